@@ -1,0 +1,78 @@
+//! What the page and the proxy say to each other over HTTP.
+//!
+//! Bodies are JSON. Any status other than 200 comes with a [`Problem`]. Routes are relative, so
+//! the proxy can stand under any path.
+
+use laurel_core::model::Prompt;
+use laurel_core::verify::{DafnyVersion, MemberVerdict, Query, Report, VerifierError};
+use serde::{Deserialize, Serialize};
+
+/// `GET`: answers with [`Info`].
+pub const INFO: &str = "api/info";
+/// `POST`, with no body: answers with a [`Token`].
+pub const TOKEN: &str = "api/token";
+/// `POST` a [`CheckRequest`]: answers with one [`CheckLine`] a line, as each is known.
+pub const CHECK: &str = "api/check";
+/// `POST` a [`SampleRequest`]: answers with [`Samples`].
+pub const SAMPLE: &str = "api/sample";
+
+/// The header that carries a [`Token`]. Requests without a valid one share a turn per address.
+pub const TOKEN_HEADER: &str = "laurel-token";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Info {
+    /// The versions on offer, the default first. Before 4 means the distribution's last resort.
+    pub dafny: Vec<DafnyVersion>,
+    pub model: Option<ModelInfo>,
+    pub sandboxed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelInfo {
+    pub name: String,
+    /// The host that prompts go to, or `None` if they stay on the proxy's machine.
+    pub hosted_at: Option<String>,
+    pub needs_class_code: bool,
+}
+
+/// One user's place in the queue, among the many who may share an address.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Token {
+    pub token: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CheckRequest {
+    /// One of [`Info::dafny`], or `None` for the default.
+    #[serde(default)]
+    pub dafny: Option<DafnyVersion>,
+    pub query: Query,
+}
+
+/// Any number of verdicts, then a report or a failure.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckLine {
+    Verdict(MemberVerdict),
+    Report(Report),
+    Failure(VerifierError),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SampleRequest {
+    pub prompt: Prompt,
+    pub count: usize,
+    #[serde(default)]
+    pub class_code: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Samples {
+    pub replies: Vec<String>,
+}
+
+/// Why a request was refused, in words for the user. Statuses 429 and 503 mean "try again".
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    pub message: String,
+}

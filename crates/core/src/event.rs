@@ -1,0 +1,157 @@
+//! What a repair reports as it goes: the page draws these, the terminal prints them and a
+//! recording stores them.
+//!
+//! Events are plain data that anyone can write, so none of them is evidence that a proof verifies.
+
+use laurel_syntax::Span;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Prompt, Variant};
+use crate::source::{Insertion, Location};
+use crate::verify::{DafnyVersion, MemberVerdict};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// What Dafny says of the member before any hint.
+    Diagnosed { dafny: DafnyVersion, member: MemberVerdict },
+    /// More places where a hint may belong, best first. They extend the list so far: a member with
+    /// several errors gets places for each in turn.
+    Placed(Vec<Placeholder>),
+    /// The nearest examples, nearest first. `target` is the text that they were compared with.
+    Selected { target: String, examples: Vec<SelectedExample> },
+    /// The exact prompt, and whether it is being sent to a model.
+    Prompted { variant: Variant, prompt: Prompt, sent: bool },
+    /// The model gave nothing usable. The search goes on without it.
+    ModelFailed(String),
+    /// More candidates. They extend the list so far.
+    Proposed(Vec<Proposal>),
+    /// What became of some candidates, by index into the proposals so far. A later judgement of a
+    /// candidate replaces an earlier one.
+    Judged(Vec<(usize, Judgement)>),
+    /// Dafny proved the whole member with these hints. Alternatives may follow.
+    Repaired(Repair),
+    /// The last event, unless the search is cancelled or the verifier fails.
+    Finished(Ending),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Placeholder {
+    /// Where the hint goes: an empty span.
+    pub location: Location,
+    /// One line on why the hint belongs here.
+    pub reason: String,
+    /// The member's text with the placeholder in it.
+    pub preview: String,
+    /// The placeholder in `preview`.
+    pub marker: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SelectedExample {
+    /// The name of the example's lemma.
+    pub name: String,
+    /// The user's file that holds it, or `None` for the built-in library.
+    pub file: Option<String>,
+    /// The lemma, with a placeholder where its hint stood.
+    pub context: String,
+    /// The placeholder in `context`.
+    pub marker: Span,
+    pub hint: String,
+    /// How the target (left) lines up with `context` (right).
+    pub alignment: Alignment,
+}
+
+/// The paper's CodeSim of two texts, with the matches that make it up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Alignment {
+    /// From 0 (nothing in common) to 1 (the same tokens on the same lines).
+    pub score: f64,
+    pub lines: Vec<LineMatch>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LineMatch {
+    pub left: Span,
+    pub right: Span,
+    /// The paper's LineSim of the two lines.
+    pub score: f64,
+    /// The matched tokens, left and right.
+    pub tokens: Vec<(Span, Span)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Proposal {
+    /// The hint as it would be inserted, such as `assert s[..|s|] == s;`.
+    pub text: String,
+    /// An index into the placeholders so far.
+    pub placeholder: usize,
+    pub origin: Origin,
+    /// One sentence on what the hint tells the solver. Empty for a model's.
+    pub explanation: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// The built-in synthesiser, with the name of the generator.
+    Synthesiser(String),
+    /// The model, with the number of the sample, from 1.
+    Model(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Judgement {
+    /// The gate turned it away, so Dafny never saw it.
+    Refused(String),
+    /// It was tried among many at once and not singled out. A shortcut's finding, not a verdict.
+    Screened(String),
+    /// Dafny rejected it, or still could not prove the member; holds Dafny's reason.
+    Failed(String),
+    /// It holds and removes an error, but others remain.
+    Progress,
+    /// It is part of a repair.
+    Verified,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Repair {
+    pub member: String,
+    pub dafny: DafnyVersion,
+    pub hints: Vec<Hint>,
+    /// The exact change to the files that Dafny checked.
+    pub insertions: Vec<Insertion>,
+    /// What the proof takes on trust. Unless this is empty the proof is conditional.
+    pub leans_on: Vec<Reliance>,
+}
+
+/// One line of a repair.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hint {
+    /// An index into the proposals.
+    pub index: usize,
+    pub proposal: Proposal,
+    pub location: Location,
+}
+
+/// Something unproved that a proof depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reliance {
+    pub location: Location,
+    /// A noun phrase, such as "an `assume` in `Helper`".
+    pub what: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// At least one [`Event::Repaired`] came before.
+    Repaired,
+    /// The member needed no hint.
+    AlreadyProved { leans_on: Vec<Reliance> },
+    /// No hint was found, and the claim may be false.
+    NoHint,
+    /// The search cannot start, for the reason given: the program does not resolve, say.
+    CannotStart(String),
+}

@@ -1,0 +1,10 @@
+//! The technique: from Dafny's error to a verified hint.
+//!
+//! Nothing here does I/O, reads a clock or draws a random number. The outside world comes in
+//! through [`verify::Verifier`] and [`model::Model`].
+
+pub mod diagnostic;
+pub mod event;
+pub mod model;
+pub mod source;
+pub mod verify;

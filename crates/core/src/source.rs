@@ -1,0 +1,55 @@
+//! The user's files, places in them, and changes to them.
+
+use laurel_syntax::Span;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SourceFile {
+    /// A relative path with `/` between its parts, by which other files include this one.
+    pub name: String,
+    /// The text as saved, with its byte order mark and line breaks.
+    pub text: String,
+}
+
+impl SourceFile {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Location {
+    /// An index into the files that were checked.
+    pub file: usize,
+    pub span: Span,
+}
+
+/// Text to insert. A repair only ever adds text, so no other kind of edit exists.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Insertion {
+    pub file: usize,
+    pub offset: usize,
+    pub text: String,
+}
+
+/// An insertion names a place that the files do not have.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the patch does not fit these files")]
+pub struct Misfit;
+
+/// Returns `files` with the insertions made. Offsets refer to the files as given, and insertions
+/// at one offset keep their order.
+pub fn insert(files: &[SourceFile], insertions: &[Insertion]) -> Result<Vec<SourceFile>, Misfit> {
+    let mut ordered: Vec<&Insertion> = insertions.iter().collect();
+    ordered.sort_by_key(|insertion| insertion.offset);
+    let fits =
+        |at: &&Insertion| files.get(at.file).is_some_and(|f| f.text.is_char_boundary(at.offset));
+    if !ordered.iter().all(fits) {
+        return Err(Misfit);
+    }
+    let mut patched = files.to_vec();
+    for insertion in ordered.into_iter().rev() {
+        patched[insertion.file].text.insert_str(insertion.offset, &insertion.text);
+    }
+    Ok(patched)
+}

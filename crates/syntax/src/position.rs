@@ -1,0 +1,141 @@
+//! Byte offsets, and their conversion to the lines and UTF-16 columns that Dafny and editors use.
+
+use std::ops::{Index, Range};
+
+use serde::{Deserialize, Serialize};
+
+/// A half-open range of byte offsets into a text.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub const fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    pub const fn empty(at: usize) -> Self {
+        Self::new(at, at)
+    }
+
+    pub const fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub const fn len(self) -> usize {
+        self.end - self.start
+    }
+
+    pub const fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    pub const fn contains(self, offset: usize) -> bool {
+        self.start <= offset && offset < self.end
+    }
+
+    pub const fn covers(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    /// From the start of `self` to the end of `last`.
+    pub const fn to(self, last: Self) -> Self {
+        Self::new(self.start, last.end)
+    }
+}
+
+impl Index<Span> for str {
+    type Output = str;
+
+    fn index(&self, span: Span) -> &str {
+        &self[span.range()]
+    }
+}
+
+/// A line and a column in UTF-16 code units, both counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// The lines of a text as Dafny counts them: LF, CRLF and a lone CR each end one, and a leading
+/// byte order mark takes no column.
+#[derive(Debug)]
+pub struct LineIndex<'a> {
+    text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> LineIndex<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let bytes = text.as_bytes();
+        let first = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
+        let ends_line = |&i: &usize| {
+            bytes[i] == b'\n' || (bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n'))
+        };
+        let rest = (0..bytes.len()).filter(ends_line).map(|i| i + 1);
+        Self { text, starts: std::iter::once(first).chain(rest).collect() }
+    }
+
+    /// The line that holds `offset`.
+    pub fn line(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&start| start <= offset).saturating_sub(1)
+    }
+
+    /// A line without its line break. Lines past the last are empty.
+    pub fn line_span(&self, line: usize) -> Span {
+        let start_of = |line| self.starts.get(line).copied().unwrap_or(self.text.len());
+        let start = start_of(line);
+        let content =
+            self.text[start..start_of(line.saturating_add(1))].trim_end_matches(['\r', '\n']);
+        Span::new(start, start + content.len())
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let line = self.line(offset);
+        let start = self.starts[line];
+        let before = self.text[start..].char_indices().take_while(|(i, _)| start + i < offset);
+        Position { line, column: before.map(|(_, c)| c.len_utf16()).sum() }
+    }
+
+    /// The offset of `position`, held inside its line and inside the text.
+    pub fn offset(&self, position: Position) -> usize {
+        let line = self.line_span(position.line);
+        let mut column = 0;
+        for (i, c) in self.text[line].char_indices() {
+            if column >= position.column {
+                return line.start + i;
+            }
+            column += c.len_utf16();
+        }
+        line.end
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_utf16_units_after_any_line_break() {
+        let text = "\u{feff}a\r\n😀é x\ry\n";
+        let index = LineIndex::new(text);
+        for (needle, line, column) in [("a", 0, 0), ("x", 1, 4), ("y", 2, 0)] {
+            let offset = text.find(needle).unwrap();
+            assert_eq!(index.position(offset), Position { line, column });
+            assert_eq!(index.offset(Position { line, column }), offset);
+        }
+    }
+
+    #[test]
+    fn positions_outside_the_text_are_held_inside_it() {
+        let index = LineIndex::new("ab\r\ncd");
+        assert_eq!(index.offset(Position { line: 0, column: 99 }), 2);
+        assert_eq!(index.offset(Position { line: usize::MAX, column: 0 }), 6);
+    }
+}
