@@ -1,3 +1,34 @@
 //! The `laurel` command.
+//!
+//! Each command has a module with its `Arguments` and a `run` function. An `Err` from one of them
+//! means bad input or set-up, and ends the process with code 2.
 
-fn main() {}
+#![allow(clippy::print_stdout, clippy::print_stderr, reason = "this crate owns the terminal")]
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const BAD_INPUT: u8 = 2;
+
+#[derive(Parser)]
+#[command(name = "laurel", version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    run(Cli::parse().command).await.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+async fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {}
+}
