@@ -1,9 +1,18 @@
 //! Finding and installing Dafny.
+//!
+//! Everything here blocks: call it before the async runtime starts, or from a blocking task.
+
+mod locate;
+mod probe;
+mod store;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use laurel_core::verify::DafnyVersion;
+
+pub use locate::locate;
+pub use store::installed;
 
 /// A Dafny that was found and answered with its version.
 #[derive(Clone, Debug)]
@@ -20,4 +29,34 @@ pub struct Installation {
     /// The folders that hold the program, its runtime and Z3, as far as they are known. Empty for
     /// a Dafny that someone else installed.
     pub folders: Vec<PathBuf>,
+}
+
+impl Installation {
+    /// What to tell the user when this is the last resort, a Dafny older than 4.
+    pub fn notice(&self) -> Option<String> {
+        self.is_last_resort().then(|| {
+            format!(
+                "This is Dafny {}, a last resort: programs written for Dafny 4 may not parse or verify. \
+                 Run `laurel setup` to install Dafny 4 once its release can be downloaded.",
+                self.version
+            )
+        })
+    }
+
+    fn is_last_resort(&self) -> bool {
+        self.version.major < 4
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum InstallError {
+    #[error(
+        "no Dafny was found; run `laurel setup` to install one, or name yours with --dafny or LAUREL_DAFNY"
+    )]
+    NotFound,
+    #[error("cannot use {} as Dafny: {reason}", path.display())]
+    Unusable { path: PathBuf, reason: String },
+    /// The message lists each route that was tried, and what to do.
+    #[error("{0}")]
+    Failed(String),
 }
