@@ -1,5 +1,21 @@
 //! Dafny text: tokens, a syntax tree, names and types. No I/O.
+//!
+//! Broken text is data: [`parse`] returns a tree and a list of errors for any input.
 
+pub mod ast;
+mod expr;
+mod lexer;
+mod parser;
 mod position;
+mod print;
+mod walk;
 
+pub use ast::{Declaration, File, SyntaxError, outline};
+pub use expr::{
+    Aside, Assign, Binding, BindingKind, Collection, Expr, ExprKind, Literal, Op, Pattern, Type,
+    Variable,
+};
+pub use lexer::{Token, TokenKind, lex};
+pub use parser::{leading_expression, parse, parse_expression, parse_statement};
 pub use position::{LineIndex, Position, Span};
+pub use walk::Substitution;
