@@ -5,6 +5,9 @@
 
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "this crate owns the terminal")]
 
+mod completions;
+mod setup;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -19,7 +22,10 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Setup(setup::Arguments),
+    Completions(completions::Arguments),
+}
 
 #[tokio::main]
 async fn main() -> ExitCode {
@@ -30,5 +36,8 @@ async fn main() -> ExitCode {
 }
 
 async fn run(command: Command) -> anyhow::Result<ExitCode> {
-    match command {}
+    match command {
+        Command::Setup(arguments) => setup::run(arguments).await,
+        Command::Completions(arguments) => completions::run(arguments),
+    }
 }

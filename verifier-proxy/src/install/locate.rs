@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 
 use laurel_provision::{find_program, find_programs};
 
-use super::{InstallError, Installation, probe, store};
+use super::{InstallError, Installation, probe, runtime, store};
 
 /// The Dafny to use, without installing any. In order:
 ///
@@ -17,7 +17,7 @@ pub fn locate(explicit: Option<&Path>) -> Result<Installation, InstallError> {
     if let Some(program) = chosen(explicit) {
         return open(&program);
     }
-    let ours = store::installed();
+    let ours: Vec<_> = store::installed().into_iter().map(|ours| ours.installation).collect();
     if let Some(newest) = ours.first().filter(|newest| !newest.is_last_resort()) {
         return Ok(newest.clone());
     }
@@ -80,10 +80,7 @@ pub(super) fn open(name: &Path) -> Result<Installation, InstallError> {
         folders: Vec::new(),
     };
     if found.is_last_resort() {
-        found.z3 = store::installed()
-            .into_iter()
-            .find(Installation::is_last_resort)
-            .and_then(|ours| ours.z3);
+        found.z3 = runtime::installed_z3(version);
     }
     Ok(found)
 }

@@ -4,6 +4,9 @@
 
 mod locate;
 mod probe;
+mod release;
+mod runtime;
+mod setup;
 mod store;
 
 use std::ffi::OsString;
@@ -12,7 +15,12 @@ use std::path::PathBuf;
 use laurel_core::verify::DafnyVersion;
 
 pub use locate::locate;
-pub use store::installed;
+pub use release::Release;
+pub use setup::{ensure, install, install_best, install_last_resort};
+pub use store::{Installed, installed};
+
+/// Takes a line for the user as each step of an installation begins.
+pub type Progress<'a> = &'a dyn Fn(&str);
 
 /// A Dafny that was found and answered with its version.
 #[derive(Clone, Debug)]
@@ -59,4 +67,10 @@ pub enum InstallError {
     /// The message lists each route that was tried, and what to do.
     #[error("{0}")]
     Failed(String),
+}
+
+impl From<anyhow::Error> for InstallError {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Failed(format!("{error:#}"))
+    }
 }
