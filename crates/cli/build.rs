@@ -9,7 +9,8 @@ use std::process::Command;
 use std::{env, fs, io};
 
 /// All that `cargo xtask page` reads.
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
+    ".cargo",
     "Cargo.toml",
     "Cargo.lock",
     "Trunk.toml",

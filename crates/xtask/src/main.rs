@@ -1,0 +1,57 @@
+//! `cargo xtask`: sets up what a task needs, and does it.
+
+#![allow(clippy::print_stdout, clippy::print_stderr, reason = "this crate owns the terminal")]
+
+mod background;
+mod laurel;
+mod package;
+mod page;
+mod test;
+mod tools;
+mod workspace;
+
+use std::env;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use crate::laurel::{Laurel, Profile};
+
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+  serve [ARGS]               Set everything up, build, and run `laurel serve ARGS`
+  test [lint|rust|browser]   Set everything up, and run every check or only those named
+  build                      Set everything up, and leave target/release/laurel with the page embedded
+  package [--check]          Make a release archive; with --check, also try it outside the checkout
+  page                       Build only the page, and print its folder";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    match run(&arguments.iter().map(String::as_str).collect::<Vec<_>>()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("\nerror: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: &[&str]) -> Result<()> {
+    workspace::start_clock();
+    match arguments {
+        ["serve", arguments @ ..] => Laurel::build(Profile::Dev)?.serve(arguments)?,
+        ["test", parts @ ..] => test::run(parts)?,
+        ["build"] => {
+            let laurel = Laurel::build(Profile::Release)?;
+            laurel.set_up_dafny()?;
+            println!("{}", laurel.path.display());
+        }
+        ["package"] => println!("{}", package::build()?.display()),
+        ["package", "--check"] => package::check(&package::build()?)?,
+        ["page"] => println!("{}", page::build()?.display()),
+        [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
+        _ => bail!("there is no task `{}`\n\n{USAGE}", arguments.join(" ")),
+    }
+    Ok(())
+}

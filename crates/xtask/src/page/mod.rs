@@ -1,0 +1,76 @@
+//! Building the page: the editor with npm, then the WebAssembly with Trunk.
+
+pub(crate) mod npm;
+pub(crate) mod wasm;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use laurel_provision::{find_program, output, run};
+
+use self::npm::Packages;
+use self::wasm::Toolchain;
+use crate::tools;
+use crate::workspace::{Stamp, cargo, root, step, target};
+
+/// Crates that no part of the page is made from.
+const NATIVE_CRATES: [&str; 3] = ["cli", "provision", "xtask"];
+
+/// Builds the page unless it is up to date, and returns its folder.
+pub(crate) fn build() -> Result<PathBuf> {
+    let dist = target()?.join("page/dist");
+    let stamp = Stamp::new(dist.with_extension("stamp"), &sources()?)?;
+    if stamp.is_current() && dist.join("index.html").is_file() {
+        step("The page is up to date");
+    } else {
+        stamp.renew(|| make(&dist))?;
+    }
+    Ok(dist)
+}
+
+fn make(dist: &Path) -> Result<()> {
+    npm::install(Packages::ToBuild)?;
+    let (toolchain, trunk, wasm_opt) = (Toolchain::provide()?, tools::trunk()?, tools::wasm_opt()?);
+    let wasm_bindgen = wasm_bindgen()?;
+
+    step("Building the page (a few minutes the first time)");
+    run(&mut npm::script("build"))?;
+    // Offline, Trunk downloads no tools of its own, and no crates either.
+    run(toolchain.command("cargo", &[])?.args(["fetch", "--locked"]))?;
+    fs::create_dir_all(dist)?;
+    let mut trunk = toolchain.command(trunk, &[wasm_bindgen, wasm_opt])?;
+    // Trunk takes NO_COLOR for its own flag, and refuses the usual value 1.
+    run(trunk.args(["build", "--offline", "--locked", "--dist"]).arg(dist).env_remove("NO_COLOR"))
+}
+
+/// A `wasm-bindgen` of exactly the version that the page is compiled with.
+fn wasm_bindgen() -> Result<PathBuf> {
+    let lock = fs::read_to_string(root().join("Cargo.lock"))?.replace('\r', "");
+    let is_locked = |program: &PathBuf| {
+        let reply = output(Command::new(program).arg("--version")).unwrap_or_default();
+        let version = reply.split_whitespace().nth(1).unwrap_or_default();
+        lock.contains(&format!("name = \"wasm-bindgen\"\nversion = \"{version}\""))
+    };
+    if let Some(program) = find_program("wasm-bindgen").filter(is_locked) {
+        return Ok(program);
+    }
+    step("Building wasm-bindgen");
+    run(cargo().args(["build", "--locked", "--package", "laurel-bindgen"]))?;
+    Ok(target()?.join("debug/wasm-bindgen"))
+}
+
+fn sources() -> Result<Vec<PathBuf>> {
+    let files =
+        ["Cargo.toml", "Cargo.lock", "Trunk.toml", "package.json", "package-lock.json", "static"];
+    let mut sources = files.map(PathBuf::from).to_vec();
+    for entry in fs::read_dir(root().join("crates"))? {
+        let folder = entry?.path();
+        if !NATIVE_CRATES.iter().any(|name| folder.ends_with(name)) {
+            sources.push(folder);
+        }
+    }
+    sources.sort();
+    Ok(sources)
+}

@@ -1,0 +1,143 @@
+//! Programs that a task needs: the machine's own if it has them, else ours in the data folder.
+
+use std::env::consts::{ARCH, OS};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use laurel_provision::{
+    Route, data_folder, find_program, first_route, install_once, output, packages,
+};
+
+use crate::workspace::{cargo, step};
+
+const TRUNK: &str = "0.21.14";
+const BINARYEN: u32 = 121;
+
+/// A way to fill a folder so that the program is in its `bin`.
+type Install<'a> = (&'a str, &'a dyn Fn(&Path) -> Result<()>);
+
+pub(crate) fn trunk() -> Result<PathBuf> {
+    let from_makers = |folder: &Path| {
+        let system = if OS == "macos" { "apple-darwin" } else { "unknown-linux-musl" };
+        let release =
+            format!("trunk-rs/trunk/releases/download/v{TRUNK}/trunk-{ARCH}-{system}.tar.gz");
+        unpack_release(&release, &folder.join("bin"), 0)
+    };
+    let from_source = |folder: &Path| {
+        let arguments = ["install", "trunk", "--locked", "--debug", "--version", TRUNK, "--root"];
+        laurel_provision::run(cargo().args(arguments).arg(folder))
+    };
+    provide(
+        "trunk",
+        |version| version.starts_with("trunk 0.21."),
+        &[
+            ("the makers' release", &from_makers),
+            ("conda-forge", &|folder| packages::conda(folder, &[&format!("trunk={TRUNK}")])),
+            ("cargo install", &from_source),
+        ],
+        "Put Trunk 0.21 on the path.",
+    )
+}
+
+pub(crate) fn wasm_opt() -> Result<PathBuf> {
+    let from_makers = |folder: &Path| {
+        let architecture = if (ARCH, OS) == ("aarch64", "macos") { "arm64" } else { ARCH };
+        let file = format!("binaryen-version_{BINARYEN}-{architecture}-{OS}.tar.gz");
+        unpack_release(
+            &format!("WebAssembly/binaryen/releases/download/version_{BINARYEN}/{file}"),
+            folder,
+            1,
+        )
+    };
+    provide(
+        "wasm-opt",
+        |version| version.split_whitespace().find_map(|word| word.parse().ok()) >= Some(BINARYEN),
+        &[
+            ("the makers' release", &from_makers),
+            ("conda-forge", &|folder| packages::conda(folder, &[&format!("binaryen>={BINARYEN}")])),
+        ],
+        &format!("Put the `wasm-opt` of Binaryen {BINARYEN} or later on the path."),
+    )
+}
+
+pub(crate) fn ollama() -> Result<PathBuf> {
+    provide(
+        "ollama",
+        |_| true,
+        &[("conda-forge", &|folder| packages::conda(folder, &["ollama=0.24.0=cpu*"]))],
+        "Install Ollama, so that `ollama` is on the path.",
+    )
+}
+
+/// A program that the distribution packages.
+pub(crate) fn system(program: &str, package: &str) -> Result<PathBuf> {
+    if find_program(program).is_none() {
+        step(&format!("Installing {package}"));
+        packages::apt(&[package])
+            .with_context(|| format!("`{program}` is missing; install {package}"))?;
+    }
+    find_program(program)
+        .with_context(|| format!("{package} is installed, but `{program}` is not on the path"))
+}
+
+pub(crate) fn folder(name: &str) -> Result<PathBuf> {
+    Ok(data_folder()?.join("development").join(name))
+}
+
+pub(crate) fn download(url: &str, file: &Path) -> Result<()> {
+    let mut curl = Command::new(system("curl", "curl")?);
+    curl.args([
+        "--fail",
+        "--silent",
+        "--show-error",
+        "--location",
+        "--connect-timeout",
+        "10",
+        "--output",
+    ]);
+    output(curl.arg(file).arg(url)).map(drop)
+}
+
+/// The program on the path if its answer to `--version` suits, else one from the first route that works.
+fn provide(
+    program: &str,
+    suits: impl Fn(&str) -> bool,
+    routes: &[Install],
+    advice: &str,
+) -> Result<PathBuf> {
+    let check = |path: &Path| {
+        let version = output(Command::new(path).arg("--version"))?;
+        ensure!(suits(&version), "{version} will not do");
+        Ok(())
+    };
+    if let Some(found) = find_program(program).filter(|found| check(found).is_ok()) {
+        return Ok(found);
+    }
+    let folder = folder(program)?;
+    let path = folder.join("bin").join(program);
+    let attempt = |(name, install): &Install| {
+        let fill = || {
+            step(&format!("Installing {program}: trying {name}"));
+            install(&folder).and_then(|()| check(&path))
+        };
+        install_once(&folder, || check(&path).is_ok(), fill)
+    };
+    let attempts: Vec<_> = routes.iter().map(|route| (route.0, || attempt(route))).collect();
+    let attempts: Vec<Route<()>> =
+        attempts.iter().map(|(name, attempt)| (*name, attempt as _)).collect();
+    first_route(program, &attempts, advice)?;
+    Ok(path)
+}
+
+/// Unpacks a file from GitHub's releases, or from the mirror of them that `LAUREL_TOOL_RELEASES` names.
+fn unpack_release(release: &str, folder: &Path, levels_to_strip: u32) -> Result<()> {
+    let host = env::var("LAUREL_TOOL_RELEASES").unwrap_or("https://github.com".to_owned());
+    let archive = folder.join("release.tar.gz");
+    fs::create_dir_all(folder)?;
+    download(&format!("{host}/{release}"), &archive)?;
+    let strip = format!("--strip-components={levels_to_strip}");
+    output(Command::new("tar").arg("-xzf").arg(&archive).arg(strip).current_dir(folder))?;
+    Ok(fs::remove_file(archive)?)
+}
