@@ -225,6 +225,19 @@ pub struct CalcLine {
 }
 
 impl Item {
+    pub(crate) fn new(kind: ItemKind, span: Span) -> Self {
+        Self {
+            name: String::new(),
+            name_span: span,
+            span,
+            modifiers: Vec::new(),
+            attributes: Vec::new(),
+            type_parameters: Vec::new(),
+            kind,
+            members: Vec::new(),
+        }
+    }
+
     pub fn callable(&self) -> Option<&Callable> {
         match &self.kind {
             ItemKind::Callable(callable) => Some(callable),

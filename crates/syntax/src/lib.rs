@@ -8,6 +8,11 @@ mod lexer;
 mod parser;
 mod position;
 mod print;
+mod program;
+mod scope;
+mod slice;
+mod typing;
+mod uses;
 mod walk;
 
 pub use ast::{Declaration, File, SyntaxError, outline};
@@ -18,4 +23,8 @@ pub use expr::{
 pub use lexer::{Token, TokenKind, lex};
 pub use parser::{leading_expression, parse, parse_expression, parse_statement};
 pub use position::{LineIndex, Position, Span};
+pub use program::{Decl, DeclId, ParsedFile, Program, Symbol};
+pub use scope::{Scope, Step};
+pub use typing::{Context, Reference};
+pub use uses::Uses;
 pub use walk::Substitution;

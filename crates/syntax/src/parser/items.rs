@@ -99,16 +99,7 @@ impl Parser<'_> {
         if matches!(word, "function" | "predicate") && self.eat("method") {
             modifiers.push("method".to_owned());
         }
-        let mut item = Item {
-            name: String::new(),
-            name_span,
-            span: start,
-            modifiers,
-            attributes,
-            type_parameters: Vec::new(),
-            kind: ItemKind::Export,
-            members: Vec::new(),
-        };
+        let mut item = Item { modifiers, attributes, ..Item::new(ItemKind::Export, name_span) };
         item.attributes.extend(self.attributes());
         match word {
             "export" => self.skip_to_item(),

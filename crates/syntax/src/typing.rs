@@ -1,0 +1,496 @@
+//! Enough type inference to fill a template.
+//!
+//! Types that come out of here are *resolved*: declared types go by their qualified names, and
+//! synonyms and subset types (`nat` and `string` among them) are replaced by their bases.
+
+use std::collections::BTreeMap;
+
+use crate::ast::ItemKind;
+use crate::{
+    Assign, Binding, BindingKind, Collection, DeclId, Expr, ExprKind, Literal, Op, Pattern,
+    Program, Symbol, Type, Variable,
+};
+
+/// How many synonyms or untyped constants are looked through. It also ends cycles.
+const MAX_DEFINITIONS: usize = 8;
+
+/// A place in a program: the declaration that it is in, and the variables that it sees.
+#[derive(Clone, Debug)]
+pub struct Context<'p> {
+    pub program: &'p Program,
+    pub owner: DeclId,
+    /// Outermost first, with resolved types.
+    pub variables: Vec<Variable>,
+    definitions: usize,
+}
+
+/// A declaration that an expression names, with the object that it is taken from, if any.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub symbol: Symbol,
+    pub receiver: Option<Expr>,
+}
+
+type Instantiation = BTreeMap<String, Type>;
+
+impl<'p> Context<'p> {
+    /// Inside a declaration, with its parameters and results in scope.
+    pub fn new(program: &'p Program, owner: DeclId) -> Self {
+        let mut context = Self { program, owner, variables: Vec::new(), definitions: 0 };
+        let callable = program[owner].callable().into_iter();
+        for variable in callable.flat_map(|it| it.parameters.iter().chain(&it.results)) {
+            context.declare(variable, Type::Unknown);
+        }
+        context
+    }
+
+    /// Brings a variable into scope, with its declared type or else the `inferred` one.
+    pub fn declare(&mut self, variable: &Variable, inferred: Type) {
+        let ty = if variable.ty == Type::Unknown { inferred } else { self.resolve(&variable.ty) };
+        if !matches!(variable.name.as_str(), "" | "_") {
+            self.variables.retain(|it| it.name != variable.name);
+            self.variables.push(Variable { name: variable.name.clone(), ty });
+        }
+    }
+
+    /// Brings into scope the variables of a pattern that is matched against a value of type `ty`.
+    pub fn declare_pattern(&mut self, pattern: &Pattern, ty: &Type) {
+        match pattern {
+            Pattern::Name(variable) if self.constructor(ty, &variable.name).is_none() => {
+                self.declare(variable, ty.clone())
+            }
+            Pattern::Constructor(name, parts) => {
+                for (index, part) in parts.iter().enumerate() {
+                    let field = match self.constructor(ty, name) {
+                        Some((id, which)) => {
+                            let field = self.program[id].constructors()[which].fields.get(index);
+                            field
+                                .map(|field| self.member_type(id, ty, &field.ty))
+                                .unwrap_or_default()
+                        }
+                        None => ty.argument(index),
+                    };
+                    self.declare_pattern(part, &field);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Brings into scope variables whose types may have to be read off the conditions on them.
+    pub fn declare_bound<'e>(
+        &mut self,
+        variables: &[Variable],
+        uses: impl Iterator<Item = &'e Expr> + Clone,
+    ) {
+        variables.iter().for_each(|variable| self.declare(variable, Type::Unknown));
+        for variable in variables.iter().filter(|variable| variable.ty == Type::Unknown) {
+            let mut uses = uses.clone().flat_map(Expr::descendants);
+            let ty = uses.find_map(|expr| self.implied_type(expr, &variable.name));
+            self.declare(variable, ty.unwrap_or_default());
+        }
+    }
+
+    /// The context of the range and the terms of a quantifier, comprehension or lambda.
+    #[must_use]
+    pub fn inside(&self, binding: &Binding) -> Self {
+        let mut inner = self.clone();
+        inner.declare_bound(&binding.variables, binding.range.iter().chain(&binding.terms));
+        inner
+    }
+
+    pub fn declare_assigned(&mut self, patterns: &[Pattern], assign: Assign, values: &[Expr]) {
+        if assign == Assign::SuchThat {
+            let variables: Vec<Variable> =
+                patterns.iter().flat_map(Pattern::variables).cloned().collect();
+            return self.declare_bound(&variables, values.iter());
+        }
+        let mut types: Vec<Type> = values.iter().map(|value| self.type_of(value)).collect();
+        if let ([Type::Tuple(results)], [_, _, ..]) = (types.as_slice(), patterns) {
+            types = results.clone();
+        }
+        for (index, pattern) in patterns.iter().enumerate() {
+            let ty = types.get(index).cloned().unwrap_or_default();
+            let ty = if assign == Assign::OrReturn {
+                self.result_of(&self.field_type(&ty, "Extract"), &[])
+            } else {
+                ty
+            };
+            self.declare_pattern(pattern, &ty);
+        }
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&Variable> {
+        self.variables.iter().find(|variable| variable.name == name)
+    }
+
+    /// The declaration of a resolved type.
+    pub fn declaration(&self, ty: &Type) -> Option<DeclId> {
+        let Type::Named(name, _) = ty else { return None };
+        self.program.find(name).filter(|&id| self.program[id].is_type())
+    }
+
+    /// A constructor of the datatype `ty`, or failing that of any datatype in scope.
+    pub fn constructor(&self, ty: &Type, name: &str) -> Option<(DeclId, usize)> {
+        let symbol = match self.declaration(ty) {
+            Some(id) => self.program.member(id, name)?,
+            None => self.program.lookup(self.owner, name)?,
+        };
+        if let Symbol::Constructor(id, index) = symbol { Some((id, index)) } else { None }
+    }
+
+    /// What a name or a dotted expression refers to, unless it is a local variable.
+    pub fn reference(&self, expr: &Expr) -> Option<Reference> {
+        let (symbol, receiver) = match expr.kind() {
+            ExprKind::Name(name) if self.variable(name).is_none() => {
+                let symbol = self.program.lookup(self.owner, name)?;
+                let is_instance =
+                    symbol.decl().and_then(|id| self.program.receiver_of(id)).is_some();
+                (symbol, is_instance.then(|| Expr::name("this")))
+            }
+            ExprKind::Field(base, name) => match self.namespace(base) {
+                Some(owner) => (self.program.member(owner, name)?, None),
+                None => (
+                    self.program.member(self.declaration(&self.type_of(base))?, name)?,
+                    Some(base.clone()),
+                ),
+            },
+            _ => return None,
+        };
+        Some(Reference { symbol, receiver })
+    }
+
+    /// The module or type that a path names.
+    fn namespace(&self, expr: &Expr) -> Option<DeclId> {
+        let symbol = match expr.kind() {
+            ExprKind::Name(name) if self.variable(name).is_none() => {
+                self.program.lookup(self.owner, name)?
+            }
+            ExprKind::Field(base, name) => self.program.member(self.namespace(base)?, name)?,
+            _ => return None,
+        };
+        match symbol {
+            Symbol::Constructor(id, index) => (self.program[id].constructors()[index].name
+                == self.program[id].item.name)
+                .then_some(id),
+            Symbol::Decl(id) => {
+                (self.program[id].is_module() || self.program[id].is_type()).then_some(id)
+            }
+        }
+    }
+
+    /// Resolves a type as written here.
+    pub fn resolve(&self, ty: &Type) -> Type {
+        let all = |types: &[Type]| types.iter().map(|ty| self.resolve(ty)).collect::<Vec<_>>();
+        match ty {
+            Type::Unknown => Type::Unknown,
+            Type::Tuple(parts) => Type::Tuple(all(parts)),
+            Type::Arrow(parameters, result) => {
+                Type::Arrow(all(parameters), Box::new(self.resolve(result)))
+            }
+            Type::Named(name, _) if name == "nat" => Type::simple("int"),
+            Type::Named(name, _) if name == "string" => {
+                Type::Named("seq".to_owned(), vec![Type::simple("char")])
+            }
+            Type::Named(name, arguments) => {
+                let Some(id) = self.program.lookup_type(self.owner, name) else {
+                    return Type::Named(name.trim_end_matches('?').to_owned(), all(arguments));
+                };
+                let declared = Type::Named(self.program[id].name.clone(), all(arguments));
+                match &self.program[id].item.kind {
+                    ItemKind::Type { is_new: false, base, .. } if *base != Type::Unknown => {
+                        self.member_type(id, &declared, base)
+                    }
+                    _ => declared,
+                }
+            }
+        }
+    }
+
+    /// Resolves a type as written inside `id`, which is or belongs to the type `instance`.
+    pub fn member_type(&self, id: DeclId, instance: &Type, written: &Type) -> Type {
+        let owner = if self.program[id].is_type() { id } else { self.program[id].parent };
+        let parameters = self.program[owner].item.type_parameters.iter().cloned().enumerate();
+        let instantiation =
+            parameters.map(|(index, name)| (name, instance.argument(index))).collect();
+        self.within(id)
+            .map(|inner| instantiate(&inner.resolve(written), &instantiation))
+            .unwrap_or_default()
+    }
+
+    fn within(&self, owner: DeclId) -> Option<Self> {
+        let definitions = self.definitions + 1;
+        (definitions < MAX_DEFINITIONS).then(|| Self {
+            owner,
+            variables: Vec::new(),
+            definitions,
+            ..*self
+        })
+    }
+
+    pub fn type_of(&self, expr: &Expr) -> Type {
+        let of = |name: &str, arguments| Type::Named(name.to_owned(), arguments);
+        match expr.kind() {
+            ExprKind::Literal(Literal::Int(_)) | ExprKind::Size(_) => Type::simple("int"),
+            ExprKind::Literal(Literal::Real(_)) => Type::simple("real"),
+            ExprKind::Literal(Literal::Char(_)) => Type::simple("char"),
+            ExprKind::Literal(Literal::Str(_)) => of("seq", vec![Type::simple("char")]),
+            ExprKind::Literal(Literal::Bool(_)) | ExprKind::Chain(..) | ExprKind::Is(..) => {
+                Type::simple("bool")
+            }
+            ExprKind::Literal(Literal::Null) | ExprKind::Other(_) => Type::Unknown,
+            ExprKind::Name(name) => self.name_type(name, expr),
+            ExprKind::Field(base, name) => match self.namespace(base) {
+                Some(owner) => self.symbol_type(self.program.member(owner, name), &Type::Unknown),
+                None => self.field_type(&self.type_of(base), name),
+            },
+            ExprKind::Call(callee, arguments) => self.result_of(&self.type_of(callee), arguments),
+            ExprKind::Index(base, _) => match self.type_of(base) {
+                ty if ty.is("multiset") => Type::simple("int"),
+                ty => ty.argument(usize::from(ty.is("map") || ty.is("imap"))),
+            },
+            ExprKind::Slice(base, ..) => of("seq", vec![self.type_of(base).argument(0)]),
+            ExprKind::Update(it, ..) | ExprKind::With(it, _) | ExprKind::Named(_, it) => {
+                self.type_of(it)
+            }
+            ExprKind::Not(it) | ExprKind::Negate(it) | ExprKind::Proof(_, it) => self.type_of(it),
+            ExprKind::Binary(op, ..) if op.is_comparison() || op.is_connective() => {
+                Type::simple("bool")
+            }
+            ExprKind::Binary(_, a, b) | ExprKind::If(_, a, b) => {
+                merge(self.type_of(a), self.type_of(b))
+            }
+            ExprKind::As(_, ty) => self.resolve(ty),
+            ExprKind::Display(collection, elements) => {
+                let arity =
+                    if matches!(collection, Collection::Map | Collection::IMap) { 2 } else { 1 };
+                let element =
+                    |index| elements.get(index).map(|it| self.type_of(it)).unwrap_or_default();
+                of(collection.keyword(), (0..arity).map(element).collect())
+            }
+            ExprKind::Tuple(parts) => {
+                Type::Tuple(parts.iter().map(|part| self.type_of(part)).collect())
+            }
+            ExprKind::Builtin(name, arguments) => {
+                let last = arguments.last().map(|it| self.type_of(it)).unwrap_or_default();
+                match name.split('@').next().unwrap_or_default() {
+                    "old" => last,
+                    "multiset" => of("multiset", vec![last.argument(0)]),
+                    "seq" => of("seq", vec![self.result_of(&last, &[])]),
+                    "int" | "real" => Type::simple(name),
+                    _ => Type::simple("bool"),
+                }
+            }
+            ExprKind::Match(subject, arms) => {
+                let subject = self.type_of(subject);
+                let arm_type = |(pattern, value): &(Pattern, Expr)| {
+                    let mut inner = self.clone();
+                    inner.declare_pattern(pattern, &subject);
+                    inner.type_of(value)
+                };
+                arms.iter().map(arm_type).find(|ty| *ty != Type::Unknown).unwrap_or_default()
+            }
+            ExprKind::Let(patterns, assign, values, body) => {
+                let mut inner = self.clone();
+                inner.declare_assigned(patterns, *assign, values);
+                inner.type_of(body)
+            }
+            ExprKind::Binding(binding) => self.binding_type(binding),
+        }
+    }
+
+    fn binding_type(&self, binding: &Binding) -> Type {
+        if matches!(binding.kind, BindingKind::Forall | BindingKind::Exists) {
+            return Type::simple("bool");
+        }
+        let inner = self.inside(binding);
+        let variables = binding.variables.iter().map(|it| inner.type_of(&Expr::name(&it.name)));
+        let mut terms: Vec<Type> = binding.terms.iter().map(|term| inner.type_of(term)).collect();
+        let BindingKind::Comprehension(collection) = binding.kind else {
+            return Type::Arrow(variables.collect(), Box::new(terms.pop().unwrap_or_default()));
+        };
+        let arity = if matches!(collection, Collection::Map | Collection::IMap) { 2 } else { 1 };
+        let implied = variables.take(usize::from(terms.len() < arity));
+        Type::Named(collection.keyword().to_owned(), implied.chain(terms).collect())
+    }
+
+    fn name_type(&self, name: &str, expr: &Expr) -> Type {
+        let this = self.program.receiver_of(self.owner).map_or(Type::Unknown, |id| {
+            let parameters = self.program[id].item.type_parameters.iter();
+            Type::Named(
+                self.program[id].name.clone(),
+                parameters.map(|name| Type::simple(name)).collect(),
+            )
+        });
+        match (self.variable(name), self.reference(expr)) {
+            (Some(variable), _) => variable.ty.clone(),
+            _ if name == "this" => this,
+            (_, Some(Reference { symbol, receiver: Some(_) })) => {
+                self.symbol_type(Some(symbol), &this)
+            }
+            (_, Some(Reference { symbol, .. })) => self.symbol_type(Some(symbol), &Type::Unknown),
+            _ => self.field_type(&this, name),
+        }
+    }
+
+    fn field_type(&self, base: &Type, name: &str) -> Type {
+        let set = |element| {
+            Type::Named(if base.is("imap") { "iset" } else { "set" }.to_owned(), vec![element])
+        };
+        let Some(id) = self.declaration(base).filter(|_| !name.ends_with('?')) else {
+            return match name {
+                "Keys" => set(base.argument(0)),
+                "Values" => set(base.argument(1)),
+                "Items" => set(Type::Tuple(vec![base.argument(0), base.argument(1)])),
+                _ if name.ends_with('?') => Type::simple("bool"),
+                _ if name.starts_with("Length") || name == "Floor" => Type::simple("int"),
+                _ => name.parse().map(|index| base.argument(index)).unwrap_or_default(),
+            };
+        };
+        match self.program[id]
+            .constructors()
+            .iter()
+            .flat_map(|it| &it.fields)
+            .find(|it| it.name == name)
+        {
+            Some(field) => self.member_type(id, base, &field.ty),
+            None => self.symbol_type(self.program.member(id, name), base),
+        }
+    }
+
+    /// Type parameters that a call has still to fix are marked with a leading `?`.
+    fn symbol_type(&self, symbol: Option<Symbol>, instance: &Type) -> Type {
+        let open = |id: DeclId| {
+            let parameters = self.program[id].item.type_parameters.iter();
+            parameters
+                .map(|name| (name.clone(), Type::simple(&format!("?{name}"))))
+                .collect::<Vec<_>>()
+        };
+        let types = |id, instance: &Type, variables: &[Variable]| -> Vec<Type> {
+            variables.iter().map(|it| self.member_type(id, instance, &it.ty)).collect()
+        };
+        match symbol {
+            None => Type::Unknown,
+            Some(Symbol::Constructor(id, index)) => {
+                let datatype = Type::Named(
+                    self.program[id].name.clone(),
+                    open(id).into_iter().map(|it| it.1).collect(),
+                );
+                match types(id, &datatype, &self.program[id].constructors()[index].fields) {
+                    fields if fields.is_empty() => instantiate(&datatype, &Instantiation::new()),
+                    fields => Type::Arrow(fields, Box::new(datatype)),
+                }
+            }
+            Some(Symbol::Decl(id)) => match &self.program[id].item.kind {
+                ItemKind::Field { ty: Type::Unknown, value: Some(value) } => {
+                    self.within(id).map(|inner| inner.type_of(value)).unwrap_or_default()
+                }
+                ItemKind::Field { ty, .. } => self.member_type(id, instance, ty),
+                ItemKind::Callable(callable) => {
+                    let mut results = types(id, instance, &callable.results);
+                    let result =
+                        if results.len() == 1 { results.remove(0) } else { Type::Tuple(results) };
+                    let arrow =
+                        Type::Arrow(types(id, instance, &callable.parameters), Box::new(result));
+                    instantiate(&arrow, &open(id).into_iter().collect())
+                }
+                _ => Type::Unknown,
+            },
+        }
+    }
+
+    fn result_of(&self, callee: &Type, arguments: &[Expr]) -> Type {
+        let Type::Arrow(parameters, result) = callee else { return Type::Unknown };
+        let mut instantiation = Instantiation::new();
+        for (parameter, argument) in parameters.iter().zip(arguments) {
+            unify(parameter, &self.type_of(argument), &mut instantiation);
+        }
+        instantiate(result, &instantiation)
+    }
+
+    /// The type that `expr` forces on the variable `name` directly inside it.
+    fn implied_type(&self, expr: &Expr, name: &str) -> Option<Type> {
+        let position = expr.children().iter().position(|child| child.as_name() == Some(name))?;
+        let ty = match expr.kind() {
+            ExprKind::Binary(Op::In | Op::NotIn, _, collection) if position == 0 => {
+                self.type_of(collection).argument(0)
+            }
+            ExprKind::Binary(Op::In | Op::NotIn, ..) => Type::Unknown,
+            ExprKind::Binary(..) | ExprKind::Chain(..) => {
+                self.type_of(expr.children()[usize::from(position == 0)])
+            }
+            ExprKind::Index(base, _) if position > 0 => match self.type_of(base) {
+                ty if ty.is("map") || ty.is("imap") || ty.is("multiset") => ty.argument(0),
+                _ => Type::simple("int"),
+            },
+            ExprKind::Call(callee, _) if position > 0 => match self.type_of(callee) {
+                Type::Arrow(parameters, _) => {
+                    instantiate(parameters.get(position - 1)?, &Instantiation::new())
+                }
+                _ => Type::Unknown,
+            },
+            _ => Type::Unknown,
+        };
+        (ty != Type::Unknown).then_some(ty)
+    }
+}
+
+impl Type {
+    /// Whether two resolved types may be the same. What is unknown or still open fits anything.
+    pub fn fits(&self, other: &Self) -> bool {
+        let all = |a: &[Self], b: &[Self]| a.iter().zip(b).all(|(a, b)| a.fits(b));
+        match (self, other) {
+            _ if self.is_open() || other.is_open() => true,
+            (Self::Named(a, left), Self::Named(b, right)) => a == b && all(left, right),
+            (Self::Tuple(left), Self::Tuple(right)) => {
+                left.len() == right.len() && all(left, right)
+            }
+            (Self::Arrow(left, a), Self::Arrow(right, b)) => {
+                left.len() == right.len() && all(left, right) && a.fits(b)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_open(&self) -> bool {
+        matches!(self, Self::Named(name, _) if name.starts_with('?')) || *self == Self::Unknown
+    }
+}
+
+/// The more telling of two types that are meant to be the same.
+fn merge(left: Type, right: Type) -> Type {
+    let vague =
+        left == Type::Unknown || (left.collection().is_some() && left.argument(0) == Type::Unknown);
+    if vague && right != Type::Unknown { right } else { left }
+}
+
+fn unify(parameter: &Type, argument: &Type, found: &mut Instantiation) {
+    match (parameter, argument) {
+        (_, Type::Unknown) => {}
+        (Type::Named(name, _), _) if parameter.is_open() => {
+            found.entry(name.clone()).or_insert_with(|| argument.clone());
+        }
+        (Type::Named(_, left), Type::Named(_, right)) | (Type::Tuple(left), Type::Tuple(right)) => {
+            left.iter().zip(right).for_each(|(a, b)| unify(a, b, found));
+        }
+        (Type::Arrow(left, a), Type::Arrow(right, b)) => {
+            left.iter().zip(right).chain([(&**a, &**b)]).for_each(|(a, b)| unify(a, b, found));
+        }
+        _ => {}
+    }
+}
+
+/// Replaces type parameters. Open ones that `with` does not fix become unknown.
+fn instantiate(ty: &Type, with: &Instantiation) -> Type {
+    let all = |types: &[Type]| types.iter().map(|ty| instantiate(ty, with)).collect();
+    match ty {
+        Type::Named(name, _) if with.contains_key(name) => with[name].clone(),
+        _ if ty.is_open() => Type::Unknown,
+        Type::Named(name, arguments) => Type::Named(name.clone(), all(arguments)),
+        Type::Tuple(parts) => Type::Tuple(all(parts)),
+        Type::Arrow(parameters, result) => {
+            Type::Arrow(all(parameters), Box::new(instantiate(result, with)))
+        }
+        Type::Unknown => Type::Unknown,
+    }
+}
