@@ -3,3 +3,4 @@
 //! The proxy decides nothing about a proof. It runs what it is asked to, within limits.
 
 pub mod install;
+pub mod model;

@@ -1,0 +1,194 @@
+//! Clients for language models: servers with OpenAI's API (OpenAI, Ollama, llama.cpp), and
+//! Anthropic.
+//!
+//! The key goes into one request header and nowhere else. The types that hold it have no `Debug`,
+//! redirects are not followed, and it is taken out of whatever a server sends back.
+
+mod choice;
+mod exchange;
+mod wire;
+
+use std::net::IpAddr;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use laurel_core::model::{Model, ModelError, Prompt};
+use reqwest::Url;
+
+pub use choice::{Choice, Provider};
+use exchange::Fault;
+
+/// How many requests for one prompt are under way at once.
+const PARALLEL_REQUESTS: usize = 4;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Config {
+    pub choice: Choice,
+    /// The server's base address, or `None` for the provider's usual one.
+    pub url: Option<String>,
+    pub key: Option<String>,
+    /// The most tokens in one reply.
+    pub reply_tokens: u32,
+    /// `None` leaves the server's own, which is all that some models accept.
+    pub temperature: Option<f64>,
+    /// The time for all the replies to one prompt, retries included.
+    pub timeout: Duration,
+}
+
+#[derive(Clone)]
+pub struct Client {
+    config: Config,
+    endpoint: Url,
+    http: reqwest::Client,
+}
+
+impl Client {
+    /// Checks the configuration. Nothing is sent until the first sample.
+    pub fn new(config: Config) -> Result<Self, ModelError> {
+        let provider = config.choice.provider;
+        let variable = provider.key_variable();
+        if provider.is_hosted() && config.url.is_none() && config.key.is_none() {
+            return Err(ModelError(format!("{} needs a key in {variable}", config.choice)));
+        }
+        let endpoint = provider.endpoint(config.url.as_deref()).map_err(ModelError)?;
+        let headers = wire::headers(&config)
+            .map_err(|_| ModelError(format!("{variable} holds a character that no key has")))?;
+        let mut http = reqwest::Client::builder()
+            .default_headers(headers)
+            .user_agent(concat!("laurel/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none())
+            .tls_built_in_root_certs(endpoint.scheme() == "https")
+            .connect_timeout(CONNECT_TIMEOUT);
+        if is_on_this_machine(&endpoint) {
+            http = http.no_proxy();
+        }
+        let http = http
+            .build()
+            .map_err(|error| ModelError(format!("cannot set up an HTTP client: {error}")))?;
+        Ok(Self { config, endpoint, http })
+    }
+
+    pub fn choice(&self) -> &Choice {
+        &self.config.choice
+    }
+
+    /// The host that prompts go to, or `None` if they stay on this machine.
+    pub fn hosted_at(&self) -> Option<&str> {
+        self.endpoint.host_str().filter(|_| !is_on_this_machine(&self.endpoint))
+    }
+
+    /// About the most tokens that `count` samples can cost: a request for each, at full length.
+    pub(crate) fn worst_case(&self, prompt: &Prompt, count: usize) -> u64 {
+        prompt_tokens(prompt) * count as u64 + self.reply_tokens(count)
+    }
+
+    /// Like [`Model::sample`], counting the tokens spent on `meter`.
+    pub(crate) async fn sample_metered(
+        &self,
+        prompt: &Prompt,
+        count: usize,
+        meter: &Meter,
+    ) -> Result<Vec<String>, ModelError> {
+        let mut replies = Vec::new();
+        let gathering = self.gather(prompt, count, meter, &mut replies);
+        let what = match tokio::time::timeout(self.config.timeout, gathering).await {
+            _ if count == 0 || !replies.is_empty() => {
+                replies.truncate(count);
+                return Ok(replies);
+            }
+            Ok(Ok(())) => format!(
+                "gave only empty replies; if it reasons first, it may need more than {} tokens",
+                self.config.reply_tokens
+            ),
+            Ok(Err(fault)) => fault.what,
+            Err(_) => format!("gave no reply within {:?}", self.config.timeout),
+        };
+        let server = self.endpoint.authority();
+        Err(ModelError(format!("The model {} at {server} {what}", self.config.choice)))
+    }
+
+    /// Asks for all the replies at once where the API allows it, then for the rest one by one.
+    async fn gather(
+        &self,
+        prompt: &Prompt,
+        count: usize,
+        meter: &Meter,
+        replies: &mut Vec<String>,
+    ) -> Result<(), Fault> {
+        if self.config.choice.provider == Provider::OpenAi && count > 1 {
+            match self.exchange(prompt, count, meter).await {
+                Ok(batch) if batch.is_empty() => return Ok(()),
+                Ok(batch) => replies.extend(batch),
+                // These are how servers that give only one choice refuse to give more.
+                Err(fault)
+                    if fault.status.is_some_and(|s| matches!(s.as_u16(), 400 | 422 | 500)) => {}
+                Err(fault) => return Err(fault),
+            }
+        }
+        let mut singles = stream::iter(replies.len()..count)
+            .map(|_| self.exchange(prompt, 1, meter))
+            .buffer_unordered(PARALLEL_REQUESTS);
+        let mut faults = Vec::new();
+        while let Some(result) = singles.next().await {
+            match result {
+                Ok(reply) => replies.extend(reply),
+                Err(fault) => faults.push(fault),
+            }
+            if faults.len() == PARALLEL_REQUESTS {
+                break;
+            }
+        }
+        faults.pop().map_or(Ok(()), Err)
+    }
+
+    fn reply_tokens(&self, count: usize) -> u64 {
+        u64::from(self.config.reply_tokens) * count as u64
+    }
+}
+
+impl Model for Client {
+    async fn sample(&self, prompt: &Prompt, count: usize) -> Result<Vec<String>, ModelError> {
+        self.sample_metered(prompt, count, &Meter::default()).await
+    }
+}
+
+/// The size of a prompt. Each message counts a little beyond its text, as it does on the bill.
+pub(crate) fn prompt_bytes(prompt: &Prompt) -> usize {
+    const FRAMING: usize = 16;
+    let messages = prompt.messages.iter().map(|message| message.content.len() + FRAMING);
+    prompt.system.len() + messages.sum::<usize>()
+}
+
+/// An estimate on the high side: a token of code is usually three or four bytes.
+fn prompt_tokens(prompt: &Prompt) -> u64 {
+    prompt_bytes(prompt).div_ceil(2) as u64
+}
+
+/// Tokens spent so far. A request under way counts as its worst case.
+#[derive(Debug, Default)]
+pub(crate) struct Meter(AtomicU64);
+
+impl Meter {
+    pub(crate) fn tokens(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn charge(&self, tokens: u64) {
+        self.0.fetch_add(tokens, Ordering::Relaxed);
+    }
+
+    fn refund(&self, tokens: u64) {
+        self.0.fetch_sub(tokens, Ordering::Relaxed);
+    }
+}
+
+fn is_on_this_machine(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default();
+    host == "localhost"
+        || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
+#[cfg(test)]
+mod tests;
