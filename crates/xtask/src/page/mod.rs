@@ -58,7 +58,11 @@ fn wasm_bindgen() -> Result<PathBuf> {
     }
     step("Building wasm-bindgen");
     run(cargo().args(["build", "--locked", "--package", "laurel-bindgen"]))?;
-    Ok(target()?.join("debug/wasm-bindgen"))
+    // rustc refuses to compile anything named wasm-bindgen that has our version number.
+    let bin = target()?.join("page/bin");
+    fs::create_dir_all(&bin)?;
+    fs::copy(target()?.join("debug/laurel-bindgen"), bin.join("wasm-bindgen"))?;
+    Ok(bin.join("wasm-bindgen"))
 }
 
 fn sources() -> Result<Vec<PathBuf>> {
