@@ -2,5 +2,6 @@
 //!
 //! The proxy decides nothing about a proof. It runs what it is asked to, within limits.
 
+pub mod dafny;
 pub mod install;
 pub mod model;

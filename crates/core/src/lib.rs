@@ -6,5 +6,6 @@
 pub mod diagnostic;
 pub mod event;
 pub mod model;
+pub mod output;
 pub mod source;
 pub mod verify;

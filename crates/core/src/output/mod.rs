@@ -1,0 +1,70 @@
+//! Reading what Dafny prints, whichever version it is, into [`Diagnostic`]s.
+//!
+//! [`TextReader`] reads the command line's output and [`published`] the language server's.
+
+mod lsp;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use laurel_syntax::{LineIndex, Position, Span};
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{Location, SourceFile};
+
+pub use lsp::{Range, published};
+pub use text::{Item, TextReader};
+
+/// Turns the paths, lines and columns that Dafny prints into places in the checked files.
+#[derive(Debug)]
+pub struct Places<'a> {
+    folder: &'a str,
+    files: Vec<(&'a str, LineIndex<'a>)>,
+}
+
+impl<'a> Places<'a> {
+    /// `folder` is the last part of the path of the folder in which Dafny found `files`. Only the
+    /// last part is used because Dafny prints some paths in full and others as relative ones.
+    pub fn new(folder: &'a str, files: &'a [SourceFile]) -> Self {
+        let files = files.iter().map(|file| (file.name.as_str(), LineIndex::new(&file.text)));
+        Self { folder, files: files.collect() }
+    }
+
+    fn locate(&self, path: &str, start: Position, end: Position) -> Option<Location> {
+        let path = path.replace('\\', "/");
+        let name = path.split_once(self.folder)?.1.strip_prefix('/')?;
+        let file = self.files.iter().position(|(candidate, _)| *candidate == name)?;
+        let lines = &self.files[file].1;
+        Some(Location { file, span: Span::new(lines.offset(start), lines.offset(end.max(start))) })
+    }
+
+    /// `message` with each path into the folder cut down to the name that the user knows.
+    pub fn shorten_paths(&self, message: &str) -> String {
+        let mut shortened = String::new();
+        let mut rest = message;
+        while let Some((before, after)) = rest.split_once(self.folder) {
+            let in_path = |c: char| !c.is_whitespace() && !"'\"(".contains(c);
+            shortened.push_str(before.trim_end_matches(in_path));
+            rest = after.trim_start_matches(['/', '\\']);
+        }
+        shortened + rest
+    }
+}
+
+/// Whether the solver gave no answer, as opposed to finding that a claim might not hold.
+pub fn is_no_answer(diagnostic: &Diagnostic) -> bool {
+    const OPENINGS: [&str; 6] = [
+        "Verification of '",
+        "Verification out of memory",
+        "Verification inconclusive",
+        "Verification encountered solver exception",
+        "Timed out on",
+        "Out of resource on",
+    ];
+    is_out_of_resource(diagnostic) || OPENINGS.iter().any(|o| diagnostic.message.starts_with(o))
+}
+
+/// Whether the solver used up its resource count. Unlike a time-out, this happens on every run.
+pub fn is_out_of_resource(diagnostic: &Diagnostic) -> bool {
+    diagnostic.message.starts_with("Verification out of resource")
+}

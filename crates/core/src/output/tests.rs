@@ -1,0 +1,1 @@
+//! Frozen output of real Dafny versions.

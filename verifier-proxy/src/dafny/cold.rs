@@ -1,0 +1,285 @@
+//! One Dafny process for one query.
+
+use std::ffi::OsString;
+use std::io;
+
+use laurel_core::diagnostic::Diagnostic;
+use laurel_core::output::{Item, Places, TextReader};
+use laurel_core::verify::{Query, Report, Scope, VerifierError};
+use laurel_syntax::lex;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::process::ChildStdout;
+
+use super::launch::Launcher;
+use super::ledger::{Ledger, MemberId};
+use super::process::{Overrun, workspace};
+use super::project::Scratch;
+use super::settings::Settings;
+use super::{Job, legacy, since, unavailable};
+
+pub(super) async fn check(launcher: &Launcher, job: &Job<'_>) -> Result<Report, VerifierError> {
+    let Job { query, settings, limits, .. } = job;
+    let workspace = workspace().map_err(unavailable)?;
+    let scratch = Scratch::new(workspace.path(), 0, &query.files).map_err(unavailable)?;
+    let arguments = arguments(settings, query, &scratch).map_err(unavailable)?;
+    let (mut process, _, stdout) = launcher.start(workspace, &arguments).map_err(unavailable)?;
+    let places = Places::new(&scratch.name, &query.files);
+    let mut run = Run::new(job);
+    let overrun = tokio::select! {
+        overrun = run.read(stdout, &places, limits.output_bytes) => overrun.map_err(unavailable)?,
+        overrun = process.overrun(limits, job.deadline) => Some(overrun),
+    };
+    if let Some(overrun) = overrun {
+        return run.ledger.cut_short(settings.version, overrun);
+    }
+    if run.has_every_answer() {
+        return Ok(run.ledger.report(settings.version));
+    }
+    let exit = process.exit().await;
+    run.conclude(settings, exit.code, &places.shorten_paths(&exit.stderr))
+}
+
+pub(super) fn arguments(
+    settings: &Settings,
+    query: &Query,
+    scratch: &Scratch,
+) -> io::Result<Vec<OsString>> {
+    let is_legacy = settings.version.major < 4;
+    let own = if is_legacy { legacy::arguments } else { modern_arguments }(settings, &query.scope);
+    let mut arguments: Vec<OsString> = own.iter().chain(&settings.flags).map(Into::into).collect();
+    // The files go first, where a flag that takes several values cannot swallow them.
+    let files: Vec<OsString> = if settings.project.is_empty() || !since(settings.version, 4, 1) {
+        query.files.iter().map(|file| scratch.path(file).into()).collect()
+    } else {
+        vec![scratch.write_project(&query.files, settings.project.clone())?.into()]
+    };
+    arguments.splice(1..1, files);
+    Ok(arguments)
+}
+
+fn modern_arguments(settings: &Settings, scope: &Scope) -> Vec<String> {
+    let has = |minor| since(settings.version, 4, minor);
+    // `resolve` takes neither the verifier's flags nor the user's; a filter that no name can match
+    // has the same effect.
+    let nothing = ["no-member".to_owned()];
+    let names = match scope {
+        Scope::Resolve => Some(&nothing[..]),
+        Scope::Everything => None,
+        Scope::Members(names) if names.is_empty() => Some(&nothing[..]),
+        Scope::Members(names) => Some(&names[..]),
+    };
+    let mut arguments = vec!["verify".to_owned(), "--show-snippets=false".to_owned()];
+    arguments.extend(settings.options.keys().filter_map(|name| settings.flag(name)));
+    if has(5) {
+        arguments.push("--allow-warnings".to_owned());
+        let prefix = names.map(common_prefix).filter(|prefix| !prefix.is_empty());
+        arguments.extend(prefix.map(|prefix| format!("--filter-symbol={prefix}")));
+    } else {
+        let filters = legacy::procedure_filters(names.unwrap_or_default());
+        let boogie = filters.chain(["/trace".to_owned()]);
+        arguments.extend(boogie.map(|flag| format!("--boogie={flag}")));
+    }
+    if has(6) {
+        arguments.push(if has(9) { "--progress=Symbol" } else { "--progress" }.to_owned());
+    }
+    arguments
+}
+
+/// Dafny takes one filter, and verifies every member whose name contains it.
+fn common_prefix(names: &[String]) -> &str {
+    let first = names.first().map_or("", String::as_str);
+    let ends = first.char_indices().map(|(at, c)| at + c.len_utf8());
+    let shared = ends.take_while(|&end| names.iter().all(|name| name.starts_with(&first[..end])));
+    first[..shared.last().unwrap_or(0)].trim_end_matches('.')
+}
+
+/// What has been heard from a running Dafny.
+struct Run<'a> {
+    ledger: Ledger<'a>,
+    /// The member that the output is now about.
+    current: Option<MemberId>,
+    /// The members that Dafny began, and whether it said that they failed.
+    begun: Vec<(MemberId, bool)>,
+    /// Diagnostics from before it was known whether the program resolves.
+    early: Vec<Diagnostic>,
+    /// The count of failures, if the last thing said was the closing line.
+    closing: Option<usize>,
+    errors: usize,
+    /// The first error that is in none of the files, such as a solver that will not start.
+    stray: Option<String>,
+    /// Whether a message could imitate a line of output. It takes a string with a line break.
+    forgeable: bool,
+    /// Whether a member is finished when the next begins.
+    in_order: bool,
+}
+
+impl<'a> Run<'a> {
+    fn new(job: &Job<'a>) -> Self {
+        let forgeable = job.query.files.iter().any(|file| {
+            lex(&file.text).iter().any(|token| file.text[token.span.range()].contains(['\n', '\r']))
+        });
+        let version = job.settings.version;
+        Self {
+            ledger: Ledger::new(job.query, job.audience),
+            current: None,
+            begun: Vec::new(),
+            early: Vec::new(),
+            closing: None,
+            errors: 0,
+            stray: None,
+            forgeable,
+            in_order: !forgeable && (version.major < 4 || since(version, 4, 6)),
+        }
+    }
+
+    async fn read(
+        &mut self,
+        stdout: ChildStdout,
+        places: &Places<'_>,
+        most: usize,
+    ) -> io::Result<Option<Overrun>> {
+        let mut lines = BufReader::new(stdout).take(most as u64).split(b'\n');
+        let mut reader = TextReader::new(places);
+        let mut total = 0;
+        while let Some(line) = lines.next_segment().await? {
+            total += line.len() + 1;
+            if total >= most {
+                return Ok(Some(Overrun::Output(most)));
+            }
+            reader.read(&String::from_utf8_lossy(&line)).into_iter().for_each(|i| self.hear(i));
+            if self.has_every_answer() {
+                return Ok(None);
+            }
+        }
+        reader.finish().into_iter().for_each(|item| self.hear(item));
+        Ok(None)
+    }
+
+    /// Whether Dafny has only members left that its filter let through by accident.
+    fn has_every_answer(&self) -> bool {
+        !self.begun.is_empty()
+            && self.stray.is_none()
+            && !self.ledger.wants(None)
+            && self.ledger.unsettled().is_empty()
+    }
+
+    fn hear(&mut self, item: Item) {
+        match item {
+            Item::Diagnostic(diagnostic) => {
+                if diagnostic.is_error() {
+                    self.errors += 1;
+                    self.closing = None;
+                    if diagnostic.location.is_none() {
+                        self.stray.get_or_insert_with(|| diagnostic.message.clone());
+                    }
+                }
+                self.record(diagnostic);
+            }
+            Item::Began(name) => self.begin(self.ledger.named(&name)),
+            Item::Failed => self.begun.extend(self.current.map(|member| (member, true))),
+            Item::Finished { failures } => {
+                self.mark_resolved();
+                self.closing = Some(failures);
+            }
+        }
+    }
+
+    fn record(&mut self, diagnostic: Diagnostic) {
+        if !self.ledger.resolved {
+            return self.early.push(diagnostic);
+        }
+        let located = self.ledger.at(diagnostic.location);
+        if self.forgeable && located.is_some() {
+            self.ledger.record(located, diagnostic.clone());
+        }
+        let member = self.current.or(located);
+        if member.is_some() || self.ledger.wants(None) || !diagnostic.is_error() {
+            self.ledger.record(member, diagnostic);
+        }
+    }
+
+    fn mark_resolved(&mut self) {
+        self.ledger.resolved = true;
+        for diagnostic in std::mem::take(&mut self.early) {
+            self.ledger.record(self.ledger.at(diagnostic.location), diagnostic);
+        }
+    }
+
+    fn begin(&mut self, member: Option<MemberId>) {
+        self.mark_resolved();
+        self.closing = None;
+        if let Some(previous) = self.current.filter(|_| self.in_order && self.current != member) {
+            self.settle(previous);
+        }
+        self.current = member;
+        self.begun.extend(member.map(|member| (member, false)));
+    }
+
+    fn settle(&mut self, member: MemberId) {
+        if self.begun.contains(&(member, true)) {
+            self.ledger.fail(member);
+        }
+        self.ledger.settle(member);
+    }
+
+    /// Judges a run that ended by itself.
+    fn conclude(
+        mut self,
+        settings: &Settings,
+        code: Option<i32>,
+        stderr: &str,
+    ) -> Result<Report, VerifierError> {
+        let complaint = self.stray.clone().unwrap_or_else(|| stderr.trim().to_owned());
+        let early = self.early.iter().map(|diagnostic| diagnostic.message.as_str());
+        if let Some(words) = early.chain([&*complaint]).find(|words| is_about_missing_z3(words)) {
+            let message = format!("Dafny cannot start its solver, Z3. It says: {words}");
+            return Err(VerifierError::Unavailable(message));
+        }
+        match (self.closing, code) {
+            (Some(failures), Some(code @ (0 | 2 | 4)))
+                if self.errors > 0 || (failures == 0 && code != 4) =>
+            {
+                self.settle_the_rest(settings);
+            }
+            (None, Some(1 | 2 | 4)) if !self.ledger.resolved && self.errors > 0 => {
+                for diagnostic in std::mem::take(&mut self.early) {
+                    self.ledger.record(None, diagnostic);
+                }
+            }
+            (None, Some(1)) if !settings.flags.is_empty() => {
+                let reason = complaint.lines().next().unwrap_or_default();
+                let flags = settings.flags.join(" ");
+                return Err(VerifierError::Refused(format!("Dafny rejects `{flags}`: {reason}")));
+            }
+            _ => return Err(crash(code, &complaint)),
+        }
+        Ok(self.ledger.report(settings.version))
+    }
+
+    /// Before 4.6, Dafny does not mention a member that has nothing to prove. Its closing line
+    /// vouches for those, provided that every error has been traced to a declaration.
+    fn settle_the_rest(&mut self, settings: &Settings) {
+        let vouched = !since(settings.version, 4, 6) && self.stray.is_none();
+        for member in self.ledger.unsettled() {
+            let begun = self.begun.contains(&(member, false));
+            if begun
+                || self.ledger.has_errors(member)
+                || (vouched && self.ledger.is_callable(member))
+            {
+                self.settle(member);
+            }
+        }
+    }
+}
+
+fn is_about_missing_z3(words: &str) -> bool {
+    ["Z3 is not found", "Z3 not found", "Cannot find executable", "Cannot find specified prover"]
+        .iter()
+        .any(|phrase| words.contains(phrase))
+}
+
+fn crash(code: Option<i32>, complaint: &str) -> VerifierError {
+    let how = code.map_or("was killed".to_owned(), |code| format!("ended with code {code}"));
+    let opening = complaint.lines().take(3).collect::<Vec<_>>().join(" ");
+    VerifierError::Crashed(format!("Dafny {how} before it had finished. {opening}").trim().into())
+}

@@ -1,0 +1,271 @@
+//! One query's conversation with a language server, from opening its program to closing it.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::io;
+use std::time::Duration;
+
+use laurel_core::diagnostic::Diagnostic;
+use laurel_core::output::{Places, Range, published};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+use url::Url;
+
+use super::ledger::{Ledger, MemberId};
+use super::lsp::{Connection, Message};
+use super::project::{Scratch, without_mark};
+use super::{Job, since};
+
+const RUNNING: u8 = 2;
+const FAILED: u8 = 4;
+const CORRECT: u8 = 5;
+
+/// How long to wait for a server to confirm that it has closed a document.
+const CLOSING_PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SymbolStatus {
+    uri: String,
+    named_verifiables: Vec<Verifiable>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Verifiable {
+    name_range: Range,
+    status: u8,
+}
+
+/// Something in scope that the server can verify. A member may have several: a function and its
+/// `by method`, for one.
+struct Symbol {
+    member: Option<MemberId>,
+    status: u8,
+}
+
+pub(super) struct Document<'a> {
+    pub(super) ledger: Ledger<'a>,
+    places: Places<'a>,
+    folder: &'a str,
+    uri: String,
+    /// Whether diagnostics arrive before the status that they explain. In 4.3 they follow it.
+    diagnostics_lead: bool,
+    /// The latest diagnostics of each file, by URI.
+    diagnostics: BTreeMap<String, Vec<Diagnostic>>,
+    symbols: HashMap<(String, Range), Symbol>,
+    /// The requests for verification that are still to be sent. They go one at a time, because
+    /// several at once can stall the server.
+    unasked: VecDeque<Value>,
+    awaited: Option<u64>,
+    rejected: bool,
+    closed: bool,
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn open(
+        connection: &Connection,
+        job: &Job<'a>,
+        scratch: &'a Scratch,
+    ) -> io::Result<Self> {
+        let Job { query, settings, .. } = *job;
+        let mut options = settings.project.clone();
+        options.extend(settings.options.clone());
+        // These two are on the server's command line.
+        options.retain(|name, _| !matches!(name, "cores" | "solver-path"));
+        scratch.write_project(&query.files, options)?;
+        // Opening one file loads the project.
+        let first = query.files.first().ok_or(io::ErrorKind::InvalidInput)?;
+        let uri = Url::from_file_path(scratch.path(first));
+        let uri = String::from(uri.map_err(|()| io::ErrorKind::InvalidFilename)?);
+        let text = without_mark(&first.text);
+        let document = json!({ "uri": uri, "languageId": "dafny", "version": 1, "text": text });
+        connection.notify("textDocument/didOpen", json!({ "textDocument": document }));
+        Ok(Self {
+            ledger: Ledger::new(query, job.audience),
+            places: Places::new(&scratch.name, &query.files),
+            folder: &scratch.name,
+            uri,
+            diagnostics_lead: since(settings.version, 4, 11),
+            diagnostics: BTreeMap::new(),
+            symbols: HashMap::new(),
+            unasked: VecDeque::new(),
+            awaited: None,
+            rejected: false,
+            closed: false,
+        })
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        let is_final = |symbol: &Symbol| symbol.status >= FAILED;
+        self.rejected || (self.ledger.resolved && self.symbols.values().all(is_final))
+    }
+
+    pub(super) fn is_solving(&self) -> bool {
+        self.symbols.values().any(|symbol| symbol.status == RUNNING)
+    }
+
+    /// Takes in the server's next message. An error means that this server cannot answer.
+    pub(super) async fn advance(&mut self, connection: &mut Connection) -> io::Result<()> {
+        let message = connection.receive().await?;
+        if self.awaited.is_some_and(|id| message.id == id) {
+            self.awaited = None;
+            if message.result != true {
+                return Err(io::Error::other("the server would not verify a symbol"));
+            }
+        } else if let Some(uri) = self.own_uri(&message) {
+            match message.method.as_str() {
+                "textDocument/publishDiagnostics" => self.take_diagnostics(uri, &message.params)?,
+                "dafny/textDocument/symbolStatus" => self.take_symbols(&message.params)?,
+                "dafny/compilation/status" => self.take_status(&message.params["status"])?,
+                _ => {}
+            }
+        }
+        if self.ledger.resolved
+            && self.awaited.is_none()
+            && let Some(symbol) = self.unasked.pop_front()
+        {
+            self.awaited = Some(connection.request("dafny/textDocument/verifySymbol", symbol));
+        }
+        Ok(())
+    }
+
+    pub(super) fn close(&mut self, connection: &Connection) {
+        if !std::mem::replace(&mut self.closed, true) {
+            let document = json!({ "textDocument": { "uri": self.uri } });
+            connection.notify("textDocument/didClose", document);
+        }
+    }
+
+    /// Closes a document that is done, and enters what is left into the ledger.
+    pub(super) async fn finish(&mut self, connection: &mut Connection) -> io::Result<()> {
+        self.close(connection);
+        if !self.diagnostics_lead {
+            timeout(CLOSING_PATIENCE, self.last_diagnostics(connection)).await.unwrap_or(Ok(()))?;
+        }
+        let mut errors = self.diagnostics.values().flatten().filter(|d| d.is_error()).peekable();
+        // The command line explains these better, a missing Z3 for one.
+        let is_unexplained = self.rejected && errors.peek().is_none();
+        if is_unexplained || errors.any(|error| error.location.is_none()) {
+            return Err(io::Error::other("the server failed outside the program's files"));
+        }
+        self.record_everything();
+        Ok(())
+    }
+
+    pub(super) fn record_everything(&mut self) {
+        let failed = self.members_where(|statuses| statuses.contains(&FAILED));
+        let blamed = |diagnostic: &Diagnostic| {
+            let in_scope = self.ledger.at(diagnostic.location);
+            let in_scope = in_scope.filter(|&member| self.ledger.wants(Some(member)));
+            // An error can lie outside its member: in a default argument, say, or a parent trait.
+            let related = diagnostic.related.iter().filter_map(|r| self.ledger.at(r.location));
+            let only = Some(&failed).filter(|all| all.len() == 1 && !self.ledger.wants(None));
+            let mut others = related.chain(only.into_iter().flatten().copied());
+            in_scope.or_else(|| others.find(|member| failed.contains(member)))
+        };
+        let all = self.diagnostics.values().flatten();
+        let all: Vec<_> = all.map(|diagnostic| (blamed(diagnostic), diagnostic.clone())).collect();
+        for (member, diagnostic) in all {
+            self.ledger.record(member, diagnostic);
+        }
+        for member in self.members_where(|_| true) {
+            if failed.contains(&member) {
+                self.ledger.fail(member);
+            }
+            self.ledger.settle(member);
+        }
+    }
+
+    /// On closing, the server goes back to its first status, after all that it had left to publish.
+    async fn last_diagnostics(&mut self, connection: &mut Connection) -> io::Result<()> {
+        loop {
+            let message = connection.receive().await?;
+            match self.own_uri(&message) {
+                Some(_) if message.params["status"] == "Parsing" => return Ok(()),
+                Some(uri) if message.params["diagnostics"].get(0).is_some() => {
+                    self.take_diagnostics(uri, &message.params)?;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The file that `message` is about, unless it belongs to an earlier query.
+    fn own_uri(&self, message: &Message) -> Option<String> {
+        message.params["uri"].as_str().filter(|uri| uri.contains(self.folder)).map(str::to_owned)
+    }
+
+    fn take_diagnostics(&mut self, uri: String, parameters: &Value) -> io::Result<()> {
+        self.diagnostics.insert(uri, published(&self.places, parameters)?);
+        Ok(())
+    }
+
+    fn take_status(&mut self, status: &Value) -> io::Result<()> {
+        match status.as_str() {
+            Some("ResolutionSucceeded") => self.ledger.resolved = true,
+            Some("ParsingFailed" | "ResolutionFailed") if !self.ledger.resolved => {
+                self.rejected = true;
+            }
+            Some("ParsingFailed" | "ResolutionFailed" | "InternalException") => {
+                return Err(io::Error::other("the server failed on the program"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn take_symbols(&mut self, parameters: &Value) -> io::Result<()> {
+        let SymbolStatus { uri, named_verifiables } = SymbolStatus::deserialize(parameters)?;
+        let mut finished = Vec::new();
+        for Verifiable { name_range, status } in named_verifiables {
+            let key = (uri.clone(), name_range);
+            if let Some(symbol) = self.symbols.get_mut(&key) {
+                if std::mem::replace(&mut symbol.status, status) != status && status >= FAILED {
+                    finished.extend(symbol.member);
+                }
+                continue;
+            }
+            let member = self.ledger.at(name_range.locate(&self.places, &uri));
+            if self.ledger.wants(member) {
+                self.symbols.insert(key, Symbol { member, status });
+                let request =
+                    json!({ "textDocument": { "uri": uri }, "position": name_range.start() });
+                self.unasked.push_back(request);
+            }
+        }
+        finished.into_iter().for_each(|member| self.settle_early(member));
+        Ok(())
+    }
+
+    /// Passes a verdict on while other members are still running, if its errors are at hand.
+    fn settle_early(&mut self, member: MemberId) {
+        let statuses = self.statuses(member);
+        if statuses.iter().any(|&status| status < FAILED) {
+            return;
+        }
+        let all = self.diagnostics.values().flatten();
+        let own = all.filter(|d| d.is_error() && self.ledger.at(d.location) == Some(member));
+        let errors: Vec<Diagnostic> = own.cloned().collect();
+        let is_correct = statuses.iter().all(|&status| status == CORRECT);
+        if is_correct || (self.diagnostics_lead && !errors.is_empty()) {
+            errors.into_iter().for_each(|error| self.ledger.record(Some(member), error));
+            self.ledger.settle(member);
+        }
+    }
+
+    fn statuses(&self, member: MemberId) -> Vec<u8> {
+        let own = self.symbols.values().filter(|symbol| symbol.member == Some(member));
+        own.map(|symbol| symbol.status).collect()
+    }
+
+    /// The members that the server has finished, and whose statuses pass `test`.
+    fn members_where(&self, test: impl Fn(&[u8]) -> bool) -> Vec<MemberId> {
+        let mut members = self.ledger.wanted();
+        members.retain(|&member| {
+            let statuses = self.statuses(member);
+            statuses.iter().min().is_some_and(|&least| least >= FAILED) && test(&statuses)
+        });
+        members
+    }
+}

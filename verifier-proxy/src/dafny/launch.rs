@@ -1,0 +1,70 @@
+//! The command that starts Dafny, in the sandbox or not.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+
+use tempfile::TempDir;
+use tokio::process::{ChildStdin, ChildStdout, Command};
+
+use super::config::Limits;
+use super::process::Process;
+use super::sandbox::Sandbox;
+use crate::install::Installation;
+
+/// Settings of the .NET runtime that shorten Dafny's start; see `docs/speed.md`. Numbers are
+/// hexadecimal.
+const TUNING: [(&str, &str); 6] = [
+    ("DOTNET_TieredPGO", "0"),
+    ("DOTNET_gcConcurrent", "0"),
+    ("DOTNET_GCgen0size", "4000000"),
+    ("DOTNET_EnableWriteXorExecute", "0"),
+    ("DOTNET_EnableDiagnostics", "0"),
+    // The language server of 4.3 blocks threads, and stalls for seconds when they run out.
+    ("DOTNET_ThreadPool_ForceMinWorkerThreads", "10"),
+];
+
+pub(super) struct Launcher {
+    installation: Installation,
+    sandbox: Option<Sandbox>,
+    heap_bytes: Option<usize>,
+}
+
+impl Launcher {
+    pub(super) fn new(
+        installation: Installation,
+        sandbox: Option<Sandbox>,
+        limits: &Limits,
+    ) -> Self {
+        let heap_bytes = Some(limits.memory_bytes).filter(|&bytes| bytes != usize::MAX);
+        Self { installation, sandbox, heap_bytes }
+    }
+
+    pub(super) fn z3(&self) -> Option<&Path> {
+        self.installation.z3.as_deref()
+    }
+
+    /// Where a language server may write its log, which would otherwise go beside its binaries.
+    pub(super) fn log_folder<'a>(&self, workspace: &'a Path) -> &'a Path {
+        if self.sandbox.is_some() { Path::new("/tmp") } else { workspace }
+    }
+
+    pub(super) fn start(
+        &self,
+        workspace: TempDir,
+        arguments: &[OsString],
+    ) -> io::Result<(Process, ChildStdin, ChildStdout)> {
+        let Installation { program, arguments: leading, environment, .. } = &self.installation;
+        let mut command = match &self.sandbox {
+            Some(sandbox) => sandbox.command(program, workspace.path()),
+            None => Command::new(program),
+        };
+        command.args(leading).args(arguments).envs(environment.iter().cloned()).envs(TUNING);
+        if let Some(bytes) = self.heap_bytes {
+            command.env("DOTNET_GCHeapHardLimit", format!("{bytes:X}"));
+        }
+        Process::start(command, workspace).map_err(|error| {
+            io::Error::new(error.kind(), format!("{} does not start: {error}", program.display()))
+        })
+    }
+}

@@ -1,0 +1,196 @@
+//! The one place where what Dafny said becomes verdicts, whichever back end heard it.
+
+use std::collections::HashSet;
+
+use laurel_core::diagnostic::{Diagnostic, Severity};
+use laurel_core::output::is_no_answer;
+use laurel_core::source::Location;
+use laurel_core::verify::{
+    DafnyVersion, MemberVerdict, Query, Report, Scope, Verdict, VerifierError,
+};
+
+use super::audience::Audience;
+use super::members::{Member, members};
+use super::process::Overrun;
+
+/// A member's place in a [`Ledger`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct MemberId(usize);
+
+pub(super) struct Ledger<'a> {
+    entries: Vec<Entry>,
+    /// Warnings, and errors that belong to no member.
+    loose: Vec<Diagnostic>,
+    scope: &'a Scope,
+    audience: &'a Audience,
+    pub(super) resolved: bool,
+}
+
+struct Entry {
+    member: Member,
+    wanted: bool,
+    /// Whether a verdict of "proved" is worth reporting. For a type or constant it is only if the
+    /// scope names it, since the versions of Dafny differ in which of them they mention.
+    listed: bool,
+    errors: Vec<Diagnostic>,
+    /// Dafny has finished with this member.
+    settled: bool,
+}
+
+impl<'a> Ledger<'a> {
+    pub(super) fn new(query: &'a Query, audience: &'a Audience) -> Self {
+        let (members, names) = match &query.scope {
+            Scope::Resolve => (Vec::new(), None),
+            Scope::Everything => (members(&query.files), None),
+            Scope::Members(names) => (members(&query.files), Some(HashSet::<_>::from_iter(names))),
+        };
+        let entries = members.into_iter().map(|member| Entry {
+            wanted: names.as_ref().is_none_or(|names| names.contains(&member.name)),
+            listed: member.is_callable || names.is_some(),
+            member,
+            errors: Vec::new(),
+            settled: false,
+        });
+        let entries = entries.collect();
+        Self { entries, loose: Vec::new(), scope: &query.scope, audience, resolved: false }
+    }
+
+    pub(super) fn named(&self, name: &str) -> Option<MemberId> {
+        self.entries.iter().position(|entry| entry.member.name == name).map(MemberId)
+    }
+
+    pub(super) fn at(&self, location: Option<Location>) -> Option<MemberId> {
+        let location = location?;
+        self.entries.iter().rposition(|entry| entry.member.holds(location)).map(MemberId)
+    }
+
+    /// Whether the scope takes in `member`, where `None` is one that could not be traced.
+    pub(super) fn wants(&self, member: Option<MemberId>) -> bool {
+        member.map_or(*self.scope == Scope::Everything, |id| self.entries[id.0].wanted)
+    }
+
+    pub(super) fn wanted(&self) -> Vec<MemberId> {
+        (0..self.entries.len()).filter(|&index| self.entries[index].wanted).map(MemberId).collect()
+    }
+
+    /// The members in scope that have no verdict yet.
+    pub(super) fn unsettled(&self) -> Vec<MemberId> {
+        self.wanted().into_iter().filter(|id| !self.entries[id.0].settled).collect()
+    }
+
+    pub(super) fn is_callable(&self, member: MemberId) -> bool {
+        self.entries[member.0].member.is_callable
+    }
+
+    pub(super) fn has_errors(&self, member: MemberId) -> bool {
+        !self.entries[member.0].errors.is_empty()
+    }
+
+    /// Records a diagnostic, as an error of `member` if it is an error of a resolved program.
+    pub(super) fn record(&mut self, member: Option<MemberId>, diagnostic: Diagnostic) {
+        let list = match member {
+            Some(id) if self.resolved && diagnostic.is_error() => &mut self.entries[id.0].errors,
+            _ => &mut self.loose,
+        };
+        if !list.contains(&diagnostic) {
+            list.push(diagnostic);
+        }
+    }
+
+    /// Makes sure that a member which Dafny failed has an error to show for it.
+    pub(super) fn fail(&mut self, member: MemberId) {
+        let Entry { member, errors, .. } = &mut self.entries[member.0];
+        if errors.is_empty() {
+            let message = format!("Verification inconclusive ({})", member.name);
+            errors.push(own(Severity::Error, Some(member.location), message));
+        }
+    }
+
+    /// Dafny has said all that it has to say of `member`: with no error recorded, it is proved.
+    pub(super) fn settle(&mut self, member: MemberId) {
+        let entry = &mut self.entries[member.0];
+        if !std::mem::replace(&mut entry.settled, true)
+            && let Some(verdict) = entry.verdict()
+        {
+            self.audience.tell(verdict);
+        }
+    }
+
+    /// The report of a run that was stopped. What Dafny had finished stands.
+    pub(super) fn cut_short(
+        mut self,
+        dafny: DafnyVersion,
+        overrun: Overrun,
+    ) -> Result<Report, VerifierError> {
+        if !self.resolved {
+            let message = format!("Dafny was stopped before it had any result: {overrun}.");
+            return Err(VerifierError::Crashed(message));
+        }
+        let stopped = |what: &str, location| {
+            let verb =
+                if matches!(overrun, Overrun::Time(_)) { "timed out" } else { "was stopped" };
+            own(Severity::Error, location, format!("Verification of '{what}' {verb}: {overrun}"))
+        };
+        let mut unsettled = self.unsettled();
+        unsettled.retain(|&member| self.is_callable(member) || !self.wants(None));
+        if unsettled.is_empty() && self.wants(None) {
+            self.loose.push(stopped("the program", None));
+        }
+        for id in unsettled {
+            let Entry { member, errors, .. } = &mut self.entries[id.0];
+            errors.push(stopped(&member.name, Some(member.location)));
+            self.settle(id);
+        }
+        Ok(self.report(dafny))
+    }
+
+    pub(super) fn report(self, dafny: DafnyVersion) -> Report {
+        let Self { entries, mut loose, resolved, .. } = self;
+        let mut members = Vec::new();
+        for entry in entries.iter().filter(|entry| resolved && entry.wanted) {
+            let Member { name, location, skipped, .. } = &entry.member;
+            match entry.verdict() {
+                Some(verdict) => members.push(verdict),
+                None if *skipped && entry.listed => {
+                    let message = format!("{name} is not verified: an attribute skips its proof");
+                    loose.push(own(Severity::Warning, Some(*location), message));
+                }
+                None => {}
+            }
+        }
+        Report { dafny, resolved, diagnostics: in_source_order(loose), members }
+    }
+}
+
+impl Entry {
+    fn verdict(&self) -> Option<MemberVerdict> {
+        let verdict = match &self.errors[..] {
+            _ if !self.wanted => return None,
+            [] if self.settled && self.listed && !self.member.skipped => Verdict::Proved,
+            [] => return None,
+            errors if errors.iter().all(is_no_answer) => Verdict::OutOfResources,
+            _ => Verdict::NotProved,
+        };
+        Some(MemberVerdict {
+            name: self.member.name.clone(),
+            location: self.member.location,
+            verdict,
+            errors: in_source_order(self.errors.clone()),
+        })
+    }
+}
+
+/// Dafny's own order depends on the back end and on which solver finishes first.
+fn in_source_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.sort_by_cached_key(|diagnostic| {
+        let related = diagnostic.related.iter().map(|related| related.location);
+        let places = [diagnostic.location].into_iter().chain(related);
+        places.map(|place| place.map(|at| (at.file, at.span.start))).collect::<Vec<_>>()
+    });
+    diagnostics
+}
+
+/// A diagnostic for something that Dafny does not put into words.
+fn own(severity: Severity, location: Option<Location>, message: String) -> Diagnostic {
+    Diagnostic { severity, location, message, related: Vec::new() }
+}

@@ -1,0 +1,41 @@
+//! The command line of Dafny 2, the last resort.
+
+use laurel_core::verify::Scope;
+
+use super::settings::Settings;
+
+/// With less, Z3 runs out while it reads the prelude, and Dafny 2 crashes.
+const FEWEST_RESOURCES: u64 = 200_000;
+
+/// Dafny 2 has no way to lift the limit on errors.
+const MANY_ERRORS: u64 = 1000;
+
+pub(super) fn arguments(settings: &Settings, scope: &Scope) -> Vec<String> {
+    let number = |name| settings.text(name).and_then(|text| text.parse::<u64>().ok());
+    let limit = |name| number(name).filter(|&figure| figure > 0);
+    let mut arguments = Vec::from(["/compile:0", "/trace", "/errorTrace:0"].map(String::from));
+    let optional = [
+        settings.text("solver-path").map(|path| format!("/z3exe:{path}")),
+        limit("verification-time-limit").map(|seconds| format!("/timeLimit:{seconds}")),
+        limit("resource-limit").map(|units| format!("/rlimit:{}", units.max(FEWEST_RESOURCES))),
+        number("error-limit")
+            .map(|most| format!("/errorLimit:{}", if most == 0 { MANY_ERRORS } else { most })),
+        settings.is_on("disable-nonlinear-arithmetic").then(|| "/noNLarith".to_owned()),
+    ];
+    arguments.extend(optional.into_iter().flatten());
+    match scope {
+        Scope::Resolve => arguments.push("/noVerify".to_owned()),
+        Scope::Everything => {}
+        Scope::Members(names) => arguments.extend(procedure_filters(names)),
+    }
+    arguments
+}
+
+/// Boogie's `/proc` flags for these members. They match more than is asked, never less: Boogie
+/// spells anything but letters and digits in a way of its own.
+pub(super) fn procedure_filters(names: &[String]) -> impl Iterator<Item = String> {
+    names.iter().map(|name| {
+        let last = name.rsplit('.').next().unwrap_or(name);
+        format!("/proc:*{}*", last.replace(|c: char| !c.is_ascii_alphanumeric(), "*"))
+    })
+}

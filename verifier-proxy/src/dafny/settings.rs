@@ -1,0 +1,231 @@
+//! The options of one run: the checker's, the user's and the query's, in that order of strength.
+
+use std::path::Path;
+
+use laurel_core::verify::{DafnyVersion, Query, VerifierError};
+use toml::{Table, Value};
+
+use super::config::{Config, Limits, Trust};
+use super::project::project_options;
+use super::since;
+
+/// Options that queries set too, or that have a default here. Dafny refuses a flag that is given
+/// twice, so these are taken out of the user's flags.
+const VALUED: [&str; 6] = [
+    "cores",
+    "error-limit",
+    "function-syntax",
+    "resource-limit",
+    "solver-path",
+    "verification-time-limit",
+];
+const SWITCHES: [&str; 5] = [
+    "disable-nonlinear-arithmetic",
+    "isolate-assertions",
+    "relax-definite-assignment",
+    "standard-libraries",
+    "unicode-char",
+];
+
+/// Options under which Dafny would succeed without having verified what was asked.
+const SELECTING: [&str; 8] = [
+    "boogie-filter",
+    "dafnyVerify",
+    "filter-position",
+    "filter-symbol",
+    "no-verify",
+    "noProc",
+    "noVerify",
+    "proc",
+];
+
+/// Options that only shape the output or the exit code, which are the runner's business.
+const COSMETIC: [&str; 7] = [
+    "allow-warnings",
+    "compile",
+    "json-diagnostics",
+    "json-output",
+    "progress",
+    "show-snippets",
+    "verify-on",
+];
+
+/// The default of Dafny 4.10 and later. Earlier versions would wait for ever.
+const BATCH_SECONDS: i64 = 30;
+
+/// Options by their names in a project file.
+#[derive(Clone, Debug)]
+pub(super) struct Settings {
+    pub(super) version: DafnyVersion,
+    /// Those of `VALUED` and `SWITCHES`.
+    pub(super) options: Table,
+    /// The other options of the user's project file.
+    pub(super) project: Table,
+    /// The user's other flags.
+    pub(super) flags: Vec<String>,
+}
+
+impl Settings {
+    pub(super) fn new(version: DafnyVersion, config: &Config) -> Result<Self, VerifierError> {
+        let mut settings =
+            Self { version, options: Table::new(), project: Table::new(), flags: Vec::new() };
+        settings.set("cores", config.cores_per_worker() as i64);
+        settings.set("verification-time-limit", BATCH_SECONDS);
+        if let Trust::Trusted { flags, project } = &config.trust {
+            if let Some(path) = project {
+                settings.take_project(path).map_err(VerifierError::Refused)?;
+            }
+            settings.take_flags(flags).map_err(VerifierError::Refused)?;
+        }
+        Ok(settings)
+    }
+
+    pub(super) fn for_query(&self, limits: &Limits, query: &Query) -> Result<Self, VerifierError> {
+        let mut settings = self.clone();
+        if let Some(units) = held(query.budget.resources, limits.resources) {
+            // Before 4.5 the figure is in thousands.
+            let thousands = self.version.major == 4 && !since(self.version, 4, 5);
+            settings.set("resource-limit", if thousands { units.div_ceil(1000) } else { units });
+        }
+        if let Some(seconds) = held(query.budget.seconds, limits.batch_seconds) {
+            settings.set("verification-time-limit", seconds);
+        }
+        if query.budget.every_error {
+            settings.set("error-limit", 0);
+        }
+        let options = &query.options;
+        if options.function_syntax_3 {
+            settings.set("function-syntax", "3");
+        }
+        if let Some(unicode) = options.unicode_char {
+            settings.set("unicode-char", unicode);
+        }
+        let switches = [
+            ("disable-nonlinear-arithmetic", options.disable_nonlinear_arithmetic),
+            ("isolate-assertions", options.isolate_assertions),
+            ("relax-definite-assignment", options.relax_definite_assignment),
+            ("standard-libraries", options.standard_libraries),
+        ];
+        for (name, _) in switches.into_iter().filter(|(_, on)| *on) {
+            settings.set(name, true);
+        }
+        settings.check_version()?;
+        Ok(settings)
+    }
+
+    /// Names the solver, unless the user has.
+    pub(super) fn with_solver(mut self, z3: Option<&Path>) -> Self {
+        if let Some(z3) = z3 {
+            self.options.entry("solver-path").or_insert(z3.to_string_lossy().as_ref().into());
+        }
+        self
+    }
+
+    pub(super) fn is_on(&self, switch: &str) -> bool {
+        self.options.get(switch).and_then(Value::as_bool) == Some(true)
+    }
+
+    /// The value of an option, as it is written on a command line.
+    pub(super) fn text(&self, name: &str) -> Option<String> {
+        let value = self.options.get(name)?;
+        Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    }
+
+    pub(super) fn flag(&self, name: &str) -> Option<String> {
+        self.text(name).map(|value| format!("--{name}={value}"))
+    }
+
+    fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.options.insert(name.to_owned(), value.into());
+    }
+
+    fn check_version(&mut self) -> Result<(), VerifierError> {
+        let needs = [("standard-libraries", 4, 4), ("unicode-char", 4, 0)];
+        let needs = needs.into_iter().chain([("isolate-assertions", 4, 0)]);
+        for (name, major, minor) in needs.filter(|need| !since(self.version, need.1, need.2)) {
+            if self.options.remove(name).and_then(|value| value.as_bool()) == Some(true) {
+                return Err(VerifierError::Refused(format!(
+                    "The option {name} needs Dafny {major}.{minor} or later, and this is {}.",
+                    self.version
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn take_project(&mut self, path: &Path) -> Result<(), String> {
+        for (name, value) in project_options(path)? {
+            if VALUED.contains(&&*name) || SWITCHES.contains(&&*name) {
+                self.take(&name, value.as_str().map_or(value.clone(), typed));
+            } else if !SELECTING.contains(&&*name) && !COSMETIC.contains(&&*name) {
+                self.project.insert(name, value);
+            }
+        }
+        Ok(())
+    }
+
+    fn take_flags(&mut self, flags: &[String]) -> Result<(), String> {
+        let mut flags = flags.iter().map(String::as_str).peekable();
+        while let Some(flag) = flags.next() {
+            let (name, attached) = split_flag(flag);
+            if flag.split_whitespace().any(|word| SELECTING.contains(&split_flag(word).0)) {
+                return Err(format!(
+                    "The Dafny flag {flag} would leave proofs unchecked. Choose members with --member."
+                ));
+            }
+            if VALUED.contains(&name) {
+                let value = attached.or_else(|| flags.next());
+                self.take(
+                    name,
+                    typed(value.ok_or(format!("The Dafny flag {flag} needs a value."))?),
+                );
+            } else if SWITCHES.contains(&name) {
+                let value = attached.or_else(|| flags.next_if(|next| is_truth(next)));
+                self.take(name, value.map_or(true.into(), typed));
+            } else if COSMETIC.contains(&name) {
+                let is_value = |next: &&str| next.chars().all(char::is_alphabetic);
+                attached.or_else(|| flags.next_if(is_value));
+            } else {
+                self.flags.push(flag.to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, name: &str, value: Value) {
+        match (name, value) {
+            ("function-syntax", Value::Integer(version)) => self.set(name, version.to_string()),
+            (_, value) => self.set(name, value),
+        }
+    }
+}
+
+/// What was asked for, held to a limit. As in Dafny, 0 stands for no limit.
+fn held(asked: Option<u32>, limit: u32) -> Option<u32> {
+    match (asked, limit) {
+        (asked, 0) => asked,
+        (None | Some(0), limit) => Some(limit),
+        (Some(asked), limit) => Some(asked.min(limit)),
+    }
+}
+
+/// The name and value of `--name=value`, `--name:value` or `/name:value`. A word that is no flag
+/// has the empty name.
+fn split_flag(word: &str) -> (&str, Option<&str>) {
+    let Some(rest) = word.strip_prefix(['-', '/']) else { return ("", None) };
+    let rest = rest.trim_start_matches('-');
+    rest.split_once(['=', ':']).map_or((rest, None), |(name, value)| (name, Some(value)))
+}
+
+fn is_truth(word: &str) -> bool {
+    matches!(typed(word), Value::Boolean(_))
+}
+
+/// A project file, unlike a command line, must give numbers and truth values as such.
+fn typed(text: &str) -> Value {
+    match (text.parse::<f64>(), text.to_lowercase().parse::<bool>()) {
+        (Ok(number), _) if number.fract() == 0.0 => Value::Integer(number as i64),
+        (_, Ok(truth)) => Value::Boolean(truth),
+        _ => text.into(),
+    }
+}

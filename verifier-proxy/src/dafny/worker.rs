@@ -1,0 +1,168 @@
+//! A Dafny language server that answers one query after another.
+
+use std::ffi::OsString;
+use std::io;
+use std::time::Duration;
+
+use laurel_core::verify::{Report, VerifierError};
+use serde_json::json;
+use tokio::time::{Instant, sleep};
+
+use super::config::Limits;
+use super::document::Document;
+use super::launch::Launcher;
+use super::lsp::Connection;
+use super::process::{Overrun, Process, workspace};
+use super::project::Scratch;
+use super::settings::Settings;
+use super::{Job, since};
+
+/// Resolution and translation cannot be interrupted. A query that nobody waits for gets this long
+/// to reach the solver, where it can be, before its server is given up.
+const GRACE: Duration = Duration::from_secs(5);
+
+pub(super) struct Worker {
+    process: Process,
+    connection: Connection,
+    queries: usize,
+    /// Cleared when the server may be dead, or still busy with an earlier query.
+    sound: bool,
+}
+
+pub(super) enum Answer {
+    Finished(Report),
+    /// The run went past a limit.
+    Stopped(Result<Report, VerifierError>),
+    Abandoned,
+    /// The server died or misbehaved, which says nothing about the query.
+    Failed(io::Error),
+}
+
+pub(super) enum StartError {
+    /// This Dafny has no such server, or its server does not take the user's flags.
+    Unsupported,
+    Failed(io::Error),
+}
+
+impl Worker {
+    pub(super) async fn start(
+        launcher: &Launcher,
+        settings: &Settings,
+        limits: &Limits,
+    ) -> Result<Self, StartError> {
+        let workspace = workspace().map_err(StartError::Failed)?;
+        let arguments = arguments(settings, launcher.log_folder(workspace.path()).into());
+        let (mut process, stdin, stdout) =
+            launcher.start(workspace, &arguments).map_err(StartError::Failed)?;
+        let mut connection = Connection::new(stdin, stdout, limits.output_bytes);
+        let greeted = tokio::select! {
+            greeted = greet(&mut connection) => greeted,
+            overrun = process.overrun(limits, Instant::now() + limits.deadline) => {
+                return Err(StartError::Failed(io::Error::other(overrun.to_string())));
+            }
+        };
+        match greeted {
+            Ok(()) => Ok(Self { process, connection, queries: 0, sound: true }),
+            Err(error) => match process.exit().await.code {
+                Some(0..128) => Err(StartError::Unsupported),
+                _ => Err(StartError::Failed(error)),
+            },
+        }
+    }
+
+    pub(super) async fn check(&mut self, job: &Job<'_>) -> Answer {
+        self.queries += 1;
+        self.sound = false;
+        let scratch = Scratch::new(self.process.workspace(), self.queries, &job.query.files);
+        match scratch {
+            Ok(scratch) => self.converse(job, &scratch).await.unwrap_or_else(Answer::Failed),
+            Err(error) => Answer::Failed(error),
+        }
+    }
+
+    pub(super) fn is_alive(&mut self) -> bool {
+        self.process.is_alive()
+    }
+
+    /// Ends any solver that the last query left, and says whether to keep this server.
+    pub(super) fn tidy(&mut self, limits: &Limits) -> bool {
+        let tree = self.process.tree();
+        tree.kill_solvers();
+        self.sound
+            && self.queries < limits.worker_queries
+            && tree.resident_bytes() < limits.memory_bytes / 2
+    }
+
+    async fn converse(&mut self, job: &Job<'_>, scratch: &Scratch) -> io::Result<Answer> {
+        let Self { process, connection, sound, .. } = self;
+        let mut document = Document::open(connection, job, scratch)?;
+        let overrun = tokio::select! {
+            followed = follow(&mut document, connection, Document::is_done) => match followed {
+                Ok(()) => None,
+                Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                    Some(Overrun::Output(job.limits.output_bytes))
+                }
+                Err(error) => return Err(error),
+            },
+            overrun = process.overrun(job.limits, job.deadline) => Some(overrun),
+            () = job.audience.gone() => {
+                let can_stop = |document: &Document| document.is_done() || document.is_solving();
+                *sound = tokio::select! {
+                    followed = follow(&mut document, connection, can_stop) => followed.is_ok(),
+                    _ = process.overrun(job.limits, job.deadline) => false,
+                    () = sleep(GRACE) => false,
+                };
+                // Only on Linux can a solver be ended without its server.
+                *sound &= document.is_done() || cfg!(target_os = "linux");
+                document.close(connection);
+                return Ok(Answer::Abandoned);
+            }
+        };
+        let version = job.settings.version;
+        if let Some(overrun) = overrun {
+            document.record_everything();
+            return Ok(Answer::Stopped(document.ledger.cut_short(version, overrun)));
+        }
+        document.finish(connection).await?;
+        *sound = true;
+        Ok(Answer::Finished(document.ledger.report(version)))
+    }
+}
+
+async fn follow<'a>(
+    document: &mut Document<'a>,
+    connection: &mut Connection,
+    until: impl Fn(&Document<'a>) -> bool,
+) -> io::Result<()> {
+    while !until(document) {
+        document.advance(connection).await?;
+    }
+    Ok(())
+}
+
+async fn greet(connection: &mut Connection) -> io::Result<()> {
+    // Given a process id that it cannot see, as in the sandbox, the server exits.
+    let client = json!({ "processId": null, "rootUri": null, "capabilities": {} });
+    let id = connection.request("initialize", client);
+    while connection.receive().await?.id != id {}
+    connection.notify("initialized", json!({}));
+    Ok(())
+}
+
+fn arguments(settings: &Settings, log_folder: OsString) -> Vec<OsString> {
+    let fixed = [
+        "server",
+        "--verify-on=Never",
+        "--update-throttling=0",
+        "--notify-ghostness=false",
+        "--notify-line-verification-status=false",
+        "--use-caching=false",
+    ];
+    let mut arguments = Vec::from(fixed.map(OsString::from));
+    if since(settings.version, 4, 5) {
+        arguments.extend(["--log-location".into(), log_folder]);
+    }
+    let own = ["cores", "solver-path"].into_iter().filter_map(|name| settings.flag(name));
+    arguments.extend(own.chain(settings.flags.iter().cloned()).map(OsString::from));
+    arguments
+}
