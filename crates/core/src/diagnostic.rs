@@ -30,7 +30,54 @@ pub struct Related {
     pub message: String,
 }
 
+/// What Dafny could not prove. It only decides where hints are tried first: a program can reword
+/// its own errors, and later versions of Dafny will too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Postcondition,
+    Assertion,
+    Precondition,
+    InvariantOnEntry,
+    InvariantMaintained,
+    CalcStep,
+    ForallPostcondition,
+    SuchThat,
+    Termination,
+    /// An index, a divisor, a destructor, a subset type, a frame and so on.
+    WellFormedness,
+    OutOfResources,
+    Unknown,
+}
+
+/// Fragments of the wording of Dafny 2.3 to 4.11. The first row with a match wins.
+#[rustfmt::skip]
+const WORDING: &[(Kind, &[&str])] = &[
+    (Kind::OutOfResources, &["timed out", "out of resource", "out of memory", "verification inconclusive", "solver exception"]),
+    (Kind::ForallPostcondition, &["postcondition of forall"]),
+    (Kind::Postcondition, &["a postcondition", "ensures might not hold", "yield-ensures"]),
+    (Kind::InvariantMaintained, &["maintained by the loop"]),
+    (Kind::InvariantOnEntry, &["on entry"]),
+    (Kind::CalcStep, &["calculation step"]),
+    (Kind::Precondition, &["precondition for this call", "function precondition"]),
+    (Kind::SuchThat, &["such-that"]),
+    (Kind::Termination, &["decreases", "termination"]),
+    (Kind::Assertion, &["assertion"]),
+    (Kind::WellFormedness, &[
+        "out of range", "domain", "division by zero", "null", "destructor", "constraint", "missing case",
+        "cover all", "modifies clause", "reads clause", "definite-assignment", "upper bound", "negative",
+        "overflow", "underflow", "to be converted", "instance of type", "allocated", "shift amount",
+        "witness", "look like the pattern", "datatype update", "same location", "must be an integer",
+    ]),
+];
+
 impl Diagnostic {
+    pub fn kind(&self) -> Kind {
+        let message = self.message.lines().next().unwrap_or_default().to_lowercase();
+        let row =
+            WORDING.iter().find(|(_, fragments)| fragments.iter().any(|it| message.contains(it)));
+        row.map_or(Kind::Unknown, |(kind, _)| *kind)
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

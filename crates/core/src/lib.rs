@@ -5,7 +5,17 @@
 
 pub mod diagnostic;
 pub mod event;
+pub mod examples;
+pub mod gallery;
+pub mod gate;
 pub mod model;
 pub mod output;
+pub mod place;
+mod prompt;
+pub mod propose;
+pub mod repair;
+mod reply;
+pub mod similarity;
 pub mod source;
+pub mod standing;
 pub mod verify;

@@ -1,6 +1,6 @@
 //! The user's files, places in them, and changes to them.
 
-use laurel_syntax::Span;
+use laurel_syntax::{Program, Span};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -52,4 +52,22 @@ pub fn insert(files: &[SourceFile], insertions: &[Insertion]) -> Result<Vec<Sour
         patched[insertion.file].text.insert_str(insertion.offset, &insertion.text);
     }
     Ok(patched)
+}
+
+pub(crate) fn parse(files: &[SourceFile]) -> Program {
+    Program::new(files.iter().map(|file| file.text.as_str()))
+}
+
+/// The file that `include "path"` names in the file at index `from`.
+pub(crate) fn included(files: &[SourceFile], from: usize, path: &str) -> Option<usize> {
+    let mut parts: Vec<&str> = files[from].name.split('/').collect();
+    parts.pop();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "." | "" => {}
+            ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    files.iter().position(|file| file.name.split('/').eq(parts.iter().copied()))
 }

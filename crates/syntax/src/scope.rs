@@ -8,8 +8,6 @@ pub struct Scope<'p> {
     pub context: Context<'p>,
     /// What was passed on the way here, in order. Later assignments may have made any of it untrue.
     pub path: Vec<Step<'p>>,
-    /// The statements that hold this point, outermost first.
-    pub enclosing: Vec<&'p Stmt>,
 }
 
 #[derive(Clone, Debug)]
@@ -18,6 +16,8 @@ pub enum Step<'p> {
     Assumed(Expr),
     /// The `case` taken, or a `var` in an expression.
     Matched(Expr, &'p Pattern),
+    /// A loop that holds this point, and has made some number of passes.
+    Looping(&'p Stmt),
     /// A statement that lies wholly before this point.
     Passed(&'p Stmt),
 }
@@ -25,11 +25,7 @@ pub enum Step<'p> {
 impl<'p> Scope<'p> {
     /// The scope of text inserted at `offset` into `member`.
     pub fn at(program: &'p Program, member: DeclId, offset: usize) -> Self {
-        let mut scope = Self {
-            context: Context::new(program, member),
-            path: Vec::new(),
-            enclosing: Vec::new(),
-        };
+        let mut scope = Self { context: Context::new(program, member), path: Vec::new() };
         let Some(callable) = program[member].callable() else { return scope };
         let earlier =
             clauses_of(&callable.clauses, ClauseKind::Requires).filter(|it| it.span.end <= offset);
@@ -61,7 +57,6 @@ impl<'p> Scope<'p> {
     }
 
     fn statement(&mut self, statement: &'p Stmt, offset: usize) {
-        self.enclosing.push(statement);
         match &statement.kind {
             StmtKind::If { guard, then, .. } if holds(then, offset) => self.guard(guard),
             StmtKind::If { guard, otherwise: Some(otherwise), .. }

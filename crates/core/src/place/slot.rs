@@ -1,0 +1,155 @@
+//! A gap in the text that takes proof lines, laid out like the code around it.
+
+use laurel_syntax::ast::{Block, Stmt};
+use laurel_syntax::{Expr, Span};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Slot {
+    /// Where the text is inserted.
+    pub(crate) offset: usize,
+    /// An offset with the same variables in scope and the same past.
+    pub(crate) scope: usize,
+    /// For a new `else`, the condition that is false inside it.
+    pub(crate) unless: Option<Expr>,
+    /// Whether the lines stand inside an expression, where only some statements may.
+    pub(crate) in_expression: bool,
+    open: String,
+    separator: String,
+    close: String,
+}
+
+impl Slot {
+    fn new(offset: usize, scope: usize, [open, separator, close]: [&str; 3]) -> Self {
+        let (open, separator, close) = (open.to_owned(), separator.to_owned(), close.to_owned());
+        Self { offset, scope, unless: None, in_expression: false, open, separator, close }
+    }
+
+    /// Whole lines, above the line that starts at `line`.
+    fn above(text: &str, line: usize, indent: &str, scope: usize) -> Self {
+        let newline = newline(text);
+        Self::new(line, scope, [indent, &format!("{newline}{indent}"), newline])
+    }
+
+    /// Before the statement that starts at `start`.
+    pub(crate) fn before(text: &str, start: usize) -> Self {
+        match leading_indent(text, start) {
+            Some(indent) => Self::above(text, start - indent.len(), indent, start),
+            None => Self::new(start, start, ["", " ", " "]),
+        }
+    }
+
+    /// Before an expression that reaches as far right as it can, such as a branch of an `if`.
+    pub(crate) fn before_expression(text: &str, expr: &Expr) -> Self {
+        Self { in_expression: true, ..Self::before(text, expr.span.start) }
+    }
+
+    pub(crate) fn start_of(text: &str, block: &Block) -> Self {
+        block
+            .statements
+            .first()
+            .map_or_else(|| Self::end_of(text, block), |first| Self::before(text, first.span.start))
+    }
+
+    pub(crate) fn end_of(text: &str, block: &Block) -> Self {
+        let last =
+            block.statements.iter().rev().find_map(|last| leading_indent(text, last.span.start));
+        let end = block.span.end;
+        if !block.braced || !text[..end].ends_with('}') {
+            let rest = text[end..].split(['\r', '\n']).next().unwrap_or_default();
+            let ends_line = rest.trim().is_empty() || rest.trim_start().starts_with("//");
+            return match last.filter(|_| ends_line) {
+                Some(indent) => {
+                    let next_line = format!("{}{indent}", newline(text));
+                    Self::new(end + rest.len(), end, [&next_line, &next_line, ""])
+                }
+                None => Self::new(end, end, [" ", " ", ""]),
+            };
+        }
+        let brace = end - 1;
+        match leading_indent(text, brace) {
+            Some(outer) => {
+                let indent = last.map_or_else(|| deeper(text, outer), str::to_owned);
+                Self::above(text, brace - outer.len(), &indent, brace)
+            }
+            None => Self::new(
+                brace,
+                brace,
+                [if text[..brace].ends_with([' ', '\t']) { "" } else { " " }, " ", " "],
+            ),
+        }
+    }
+
+    /// A new `else` for an `if` that has none.
+    pub(crate) fn new_else(text: &str, statement: &Stmt, condition: Option<&Expr>) -> Self {
+        let (end, scope) = (statement.span.end, statement.span.start + 1);
+        let slot = match leading_indent(text, end - 1) {
+            Some(outer) => {
+                let next_line = format!("{}{}", newline(text), deeper(text, outer));
+                Self::new(
+                    end,
+                    scope,
+                    [
+                        &format!(" else {{{next_line}"),
+                        &next_line,
+                        &format!("{}{outer}}}", newline(text)),
+                    ],
+                )
+            }
+            None => Self::new(end, scope, [" else { ", " ", " }"]),
+        };
+        Self { unless: condition.cloned(), ..slot }
+    }
+
+    /// A new hint block for the step of a `calc` that arrives at `line`.
+    pub(crate) fn new_calc_hint(text: &str, calc: &Stmt, line: &Expr) -> Self {
+        let plain = Self::before(text, line.span.start);
+        Self::new(
+            plain.offset,
+            calc.span.start,
+            [&format!("{}{{ ", plain.open), " ", &format!(" }}{}", plain.close)],
+        )
+    }
+
+    /// A new `else` must come before anything else that is inserted after its `if`.
+    pub(crate) fn order(&self) -> (usize, bool) {
+        (self.offset, !self.open.starts_with(" else"))
+    }
+
+    /// The text to insert, and where each line stands in it.
+    pub(crate) fn fill<'a>(&self, lines: impl IntoIterator<Item = &'a str>) -> (String, Vec<Span>) {
+        let (mut text, mut spans) = (self.open.clone(), Vec::new());
+        for line in lines {
+            if !spans.is_empty() {
+                text.push_str(&self.separator);
+            }
+            spans.push(Span::new(text.len(), text.len() + line.len()));
+            text.push_str(line);
+        }
+        text.push_str(&self.close);
+        (text, spans)
+    }
+}
+
+fn newline(text: &str) -> &'static str {
+    match text.find(['\r', '\n']).map(|at| &text[at..]) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) if rest.starts_with('\r') => "\r",
+        _ => "\n",
+    }
+}
+
+/// The white space before `offset`, if there is nothing else before it on its line.
+pub(crate) fn leading_indent(text: &str, offset: usize) -> Option<&str> {
+    let before = text.get(..offset)?.trim_end_matches([' ', '\t']);
+    before.ends_with(['\r', '\n']).then(|| &text[before.len()..offset])
+}
+
+/// `outer`, and one more step of the indentation that the file starts with.
+fn deeper(text: &str, outer: &str) -> String {
+    let code =
+        text.split(['\r', '\n']).filter(|line| line.trim_start().starts_with(char::is_alphabetic));
+    let step = code
+        .map(|line| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
+        .find(|it| !it.is_empty());
+    format!("{outer}{}", step.unwrap_or("  "))
+}

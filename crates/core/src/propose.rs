@@ -1,0 +1,56 @@
+//! What a source of candidates is told, and what it gives back.
+
+use laurel_syntax::{Expr, Scope};
+
+use crate::examples::Example;
+
+/// A source of candidates that needs no outside world.
+pub trait Proposer {
+    /// Hints for one place, most promising first. The search takes only as many as it needs.
+    fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a>;
+}
+
+/// A place that needs a hint.
+#[derive(Clone, Debug)]
+pub struct Site<'a> {
+    pub scope: Scope<'a>,
+    /// The offset in the member's file that `scope` describes.
+    pub offset: usize,
+    /// For a hint in a new `else`, the condition that is false there.
+    pub unless: Option<Expr>,
+    /// Where Dafny's error points, and then its related places, as a file and an offset.
+    pub failure: Vec<(usize, usize)>,
+    /// The nearest examples with their similarity, nearest first.
+    pub examples: Vec<(Example<'a>, f64)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Suggestion {
+    /// One statement. Like any other text, it has to pass the gate.
+    pub hint: String,
+    /// A condition under which the hint is well formed, such as that an index is in range. With
+    /// it, the hint can be screened among others without an error of its own.
+    pub guard: Option<String>,
+    /// Other ways to bring the same terms to the solver's notice, for when that is all it takes
+    /// but the hint itself cannot be proved.
+    pub fallbacks: Vec<String>,
+    pub generator: &'static str,
+    /// One sentence for a student.
+    pub explanation: String,
+}
+
+impl Suggestion {
+    pub fn new(
+        hint: impl Into<String>,
+        generator: &'static str,
+        explanation: impl Into<String>,
+    ) -> Self {
+        Self {
+            hint: hint.into(),
+            guard: None,
+            fallbacks: Vec::new(),
+            generator,
+            explanation: explanation.into(),
+        }
+    }
+}

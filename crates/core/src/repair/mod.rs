@@ -1,0 +1,196 @@
+//! The repair loop, written once for the page, the terminal and the benchmark.
+//!
+//! Dafny's errors are taken one at a time. For each, candidates are screened in batches on a cut
+//! of the program (`screen`), and whatever comes out is confirmed on the exact text (`confirm`).
+//! A model, if there is one, is asked at the same time (`consult`).
+
+mod confirm;
+mod consult;
+mod draft;
+mod screen;
+mod search;
+mod session;
+
+use std::pin::pin;
+
+use futures_util::future::{Either, select};
+use laurel_syntax::{LineIndex, Program};
+
+pub use self::confirm::VerifiedPatch;
+use self::session::{Session, Stop};
+use crate::event::{Ending, Event, Reliance};
+use crate::examples::{LIBRARY, Pool};
+use crate::model::{Model, ModelError, Prompt, Variant};
+use crate::propose::Proposer;
+use crate::source::{SourceFile, parse};
+use crate::verify::{Options, Report, Verdict, Verifier, VerifierError};
+
+/// One member to repair.
+#[derive(Clone, Debug)]
+pub struct Job<'a> {
+    pub files: &'a [SourceFile],
+    /// The qualified name.
+    pub member: &'a str,
+    /// What Dafny has said of exactly these files, if anything. It saves asking again.
+    pub report: Option<&'a Report>,
+    /// Files that are no part of the program, to take examples from.
+    pub examples: &'a [SourceFile],
+    pub settings: Settings,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub options: Options,
+    pub variant: Variant,
+    /// How many replies to draw from the model: the paper's k.
+    pub samples: usize,
+    /// With 0, the search ends at the first repair. Otherwise it looks a little further for this
+    /// many more, and judges every reply of the model.
+    pub alternatives: usize,
+    /// The most times that Dafny is asked.
+    pub max_checks: usize,
+    /// Decides the examples of [`Variant::RandomExamples`].
+    pub seed: u64,
+    /// Whether to verify the members that the proof already used, to learn if it leans on a
+    /// failing one. Without this, only those in [`Job::report`] can be found failing.
+    pub check_dependencies: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            options: Options::default(),
+            variant: Variant::default(),
+            samples: 10,
+            alternatives: 0,
+            max_checks: 200,
+            seed: 0,
+            check_dependencies: true,
+        }
+    }
+}
+
+pub struct Tools<'a, V, M> {
+    pub verifier: &'a V,
+    pub model: Option<&'a M>,
+    pub proposer: &'a dyn Proposer,
+}
+
+/// The type to name when [`Tools::model`] is `None`.
+#[derive(Debug)]
+pub enum NoModel {}
+
+impl Model for NoModel {
+    async fn sample(&self, _: &Prompt, _: usize) -> Result<Vec<String>, ModelError> {
+        match *self {}
+    }
+}
+
+#[derive(Debug)]
+pub enum Outcome {
+    /// The first repair that was found.
+    Repaired(VerifiedPatch),
+    AlreadyProved {
+        leans_on: Vec<Reliance>,
+    },
+    /// The claim may be false.
+    NoHint,
+    CannotStart(String),
+}
+
+/// Searches for the hints that make a member verify. Dropping the future cancels the search.
+pub async fn repair<V: Verifier, M: Model>(
+    job: Job<'_>,
+    tools: Tools<'_, V, M>,
+    on_event: &mut dyn FnMut(Event),
+) -> Result<Outcome, VerifierError> {
+    let outcome = run(&job, &tools, on_event).await?;
+    on_event(Event::Finished(match &outcome {
+        Outcome::Repaired(_) => Ending::Repaired,
+        Outcome::AlreadyProved { leans_on } => Ending::AlreadyProved { leans_on: leans_on.clone() },
+        Outcome::NoHint => Ending::NoHint,
+        Outcome::CannotStart(reason) => Ending::CannotStart(reason.clone()),
+    }));
+    Ok(outcome)
+}
+
+async fn run<V: Verifier, M: Model>(
+    job: &Job<'_>,
+    tools: &Tools<'_, V, M>,
+    on_event: &mut dyn FnMut(Event),
+) -> Result<Outcome, VerifierError> {
+    let program = parse(job.files);
+    let Some(member) = program.find(job.member) else {
+        return Ok(Outcome::CannotStart(format!("There is no member named `{}`.", job.member)));
+    };
+    let (others, library) = (parse(job.examples), Program::new(LIBRARY.map(|(_, text)| text)));
+    let mut pool = Pool::default();
+    pool.add(&program, Some(job.files), Some(member));
+    pool.add(&others, Some(job.examples), None);
+    pool.add(&library, None, None);
+
+    let session = Session::new(job, &program, member, pool, tools.verifier, on_event);
+    match attempt(&session, tools).await {
+        Ok(Some(outcome)) => Ok(outcome),
+        Ok(None) | Err(Stop::OutOfChecks) => {
+            Ok(session.into_patch().map_or(Outcome::NoHint, Outcome::Repaired))
+        }
+        // A repair that was confirmed stands, whatever happened while looking for others.
+        Err(Stop::Failed(error)) => session.into_patch().map(Outcome::Repaired).ok_or(error),
+    }
+}
+
+/// Gives an outcome only if there was nothing to search for.
+async fn attempt<V: Verifier, M: Model>(
+    session: &Session<'_, V>,
+    tools: &Tools<'_, V, M>,
+) -> Result<Option<Outcome>, Stop> {
+    let job = session.job;
+    let report = session.diagnose().await?;
+    let Some(verdict) = report.member(job.member) else {
+        return Ok(Some(Outcome::CannotStart(why_no_verdict(job, &report))));
+    };
+    session.emit(Event::Diagnosed { dafny: report.dafny, member: verdict.clone() });
+    if verdict.verdict == Verdict::Proved {
+        return Ok(Some(Outcome::AlreadyProved { leans_on: session.standing(&report).await? }));
+    }
+    let start = search::Start::new(session, &report, verdict);
+    let Some(prompt) = consult::present(session, &start, tools.model.is_some()) else {
+        let reason = format!("`{}` has no body in which a hint could stand.", job.member);
+        return Ok(Some(Outcome::CannotStart(reason)));
+    };
+    let synthesis = pin!(search::run(session, tools.proposer, &start));
+    let Some(model) = tools.model else { return synthesis.await.map(|()| None) };
+    let consultation = pin!(consult::run(session, model, &prompt, tools.proposer, &start));
+    let (first, rest) = match select(synthesis, consultation).await {
+        Either::Left((first, rest)) => (first, Either::Left(rest)),
+        Either::Right((first, rest)) => (first, Either::Right(rest)),
+    };
+    if let Err(Stop::Failed(error)) = first {
+        return Err(Stop::Failed(error));
+    }
+    if !session.is_repaired() || job.settings.alternatives > 0 {
+        rest.await?;
+    }
+    Ok(None)
+}
+
+fn why_no_verdict(job: &Job<'_>, report: &Report) -> String {
+    let Some(error) =
+        report.diagnostics.iter().find(|it| it.is_error()).filter(|_| !report.resolved)
+    else {
+        return format!(
+            "Dafny did not verify `{}`: it has no body, or its verification is switched off.",
+            job.member
+        );
+    };
+    let place = error.location.and_then(|at| {
+        let file = job.files.get(at.file)?;
+        Some(format!(
+            "{}, line {}: ",
+            file.name,
+            LineIndex::new(&file.text).line(at.span.start) + 1
+        ))
+    });
+    format!("Dafny cannot read the program. {}{}", place.unwrap_or_default(), error.message)
+}

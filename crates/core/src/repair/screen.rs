@@ -1,0 +1,422 @@
+//! Finds the few candidates among many that remove one error, in few checks.
+//!
+//! Most hints work because their terms reach the solver, not because they are proved. So a batch
+//! is first only *mentioned*, which a false candidate cannot spoil. Failing that, its candidates
+//! are proved one by one within a single check, and those that hold are asserted together. Either
+//! way, a batch that removes the error is bisected.
+
+use std::collections::{HashSet, VecDeque};
+
+use super::draft::{Finding, Line};
+use super::search::{Start, reason};
+use super::session::{Attempt, Session, Stop};
+use crate::diagnostic::Kind;
+use crate::event::{Judgement, Origin, Proposal};
+use crate::gate::{Candidate, Form};
+use crate::place::{Slot, locate};
+use crate::propose::{Proposer, Site, Suggestion};
+use crate::verify::{Budget, Verdict, Verifier, VerifierError};
+
+/// The sizes of the batches. The best candidates go first, in a batch that is quick to bisect.
+const BATCHES: [usize; 6] = [16, 48, 144, 144, 144, 144];
+/// Proving costs a solver call for each false candidate, so only so many get that far.
+const MAX_PROVED: usize = 256;
+const PROVED_AT_ONCE: usize = 32;
+/// A batch on which the solver gives up is halved, down to this size.
+const SMALLEST_SPLIT: usize = 4;
+/// How many examples a proposer is given.
+const DONORS: usize = 60;
+/// Tried in turn, until the member itself fits.
+const BUDGETS: [Budget; 3] = [
+    Budget { resources: Some(3_000_000), seconds: Some(5), every_error: true },
+    Budget { resources: Some(15_000_000), seconds: Some(15), every_error: true },
+    Budget { resources: None, seconds: None, every_error: true },
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Mention,
+    /// Each candidate is proved on its own, and nothing after it learns of it.
+    Isolate,
+    Assert,
+}
+
+#[derive(Clone)]
+struct Entry {
+    attempt: Attempt,
+    suggestion: Suggestion,
+}
+
+/// The candidates for one place.
+struct Source<'a> {
+    slot: Slot,
+    placeholder: usize,
+    suggestions: Box<dyn Iterator<Item = Suggestion> + 'a>,
+}
+
+pub(super) struct Hunt<'a, 's, V> {
+    session: &'a Session<'s, V>,
+    state: &'a Start<'a>,
+    /// The hints so far, and the lines that close off the branches where the error is not.
+    fixed: Vec<Line>,
+    sources: Vec<Source<'a>>,
+    seen: HashSet<(usize, String)>,
+    batches_drawn: usize,
+    queue: VecDeque<(Mode, Vec<Entry>)>,
+    /// Those that mentioning did not single out.
+    unproved: VecDeque<Entry>,
+    budget: usize,
+    budget_fits: bool,
+    /// The search ends when the session has this many checks left.
+    floor: Option<usize>,
+}
+
+impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
+    pub(super) fn new(
+        session: &'a Session<'s, V>,
+        proposer: &'a dyn Proposer,
+        state: &'a Start<'a>,
+    ) -> Self {
+        let located = locate(session.program, session.member, &state.error);
+        let related = state.error.related.iter().map(|related| related.location);
+        let failure = std::iter::once(state.error.location).chain(related).flatten();
+        let failure: Vec<(usize, usize)> = failure.map(|at| (at.file, at.span.start)).collect();
+        let sources = located.places.iter().zip(session.announce(&located.places)).map(
+            |(place, placeholder)| {
+                let site = Site {
+                    scope: session.scope(&place.slot),
+                    offset: place.slot.scope,
+                    unless: place.slot.unless.clone(),
+                    failure: failure.clone(),
+                    examples: session.pool.nearest(
+                        &place.placeholder(session.program, session.member).preview,
+                        DONORS,
+                    ),
+                };
+                Source {
+                    slot: place.slot.clone(),
+                    placeholder,
+                    suggestions: proposer.suggest(site),
+                }
+            },
+        );
+        // Dafny reports a postcondition for one path only, so another path could hide this one.
+        let closed = located
+            .elsewhere
+            .iter()
+            .map(|slot| Line { slot: slot.clone(), text: "assume {:axiom} false;".to_owned() });
+        let gave_up = state.error.kind() == Kind::OutOfResources;
+        Self {
+            session,
+            state,
+            fixed: closed.chain(state.hints.iter().map(Attempt::line)).collect(),
+            sources: sources.collect(),
+            seen: HashSet::new(),
+            batches_drawn: 0,
+            queue: VecDeque::new(),
+            unproved: VecDeque::new(),
+            budget: usize::from(gave_up),
+            budget_fits: gave_up,
+            floor: None,
+        }
+    }
+
+    /// Allows only so many more checks, and no new batch.
+    pub(super) fn wind_down(&mut self, checks: usize) {
+        self.floor.get_or_insert(self.session.checks_left().saturating_sub(checks));
+    }
+
+    /// The next candidates that together remove the error, and hold themselves.
+    pub(super) async fn next(&mut self) -> Result<Option<Vec<Attempt>>, Stop> {
+        while let Some((mode, batch)) = self.next_batch() {
+            let Some((mut batch, finding)) = self.sift(mode, batch).await? else { continue };
+            if finding.verdict == Some(Verdict::OutOfResources) {
+                self.too_hard(mode, batch).await?;
+            } else if mode == Mode::Isolate {
+                self.queue.push_front((Mode::Assert, batch));
+            } else if !finding.clears(&self.state.error) {
+                self.set_aside(mode, batch);
+            } else {
+                let found = self.narrow(mode, &mut batch).await?;
+                self.queue.push_front((mode, batch));
+                if found.is_some() {
+                    return Ok(found);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Accounts for the candidates that the search did not come to.
+    pub(super) fn finish(self) {
+        let waiting = self.queue.iter().flat_map(|(_, batch)| batch);
+        self.session.judge(waiting.map(|it| {
+            (it.attempt.index, Judgement::Screened("The search ended before its turn.".to_owned()))
+        }));
+    }
+
+    fn next_batch(&mut self) -> Option<(Mode, Vec<Entry>)> {
+        self.queue.retain(|(_, batch)| !batch.is_empty());
+        if self.session.is_repaired() {
+            let floor = *self.floor.get_or_insert(self.session.checks_left());
+            return (self.session.checks_left() > floor).then(|| self.queue.pop_front())?;
+        }
+        if let Some(next) = self.queue.pop_front() {
+            return Some(next);
+        }
+        let drawn =
+            BATCHES.get(self.batches_drawn).map(|&size| self.draw(size)).unwrap_or_default();
+        self.batches_drawn += 1;
+        if !drawn.is_empty() {
+            return Some((Mode::Mention, drawn));
+        }
+        self.unproved.truncate(MAX_PROVED);
+        let count = self.unproved.len().min(PROVED_AT_ONCE);
+        (count > 0).then(|| (Mode::Isolate, self.unproved.drain(..count).collect()))
+    }
+
+    /// Takes candidates from the places in turn, three from the best for each from the others.
+    fn draw(&mut self, size: usize) -> Vec<Entry> {
+        let mut drawn: Vec<(usize, Candidate, Suggestion)> = Vec::new();
+        let scopes: Vec<_> =
+            self.sources.iter().map(|source| self.session.scope(&source.slot)).collect();
+        let mut exhausted = false;
+        while drawn.len() < size && !std::mem::replace(&mut exhausted, true) {
+            for (rank, source) in self.sources.iter_mut().enumerate() {
+                for suggestion in source
+                    .suggestions
+                    .by_ref()
+                    .take(if rank == 0 { 3 } else { 1 })
+                    .take(size - drawn.len())
+                {
+                    exhausted = false;
+                    let admitted = Candidate::admit(
+                        &scopes[rank].context,
+                        &self.session.uses,
+                        &suggestion.hint,
+                    );
+                    if let Ok(candidate) = admitted
+                        && self.seen.insert((rank, suggestion.hint.clone()))
+                    {
+                        drawn.push((rank, candidate, suggestion));
+                    }
+                }
+            }
+        }
+        let proposal = |(rank, _, suggestion): &(usize, Candidate, Suggestion)| Proposal {
+            text: suggestion.hint.clone(),
+            placeholder: self.sources[*rank].placeholder,
+            origin: Origin::Synthesiser(suggestion.generator.to_owned()),
+            explanation: suggestion.explanation.clone(),
+        };
+        let first = self.session.propose(drawn.iter().map(proposal).collect());
+        let entry =
+            |((rank, candidate, suggestion), index): ((usize, Candidate, Suggestion), usize)| {
+                Entry {
+                    attempt: Attempt { index, slot: self.sources[rank].slot.clone(), candidate },
+                    suggestion,
+                }
+            };
+        drawn.into_iter().zip(first..).map(entry).collect()
+    }
+
+    /// The faults of the finding are numbered as `lines` are.
+    async fn probe(&self, lines: impl IntoIterator<Item = Line>) -> Result<Finding, Stop> {
+        let lines: Vec<Line> = self.fixed.iter().cloned().chain(lines).collect();
+        let mut finding = match self.session.probe(&lines, BUDGETS[self.budget]).await {
+            // A batch that is too much for Dafny says nothing about the next.
+            Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => Finding {
+                verdict: Some(Verdict::OutOfResources),
+                errors: Vec::new(),
+                faults: Vec::new(),
+            },
+            other => other?,
+        };
+        finding.faults.retain_mut(|(line, _)| {
+            line.checked_sub(self.fixed.len()).map(|own| *line = own).is_some()
+        });
+        Ok(finding)
+    }
+
+    /// Checks a batch, dropping the candidates that Dafny complains of until it complains of none.
+    async fn sift(
+        &self,
+        mode: Mode,
+        mut batch: Vec<Entry>,
+    ) -> Result<Option<(Vec<Entry>, Finding)>, Stop> {
+        loop {
+            let finding = self.probe(batch.iter().map(|entry| entry.line(mode))).await?;
+            let failed = finding.faults.iter().map(|(line, fault)| {
+                (batch[*line].attempt.index, Judgement::Failed(fault.message.clone()))
+            });
+            self.session.judge(failed);
+            let mut lines = 0..;
+            batch.retain(|_| {
+                lines
+                    .next()
+                    .is_some_and(|line| finding.faults.iter().all(|(faulty, _)| *faulty != line))
+            });
+            // Dafny takes whatever it complained of as true from then on, which may be all that removed the error.
+            let misled = mode != Mode::Isolate
+                && !finding.faults.is_empty()
+                && finding.clears(&self.state.error);
+            if batch.is_empty() {
+                return Ok(None);
+            } else if finding.verdict.is_none() && finding.faults.is_empty() {
+                self.session.judge(
+                    batch
+                        .iter()
+                        .map(|it| (it.attempt.index, Judgement::Screened(reason(&finding)))),
+                );
+                return Ok(None);
+            } else if finding.verdict.is_some() && !misled {
+                return Ok(Some((batch, finding)));
+            }
+        }
+    }
+
+    async fn too_hard(&mut self, mode: Mode, mut batch: Vec<Entry>) -> Result<(), Stop> {
+        if !self.budget_fits {
+            let gave_up = self.probe([]).await?.verdict == Some(Verdict::OutOfResources);
+            if gave_up && self.budget + 1 < BUDGETS.len() {
+                self.budget += 1;
+                self.queue.push_front((mode, batch));
+                return Ok(());
+            }
+            self.budget_fits = true;
+        }
+        // Where the member alone is too much for the solver, that is all that a useless batch shows.
+        if batch.len() <= SMALLEST_SPLIT
+            || (self.state.error.kind() == Kind::OutOfResources && batch.len() <= BATCHES[0])
+        {
+            let why =
+                Judgement::Screened("The solver gave up on the batch that held it.".to_owned());
+            self.session.judge(batch.iter().map(|entry| (entry.attempt.index, why.clone())));
+        } else {
+            self.queue.push_front((mode, batch.split_off(batch.len() / 2)));
+            self.queue.push_front((mode, batch));
+        }
+        Ok(())
+    }
+
+    fn set_aside(&mut self, mode: Mode, batch: Vec<Entry>) {
+        let why = match mode {
+            Mode::Mention => {
+                format!("Mentioned with {} others, it left the error in place.", batch.len() - 1)
+            }
+            _ => "It holds, but the error stays.".to_owned(),
+        };
+        self.session.judge(
+            batch.iter().map(|entry| (entry.attempt.index, Judgement::Screened(why.clone()))),
+        );
+        if mode == Mode::Mention {
+            self.unproved.extend(
+                batch
+                    .into_iter()
+                    .filter(|it| matches!(it.attempt.candidate.form(), Form::Assertion(_))),
+            );
+        }
+    }
+
+    /// Takes out of a batch that removes the error the few candidates that do it.
+    ///
+    /// The last candidate of the shortest prefix that works is needed. If it is not enough alone,
+    /// it is pinned and the search repeats on what comes before it.
+    async fn narrow(
+        &self,
+        mode: Mode,
+        batch: &mut Vec<Entry>,
+    ) -> Result<Option<Vec<Attempt>>, Stop> {
+        let mut pinned: Vec<Entry> = Vec::new();
+        let mut end = batch.len();
+        while end > 0 && pinned.len() < 4 {
+            let mut low = 0;
+            while end - low > 1 {
+                let middle = (low + end) / 2;
+                let lines = batch[..middle].iter().chain(&pinned).map(|entry| entry.line(mode));
+                *(if self.probe(lines).await?.clears(&self.state.error) {
+                    &mut end
+                } else {
+                    &mut low
+                }) = middle;
+            }
+            end -= 1;
+            pinned.insert(0, batch.remove(end));
+            let finding = self.probe(pinned.iter().map(|entry| entry.attempt.line())).await?;
+            if finding.faults.is_empty() && finding.clears(&self.state.error) {
+                return Ok(Some(pinned.into_iter().map(|entry| entry.attempt).collect()));
+            }
+            let mentioned = pinned.iter().map(|entry| entry.line(mode));
+            if !finding.faults.is_empty()
+                && (end == 0 || self.probe(mentioned).await?.clears(&self.state.error))
+            {
+                return self.reword(pinned, finding).await;
+            }
+        }
+        self.session.judge(
+            pinned
+                .iter()
+                .map(|it| (it.attempt.index, Judgement::Failed(self.state.error.message.clone()))),
+        );
+        Ok(None)
+    }
+
+    /// The terms of `entries` remove the error, but some of their claims cannot be proved.
+    async fn reword(
+        &self,
+        mut entries: Vec<Entry>,
+        mut finding: Finding,
+    ) -> Result<Option<Vec<Attempt>>, Stop> {
+        while let Some((line, fault)) = finding.faults.first() {
+            let entry = &mut entries[*line];
+            self.session.judge([(entry.attempt.index, Judgement::Failed(fault.message.clone()))]);
+            let context = self.session.scope(&entry.attempt.slot).context;
+            let mut fallbacks = std::mem::take(&mut entry.suggestion.fallbacks).into_iter();
+            let Some(candidate) = fallbacks
+                .find_map(|text| Candidate::admit(&context, &self.session.uses, &text).ok())
+            else {
+                return Ok(None);
+            };
+            let proposal = Proposal {
+                text: candidate.text().to_owned(),
+                ..self.session.proposal(entry.attempt.index)
+            };
+            entry.suggestion.fallbacks = fallbacks.collect();
+            entry.attempt = Attempt {
+                index: self.session.propose(vec![proposal]),
+                slot: entry.attempt.slot.clone(),
+                candidate,
+            };
+            finding = self.probe(entries.iter().map(|entry| entry.attempt.line())).await?;
+        }
+        if !finding.clears(&self.state.error) {
+            self.session.judge(
+                entries.iter().map(|it| (it.attempt.index, Judgement::Failed(reason(&finding)))),
+            );
+            return Ok(None);
+        }
+        Ok(Some(entries.into_iter().map(|entry| entry.attempt).collect()))
+    }
+}
+
+impl Entry {
+    fn line(&self, mode: Mode) -> Line {
+        let (Attempt { index, slot, candidate }, guard) = (&self.attempt, &self.suggestion.guard);
+        let text = match (candidate.form(), mode, guard) {
+            (Form::Assertion(claim), Mode::Mention, None) => {
+                format!("ghost var laurel'{index}: bool := {claim};")
+            }
+            (Form::Assertion(claim), Mode::Mention, Some(guard)) => {
+                format!("ghost var laurel'{index}: bool := {guard} && ({claim});")
+            }
+            (Form::Assertion(claim), Mode::Isolate, _) => {
+                format!("assert true by {{ assert {claim}; }}")
+            }
+            (Form::LemmaCall(_), _, Some(guard)) if !slot.in_expression => {
+                format!("if {guard} {{ {} }}", candidate.text())
+            }
+            _ => candidate.text().to_owned(),
+        };
+        Line { slot: slot.clone(), text }
+    }
+}
