@@ -23,7 +23,7 @@ pub(super) async fn check(launcher: &Launcher, job: &Job<'_>) -> Result<Report, 
     let scratch = Scratch::new(workspace.path(), 0, &query.files).map_err(unavailable)?;
     let arguments = arguments(settings, query, &scratch).map_err(unavailable)?;
     let (mut process, _, stdout) = launcher.start(workspace, &arguments).map_err(unavailable)?;
-    let places = Places::new(&scratch.name, &query.files);
+    let places = Places::new(&scratch.name, &query.files, settings.version);
     let mut run = Run::new(job);
     let overrun = tokio::select! {
         overrun = run.read(stdout, &places, limits.output_bytes) => overrun.map_err(unavailable)?,

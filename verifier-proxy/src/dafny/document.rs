@@ -71,8 +71,7 @@ impl<'a> Document<'a> {
         let Job { query, settings, .. } = *job;
         let mut options = settings.project.clone();
         options.extend(settings.options.clone());
-        // These two are on the server's command line.
-        options.retain(|name, _| !matches!(name, "cores" | "solver-path"));
+        options.retain(|name, _| !settings.fixed_options().contains(&name));
         scratch.write_project(&query.files, options)?;
         // Opening one file loads the project.
         let first = query.files.first().ok_or(io::ErrorKind::InvalidInput)?;
@@ -83,7 +82,7 @@ impl<'a> Document<'a> {
         connection.notify("textDocument/didOpen", json!({ "textDocument": document }));
         Ok(Self {
             ledger: Ledger::new(query, job.audience),
-            places: Places::new(&scratch.name, &query.files),
+            places: Places::new(&scratch.name, &query.files, settings.version),
             folder: &scratch.name,
             uri,
             diagnostics_lead: since(settings.version, 4, 11),
@@ -150,6 +149,10 @@ impl<'a> Document<'a> {
             return Err(io::Error::other("the server failed outside the program's files"));
         }
         self.record_everything();
+        // As when its solver is killed.
+        if !self.ledger.unsettled().iter().all(|&member| self.statuses(member).is_empty()) {
+            return Err(io::Error::other("the server failed a member without saying why"));
+        }
         Ok(())
     }
 
@@ -170,10 +173,9 @@ impl<'a> Document<'a> {
             self.ledger.record(member, diagnostic);
         }
         for member in self.members_where(|_| true) {
-            if failed.contains(&member) {
-                self.ledger.fail(member);
+            if !failed.contains(&member) || self.ledger.has_errors(member) {
+                self.ledger.settle(member);
             }
-            self.ledger.settle(member);
         }
     }
 

@@ -168,7 +168,8 @@ impl Entry {
             _ if !self.wanted => return None,
             [] if self.settled && self.listed && !self.member.skipped => Verdict::Proved,
             [] => return None,
-            errors if errors.iter().all(is_no_answer) => Verdict::OutOfResources,
+            // A solver that runs out may also name the claim it was at, which it has not refuted.
+            errors if errors.iter().any(is_no_answer) => Verdict::OutOfResources,
             _ => Verdict::NotProved,
         };
         Some(MemberVerdict {

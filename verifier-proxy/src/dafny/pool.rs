@@ -15,11 +15,15 @@ use super::sandbox::Sandbox;
 use super::settings::Settings;
 use super::stats::Stats;
 use super::worker::{Answer, StartError, Worker};
-use super::{Job, cold, footprint, lock, since, unavailable};
+use super::{Job, cold, footprint, lock, unavailable};
 use crate::install::Installation;
 
 /// Takes a new server through the code that most queries need, so that .NET has compiled it.
 const EXERCISE: &str = include_str!("exercise.dfy");
+
+/// A server that cannot change its budget is kept for the next query that has the same one. This is
+/// how many idle servers may wait in that way.
+const SPARE: usize = 4;
 
 pub(super) struct Pool {
     installation: Installation,
@@ -38,9 +42,10 @@ pub(super) struct Pool {
 
 impl Pool {
     pub(super) fn new(installation: Installation, config: Config) -> Result<Self, VerifierError> {
-        let use_servers = config.backend == Backend::Automatic && since(installation.version, 4, 3);
+        let settings = Settings::new(installation.version, &config)?;
+        let use_servers = config.backend == Backend::Automatic && settings.suits_a_server();
         Ok(Self {
-            settings: Settings::new(installation.version, &config)?,
+            settings,
             stats: Mutex::default(),
             launcher: OnceCell::new(),
             slots: Semaphore::new(config.workers),
@@ -65,7 +70,7 @@ impl Pool {
             slot = self.slots.acquire() => slot,
             () = audience.gone() => return Ok(None),
         };
-        let worker = self.take_worker(launcher).await;
+        let worker = self.take_worker(launcher, settings).await;
         let deadline = Instant::now() + limits.deadline;
         let job = Job { query, settings, limits, deadline, audience };
         if let Some(mut worker) = worker {
@@ -101,7 +106,8 @@ impl Pool {
         let settings = &self.settings.for_query(limits, &query)?.with_solver(launcher.z3());
         loop {
             let _slot = self.slots.acquire().await;
-            let Some(mut worker) = self.start_worker(launcher).await else { return Ok(()) };
+            let started = self.start_worker(launcher, settings, self.config.workers as u64).await;
+            let Some(mut worker) = started else { return Ok(()) };
             let (audience, _seat) = &Audience::new();
             let deadline = Instant::now() + limits.deadline;
             let job = Job { query: &query, settings, limits, deadline, audience };
@@ -127,8 +133,8 @@ impl Pool {
         self.launcher.get_or_try_init(prepare).await
     }
 
-    async fn take_worker(&self, launcher: &Launcher) -> Option<Worker> {
-        while let Some(mut worker) = self.pop_idle() {
+    async fn take_worker(&self, launcher: &Launcher, settings: &Settings) -> Option<Worker> {
+        while let Some(mut worker) = self.take_idle(settings) {
             if worker.is_alive() {
                 return Some(worker);
             }
@@ -136,26 +142,40 @@ impl Pool {
             stats.workers -= 1;
             stats.workers_lost += 1;
         }
-        self.start_worker(launcher).await
+        self.start_worker(launcher, settings, u64::MAX).await
     }
 
-    fn pop_idle(&self) -> Option<Worker> {
-        lock(&self.idle).pop()
+    /// An idle server that suits `settings`. If there is none, makes room for one.
+    fn take_idle(&self, settings: &Settings) -> Option<Worker> {
+        let mut idle = lock(&self.idle);
+        if let Some(index) = idle.iter().rposition(|worker| worker.suits(settings)) {
+            return Some(idle.remove(index));
+        }
+        if idle.len() >= SPARE {
+            idle.remove(0);
+            let mut stats = lock(&self.stats);
+            stats.workers -= 1;
+            stats.workers_recycled += 1;
+        }
+        None
     }
 
-    /// `None` if there are enough servers, or none can be had.
-    async fn start_worker(&self, launcher: &Launcher) -> Option<Worker> {
+    /// `None` if there are `most` servers already, or none can be had.
+    async fn start_worker(
+        &self,
+        launcher: &Launcher,
+        settings: &Settings,
+        most: u64,
+    ) -> Option<Worker> {
         {
             let mut stats = lock(&self.stats);
-            let is_full = stats.workers >= self.config.workers as u64;
-            if is_full || !self.use_servers.load(Ordering::Relaxed) {
+            if stats.workers >= most || !self.use_servers.load(Ordering::Relaxed) {
                 return None;
             }
             stats.workers += 1;
             stats.workers_started += 1;
         }
-        let settings = self.settings.clone().with_solver(launcher.z3());
-        match Worker::start(launcher, &settings, &self.config.limits).await {
+        match Worker::start(launcher, settings, &self.config.limits).await {
             Ok(worker) => return Some(worker),
             Err(StartError::Unsupported) => {
                 tracing::info!("Dafny's language server does not start; every check runs cold");

@@ -27,6 +27,16 @@ const SWITCHES: [&str; 5] = [
     "unicode-char",
 ];
 
+/// Options of Boogie's engine. No query changes the first two.
+const ENGINE: [&str; 6] = [
+    "cores",
+    "solver-path",
+    "error-limit",
+    "isolate-assertions",
+    "resource-limit",
+    "verification-time-limit",
+];
+
 /// Options under which Dafny would succeed without having verified what was asked.
 const SELECTING: [&str; 8] = [
     "boogie-filter",
@@ -119,6 +129,23 @@ impl Settings {
             self.options.entry("solver-path").or_insert(z3.to_string_lossy().as_ref().into());
         }
         self
+    }
+
+    /// Whether a language server makes a new Boogie engine, with new solvers, for each program.
+    /// That of 4.3 has one engine for life, and ignores what a project file says about it.
+    pub(super) fn renews_engine(&self) -> bool {
+        since(self.version, 4, 11)
+    }
+
+    /// The options that must be on a language server's command line.
+    pub(super) fn fixed_options(&self) -> &'static [&'static str] {
+        &ENGINE[..if self.renews_engine() { 2 } else { ENGINE.len() }]
+    }
+
+    pub(super) fn suits_a_server(&self) -> bool {
+        let is_for_engine = |name: &String| name == "boogie" || name.starts_with("solver-");
+        since(self.version, 4, 3)
+            && (self.renews_engine() || !self.project.keys().any(is_for_engine))
     }
 
     pub(super) fn is_on(&self, switch: &str) -> bool {

@@ -24,6 +24,9 @@ const GRACE: Duration = Duration::from_secs(5);
 pub(super) struct Worker {
     process: Process,
     connection: Connection,
+    /// The flags for the options that a query cannot change.
+    fixed: Vec<String>,
+    renews_engine: bool,
     queries: usize,
     /// Cleared when the server may be dead, or still busy with an earlier query.
     sound: bool,
@@ -62,7 +65,14 @@ impl Worker {
             }
         };
         match greeted {
-            Ok(()) => Ok(Self { process, connection, queries: 0, sound: true }),
+            Ok(()) => Ok(Self {
+                process,
+                connection,
+                fixed: fixed_flags(settings),
+                renews_engine: settings.renews_engine(),
+                queries: 0,
+                sound: true,
+            }),
             Err(error) => match process.exit().await.code {
                 Some(0..128) => Err(StartError::Unsupported),
                 _ => Err(StartError::Failed(error)),
@@ -80,6 +90,10 @@ impl Worker {
         }
     }
 
+    pub(super) fn suits(&self, settings: &Settings) -> bool {
+        self.fixed == fixed_flags(settings)
+    }
+
     pub(super) fn is_alive(&mut self) -> bool {
         self.process.is_alive()
     }
@@ -87,7 +101,9 @@ impl Worker {
     /// Ends any solver that the last query left, and says whether to keep this server.
     pub(super) fn tidy(&mut self, limits: &Limits) -> bool {
         let tree = self.process.tree();
-        tree.kill_solvers();
+        if self.renews_engine {
+            tree.kill_solvers();
+        }
         self.sound
             && self.queries < limits.worker_queries
             && tree.resident_bytes() < limits.memory_bytes / 2
@@ -106,14 +122,14 @@ impl Worker {
             },
             overrun = process.overrun(job.limits, job.deadline) => Some(overrun),
             () = job.audience.gone() => {
-                let can_stop = |document: &Document| document.is_done() || document.is_solving();
+                // Whether a solver can be ended without its server.
+                let is_separable = cfg!(target_os = "linux") && job.settings.renews_engine();
+                let can_stop = |it: &Document| it.is_done() || (is_separable && it.is_solving());
                 *sound = tokio::select! {
                     followed = follow(&mut document, connection, can_stop) => followed.is_ok(),
                     _ = process.overrun(job.limits, job.deadline) => false,
                     () = sleep(GRACE) => false,
                 };
-                // Only on Linux can a solver be ended without its server.
-                *sound &= document.is_done() || cfg!(target_os = "linux");
                 document.close(connection);
                 return Ok(Answer::Abandoned);
             }
@@ -162,7 +178,10 @@ fn arguments(settings: &Settings, log_folder: OsString) -> Vec<OsString> {
     if since(settings.version, 4, 5) {
         arguments.extend(["--log-location".into(), log_folder]);
     }
-    let own = ["cores", "solver-path"].into_iter().filter_map(|name| settings.flag(name));
-    arguments.extend(own.chain(settings.flags.iter().cloned()).map(OsString::from));
+    arguments.extend(fixed_flags(settings).iter().chain(&settings.flags).map(OsString::from));
     arguments
+}
+
+fn fixed_flags(settings: &Settings) -> Vec<String> {
+    settings.fixed_options().iter().filter_map(|name| settings.flag(name)).collect()
 }

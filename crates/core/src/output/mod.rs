@@ -11,6 +11,7 @@ use laurel_syntax::{LineIndex, Position, Span};
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{Location, SourceFile};
+use crate::verify::DafnyVersion;
 
 pub use lsp::{Range, published};
 pub use text::{Item, TextReader};
@@ -20,22 +21,32 @@ pub use text::{Item, TextReader};
 pub struct Places<'a> {
     folder: &'a str,
     files: Vec<(&'a str, LineIndex<'a>)>,
+    columns_are_bytes: bool,
 }
 
 impl<'a> Places<'a> {
     /// `folder` is the last part of the path of the folder in which Dafny found `files`. Only the
     /// last part is used because Dafny prints some paths in full and others as relative ones.
-    pub fn new(folder: &'a str, files: &'a [SourceFile]) -> Self {
+    pub fn new(folder: &'a str, files: &'a [SourceFile], dafny: DafnyVersion) -> Self {
         let files = files.iter().map(|file| (file.name.as_str(), LineIndex::new(&file.text)));
-        Self { folder, files: files.collect() }
+        Self { folder, files: files.collect(), columns_are_bytes: dafny.major < 3 }
     }
 
     fn locate(&self, path: &str, start: Position, end: Position) -> Option<Location> {
         let path = path.replace('\\', "/");
         let name = path.split_once(self.folder)?.1.strip_prefix('/')?;
         let file = self.files.iter().position(|(candidate, _)| *candidate == name)?;
-        let lines = &self.files[file].1;
-        Some(Location { file, span: Span::new(lines.offset(start), lines.offset(end.max(start))) })
+        let offset = |position| self.offset(&self.files[file].1, position);
+        Some(Location { file, span: Span::new(offset(start), offset(end.max(start))) })
+    }
+
+    fn offset(&self, lines: &LineIndex, position: Position) -> usize {
+        if !self.columns_are_bytes {
+            return lines.offset(position);
+        }
+        let line = lines.line_span(position.line);
+        // By way of a position, so that the result is never inside a character.
+        lines.offset(lines.position(line.start + position.column.min(line.len())))
     }
 
     /// `message` with each path into the folder cut down to the name that the user knows.

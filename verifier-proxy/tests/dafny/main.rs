@@ -1,0 +1,13 @@
+//! The checker, against real Dafny.
+
+mod admission;
+#[cfg(target_os = "linux")]
+mod containment;
+mod pool;
+#[cfg(target_os = "linux")]
+mod processes;
+#[cfg(target_os = "linux")]
+mod soak;
+mod support;
+mod trusted;
+mod verdicts;
