@@ -6,6 +6,8 @@
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "this crate owns the terminal")]
 
 mod completions;
+mod doctor;
+mod page;
 mod setup;
 
 use std::process::ExitCode;
@@ -24,6 +26,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Setup(setup::Arguments),
+    Doctor(doctor::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -38,6 +41,7 @@ async fn main() -> ExitCode {
 async fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Setup(arguments) => setup::run(arguments).await,
+        Command::Doctor(arguments) => doctor::run(arguments).await,
         Command::Completions(arguments) => completions::run(arguments),
     }
 }
