@@ -1,0 +1,74 @@
+//! The drafts kept in this browser.
+
+use js_sys::Date;
+use wasm_bindgen::JsValue;
+use yew::prelude::*;
+
+use super::dialog::Dialog;
+use super::widgets::{Icon, icon_button};
+use crate::hooks::DraftHandle;
+use crate::services::drafts::{self, Listed};
+use crate::services::window;
+use crate::state::draft::Draft;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub draft: DraftHandle,
+    pub on_close: Callback<()>,
+}
+
+#[component]
+pub fn DraftsDialog(Props { draft: current, on_close }: &Props) -> Html {
+    let listed = use_state(drafts::list);
+    let row = |Listed { key, draft }: &Listed| {
+        let (doomed, set_listed) = (key.clone(), listed.setter());
+        let delete = Callback::from(move |()| {
+            if window().confirm_with_message("Delete this draft for good?").unwrap_or(false) {
+                drafts::delete(&doomed);
+                set_listed.set(drafts::list());
+            }
+        });
+        let tile = match draft {
+            Ok(draft) => {
+                let (chosen, on_close) = ((key.clone(), draft.workspace.clone()), on_close.clone());
+                let resume = current.resume.clone();
+                let onclick = move |_| {
+                    resume.emit(chosen.clone());
+                    on_close.emit(());
+                };
+                html! { <button class="tile" {onclick}>{ description(draft) }</button> }
+            }
+            Err(why) => html! { <p class="tile">{format!("A draft cannot be opened: {why}.")}</p> },
+        };
+        html! {
+            <li>
+                {tile}
+                if *key == current.key {
+                    <span class="chip">{"Open"}</span>
+                } else {
+                    { icon_button(Icon::Trash, "Delete this draft", delete) }
+                }
+            </li>
+        }
+    };
+    html! {
+        <Dialog title="Drafts" {on_close}>
+            <p class="muted">
+                {"Your text is saved in this browser as you type. Reset, an example or an edit in a second tab starts a new draft and keeps the old."}
+            </p>
+            if listed.is_empty() {
+                <p>{"There are no drafts yet."}</p>
+            }
+            <ul class="drafts">{ for listed.iter().map(row) }</ul>
+        </Dialog>
+    }
+}
+
+fn description(Draft { saved_at, workspace }: &Draft) -> Html {
+    let names: Vec<&str> = workspace.program.files.iter().map(|file| file.name.as_str()).collect();
+    let date = Date::new(&JsValue::from(*saved_at as f64));
+    let when = String::from(date.to_locale_string("default", &JsValue::UNDEFINED));
+    let opening = workspace.file().text.lines().find(|line| !line.trim().is_empty());
+    let opening: String = opening.unwrap_or_default().chars().take(120).collect();
+    html! { <><b>{names.join(", ")}</b><code>{opening}</code><span>{when}</span></> }
+}

@@ -1,0 +1,181 @@
+//! Dafny's verdict on each member of the program, and the choice of which to repair.
+
+use std::rc::Rc;
+
+use laurel_core::diagnostic::Diagnostic;
+use laurel_core::source::Location;
+use laurel_core::verify::{MemberVerdict, Verdict, VerifierError};
+use yew::prelude::*;
+
+use super::widgets::{Tone, badge, count, notice, prose};
+use crate::hooks::{Check, Connection, Progress, use_proxy};
+use crate::state::check::{Findings, Standing};
+use crate::state::workspace::{Change, Workspace};
+
+/// A file in a bad way has a problem on every line. The editor marks the rest.
+const MOST_PROBLEMS: usize = 20;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub workspace: UseReducerHandle<Workspace>,
+    pub check: Check,
+    /// Drawn over the list, where they stay put as the list and the card change size.
+    pub controls: Html,
+}
+
+#[component]
+pub fn Members(Props { workspace, check, controls }: &Props) -> Html {
+    let proxy = use_proxy();
+    // The list keeps its names, though not its verdicts, while a new text is being checked.
+    let names = use_mut_ref(Vec::<String>::new);
+    if let Some(findings) = check.findings() {
+        names.replace(findings.members().map(|(member, _)| member.name.clone()).collect());
+    }
+
+    let connected = matches!(proxy.connection, Connection::Connecting | Connection::Ready { .. });
+    let (summary, rows) = match &check.progress {
+        _ if workspace.program.is_blank() => {
+            let advice = "Write a lemma or a method, open a file, or pick an example.";
+            (notice(Tone::Plain, "The file is empty.", advice), Html::default())
+        }
+        Progress::Done(findings) => (summary(findings), verdicts(workspace, findings)),
+        Progress::Failed(error) => (failure(error), Html::default()),
+        Progress::Waiting(_) if !check.syntax_errors.is_empty() => {
+            (notice(Tone::Caution, "The program has a syntax error.", ""), Html::default())
+        }
+        Progress::Waiting(_) if !connected => (
+            notice(Tone::Plain, "Not checked.", "That takes a proxy to run Dafny."),
+            Html::default(),
+        ),
+        Progress::Waiting(so_far) => {
+            (notice(Tone::Busy, "Dafny is checking…", ""), awaited(&names.borrow(), so_far))
+        }
+    };
+    let asked = proxy.endpoint(workspace.program.dafny).map(|endpoint| endpoint.dafny);
+    let dafny = check.findings().map(|findings| findings.report.dafny).or(asked);
+    html! {
+        <>
+            <div class="card-head">
+                <h2>{"Proofs"}</h2>
+                { dafny.map(|dafny| html! { <span class="chip">{format!("Dafny {dafny}")}</span> }) }
+            </div>
+            <div class="controls">{ controls.clone() }</div>
+            <div class="card-body" tabindex="0" role="group" aria-label="Verdicts">
+                <div class="summary" role="status">{summary}</div>
+                <ul class="members">{rows}</ul>
+                { problems(workspace, check.general_problems()) }
+            </div>
+        </>
+    }
+}
+
+fn summary(findings: &Findings) -> Html {
+    let report = &findings.report;
+    let (all, failing) = (report.members.len(), findings.failing().count());
+    let conditional = findings.members().any(|(_, s)| matches!(s, Standing::Conditional(_)));
+    if !report.resolved {
+        notice(Tone::Caution, "Dafny cannot read the program.", "Fix its syntax or type errors.")
+    } else if failing > 0 {
+        notice(Tone::Plain, &format!("{failing} of {all} not proved."), "")
+    } else if report.diagnostics.iter().any(Diagnostic::is_error) {
+        notice(Tone::Caution, "Dafny reports an error.", "")
+    } else if all == 0 {
+        notice(Tone::Plain, "There is nothing to prove.", "")
+    } else if conditional {
+        notice(Tone::Caution, "Proved, conditionally.", "Something is taken on trust.")
+    } else {
+        notice(Tone::Good, "Everything is verified.", "")
+    }
+}
+
+fn failure(error: &VerifierError) -> Html {
+    let advice = match error {
+        VerifierError::Unavailable(_) | VerifierError::Busy(_) => " The page keeps trying.",
+        VerifierError::Refused(_) | VerifierError::Crashed(_) => "",
+    };
+    notice(Tone::Bad, "Not checked.", &format!("{error}{advice}"))
+}
+
+/// The members of a check that is under way. A proof is not green until its reliances are known.
+fn awaited(expected: &[String], so_far: &[Rc<MemberVerdict>]) -> Html {
+    let new = so_far.iter().map(|member| &member.name).filter(|name| !expected.contains(name));
+    let row = |name: &String| {
+        let arrived = so_far.iter().find(|member| member.name == *name);
+        let badge = match arrived.map(|member| member.verdict) {
+            Some(Verdict::NotProved) => standing_badge(Standing::NotProved),
+            Some(Verdict::OutOfResources) => standing_badge(Standing::OutOfResources),
+            Some(Verdict::Proved) | None => badge(Tone::Busy, "Checking"),
+        };
+        html! { <li><div class="member"><code>{name}</code>{badge}</div></li> }
+    };
+    expected.iter().chain(new).map(row).collect()
+}
+
+fn verdicts(workspace: &UseReducerHandle<Workspace>, findings: &Findings) -> Html {
+    let target = findings.target(workspace.target.as_deref()).map(|member| &member.name);
+    let row = |(member, standing): (&MemberVerdict, Standing)| {
+        let heading = html! { <><code>{&member.name}</code>{ standing_badge(standing) }</> };
+        if member.verdict == Verdict::Proved {
+            let leans_on = if let Standing::Conditional(all) = standing { all } else { &[] };
+            let notes = leans_on.iter().map(|reliance| {
+                note(workspace, Some(reliance.location), &format!("Leans on {}", reliance.what))
+            });
+            return html! {
+                <li><div class="member">{heading}</div><ul class="notes">{for notes}</ul></li>
+            };
+        }
+        let checked = Some(&member.name) == target;
+        let (edit, name) = (workspace.dispatcher(), member.name.clone());
+        let onchange = move |_| edit.dispatch(Change::Target(name.clone()));
+        html! {
+            <li class={checked.then_some("chosen")}>
+                <label class="member"><input type="radio" name="target" {checked} {onchange} />{heading}</label>
+                if checked {
+                    { problems(workspace, &member.errors) }
+                }
+            </li>
+        }
+    };
+    findings.members().map(row).collect()
+}
+
+fn standing_badge(standing: Standing) -> Html {
+    match standing {
+        Standing::Verified => badge(Tone::Good, "Verified"),
+        Standing::Conditional(_) => badge(Tone::Caution, "Conditional"),
+        Standing::NotProved => badge(Tone::Bad, "Not proved"),
+        Standing::OutOfResources => badge(Tone::Bad, "Out of resources"),
+    }
+}
+
+fn problems(workspace: &UseReducerHandle<Workspace>, all: &[Diagnostic]) -> Html {
+    let (errors, warnings): (Vec<_>, Vec<_>) = all.iter().partition(|problem| problem.is_error());
+    let item = |problem: &Diagnostic| {
+        let prefix = if problem.is_error() { "" } else { "Warning: " };
+        let related = problem.related.iter().filter(|related| !related.message.is_empty());
+        html! {
+            <>
+                { note(workspace, problem.location, &format!("{prefix}{}", problem.message)) }
+                { for related.map(|related| note(workspace, related.location, &related.message)) }
+            </>
+        }
+    };
+    html! {
+        <ul class="notes">
+            { for errors.into_iter().chain(warnings).take(MOST_PROBLEMS).map(item) }
+            if all.len() > MOST_PROBLEMS {
+                <li>{ count(all.len() - MOST_PROBLEMS, "more problem") }</li>
+            }
+        </ul>
+    }
+}
+
+/// A remark about a place, with a button that goes there.
+fn note(workspace: &UseReducerHandle<Workspace>, location: Option<Location>, text: &str) -> Html {
+    let place = location.and_then(|location| {
+        let edit = workspace.dispatcher();
+        let onclick = move |_| edit.dispatch(Change::GoTo(location));
+        Some(html! { <button class="link" {onclick}>{ workspace.program.place(location)? }</button> })
+    });
+    html! { <li>{place}<span>{ prose(text) }</span></li> }
+}

@@ -1,0 +1,18 @@
+//! The parts of the page. Their looks are in static/styles.
+
+pub mod alignment;
+pub mod code;
+pub mod dialog;
+pub mod drafts;
+pub mod editor;
+pub mod files;
+pub mod gallery;
+mod icon;
+pub mod members;
+pub mod model;
+pub mod notices;
+pub mod panes;
+pub mod picker;
+pub mod prompt;
+pub mod settings;
+pub mod widgets;

@@ -1,0 +1,60 @@
+//! The technique in three panes. They draw a [`Run`] and nothing else, live or recorded.
+
+mod candidates;
+mod examples;
+mod outcome;
+mod placeholder;
+
+use yew::prelude::*;
+
+pub use candidates::CandidatesPane;
+pub use examples::ExamplesPane;
+pub use placeholder::PlaceholderPane;
+
+use super::widgets::{Tone, notice};
+use crate::state::run::{Fit, Run};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    /// With none, each pane says what it is for.
+    pub run: Option<Run>,
+    #[prop_or_default]
+    pub fit: Fit,
+    /// Asked to make the repair of this index, or to take it back. With none there is no button.
+    #[prop_or_default]
+    pub on_apply: Option<Callback<Option<usize>>>,
+}
+
+#[component]
+pub fn Panes(Props { run, fit, on_apply }: &Props) -> Html {
+    let outdated = *fit == Fit::Outdated;
+    html! {
+        <>
+            if run.as_ref().is_some_and(Run::is_recorded) {
+                { notice(Tone::Caution, "This is a recording.", "Dafny has not checked it here.") }
+            }
+            <div class={classes!("panes", outdated.then_some("outdated"), run.is_none().then_some("idle"))}>
+                <PlaceholderPane run={run.clone()} />
+                <ExamplesPane run={run.clone()} />
+                <CandidatesPane run={run.clone()} fit={*fit} on_apply={on_apply.clone()} />
+            </div>
+        </>
+    }
+}
+
+/// The frame of a pane. `aside` is a short remark beside the title.
+fn pane(step: &'static str, title: &'static str, aside: Option<String>, body: Html) -> Html {
+    html! {
+        <section class="card pane" aria-label={title}>
+            <div class="card-head">
+                <h2><span class="step" aria-hidden="true">{step}</span>{title}</h2>
+                { aside.map(|aside| html! { <span class="muted">{aside}</span> }) }
+            </div>
+            <div class="card-body" tabindex="0" role="group" aria-label={title}>{body}</div>
+        </section>
+    }
+}
+
+fn blank(headline: &'static str, detail: &'static str) -> Html {
+    html! { <p class="blank"><b>{headline}</b>{detail}</p> }
+}

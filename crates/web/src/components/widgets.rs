@@ -1,0 +1,102 @@
+//! Small pieces that hold no state of their own.
+
+use web_sys::HtmlSelectElement;
+use yew::prelude::*;
+
+pub use super::icon::Icon;
+
+/// What a piece of news means. `Good` is green, and is kept for what Dafny has just proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Caution,
+    Bad,
+    Plain,
+    Busy,
+}
+
+impl Tone {
+    pub const fn class(self) -> &'static str {
+        match self {
+            Self::Good => "good",
+            Self::Caution => "caution",
+            Self::Bad => "bad",
+            Self::Plain | Self::Busy => "plain",
+        }
+    }
+
+    pub const fn icon(self) -> Icon {
+        match self {
+            Self::Good => Icon::Check,
+            Self::Caution => Icon::Alert,
+            Self::Bad => Icon::Cross,
+            Self::Plain => Icon::Info,
+            Self::Busy => Icon::Spinner,
+        }
+    }
+}
+
+pub fn button(class: &'static str, icon: Icon, label: &str, action: Callback<()>) -> Html {
+    html! {
+        <button type="button" {class} onclick={action.reform(drop)}>
+            { icon.html() }<span>{label}</span>
+        </button>
+    }
+}
+
+pub fn icon_button(icon: Icon, label: &str, action: Callback<()>) -> Html {
+    let label = AttrValue::from(label.to_owned());
+    html! {
+        <button type="button" class="quiet square" title={&label} aria-label={&label} onclick={action.reform(drop)}>
+            { icon.html() }
+        </button>
+    }
+}
+
+/// A labelled drop-down list, which reports the index chosen.
+pub fn select(label: &str, names: Vec<String>, chosen: usize, choose: Callback<usize>) -> Html {
+    let onchange = choose.reform(|event: Event| {
+        event.target_unchecked_into::<HtmlSelectElement>().selected_index().max(0) as usize
+    });
+    let option = |(index, name)| html! { <option selected={index == chosen}>{name}</option> };
+    html! {
+        <label class="field">
+            {label}<select {onchange}>{ for names.into_iter().enumerate().map(option) }</select>
+        </label>
+    }
+}
+
+pub fn badge(tone: Tone, label: &str) -> Html {
+    html! { <span class={classes!("badge", tone.class())}>{ tone.icon().html() }{label}</span> }
+}
+
+pub fn notice(tone: Tone, headline: &str, detail: &str) -> Html {
+    html! {
+        <p class={classes!("notice", tone.class())} role={(tone == Tone::Bad).then_some("alert")}>
+            { tone.icon().html() }<span><b>{headline}</b>{" "}{ prose(detail) }</span>
+        </p>
+    }
+}
+
+/// A number with its noun, such as "1 hint" or "3 hints".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A score from 0 to 1, to two places.
+pub fn score(value: f64) -> String {
+    let hundredths = (value.clamp(0.0, 1.0) * 100.0).round() as u32;
+    format!("{}.{:02}", hundredths / 100, hundredths % 100)
+}
+
+/// A sentence in which `backticks` mark code.
+pub fn prose(text: &str) -> Html {
+    let part = |(index, part): (usize, &str)| {
+        if index % 2 == 1 {
+            html! { <code>{part}</code> }
+        } else {
+            part.into()
+        }
+    };
+    text.split('`').enumerate().map(part).collect()
+}

@@ -1,0 +1,135 @@
+//! Errors as you type: the parser's at once, and Dafny's after a pause.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo_timers::callback::Timeout;
+use laurel_core::diagnostic::Diagnostic;
+use laurel_core::verify::{MemberVerdict, VerifierError};
+use yew::prelude::*;
+
+use crate::services::engine;
+use crate::state::check::Findings;
+use crate::state::workspace::{Program, Workspace};
+use crate::worker::protocol::{Endpoint, Task, Update};
+
+const TYPING_PAUSE_MS: u32 = 500;
+const RETRY_MS: u32 = 4000;
+
+/// What is known of the program as it is now. Nothing in here is about an earlier text.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Check {
+    pub syntax_errors: Rc<Vec<Diagnostic>>,
+    pub progress: Progress,
+    failed_attempts: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    /// The verdicts that have arrived so far.
+    Waiting(Vec<Rc<MemberVerdict>>),
+    Done(Rc<Findings>),
+    Failed(VerifierError),
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self::Waiting(Vec::new())
+    }
+}
+
+impl Check {
+    pub fn findings(&self) -> Option<&Findings> {
+        match &self.progress {
+            Progress::Done(findings) => Some(findings),
+            _ => None,
+        }
+    }
+
+    /// The problems that are no member's. Dafny's word replaces the parser's once it is in.
+    pub fn general_problems(&self) -> &[Diagnostic] {
+        self.findings().map_or(&self.syntax_errors, |findings| &findings.report.diagnostics)
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
+        let members: Vec<&MemberVerdict> = match &self.progress {
+            Progress::Waiting(verdicts) => verdicts.iter().map(Rc::as_ref).collect(),
+            Progress::Done(findings) => findings.report.members.iter().collect(),
+            Progress::Failed(_) => Vec::new(),
+        };
+        self.general_problems().iter().chain(members.into_iter().flat_map(|member| &member.errors))
+    }
+}
+
+type Subject = (Rc<Program>, Option<Endpoint>);
+
+#[derive(Default)]
+struct Answers {
+    subject: Option<Subject>,
+    check: Check,
+}
+
+impl Reducible for Answers {
+    type Action = (Subject, Update);
+
+    fn reduce(self: Rc<Self>, (subject, update): Self::Action) -> Rc<Self> {
+        let mut check = self.about(&subject);
+        match (update, &mut check.progress) {
+            (Update::Parsed(errors), _) => check.syntax_errors = errors.into(),
+            (Update::Verdict(verdict), Progress::Waiting(so_far)) => so_far.push(verdict.into()),
+            (Update::Checked(findings), progress) => *progress = Progress::Done(findings.into()),
+            (Update::Ended(Err(error)), progress) => {
+                *progress = Progress::Failed(error);
+                check.failed_attempts += 1;
+            }
+            _ => return self,
+        }
+        Rc::new(Self { subject: Some(subject), check })
+    }
+}
+
+impl Answers {
+    fn about(&self, subject: &Subject) -> Check {
+        if self.subject.as_ref() == Some(subject) { self.check.clone() } else { Check::default() }
+    }
+}
+
+/// Keeps the workspace's program checked. With no endpoint it is only parsed.
+#[hook]
+pub fn use_check(workspace: &Workspace, endpoint: Option<Endpoint>) -> Check {
+    let subject: Subject = (workspace.program.clone(), endpoint);
+    let answers = use_reducer(Answers::default);
+    let attempt = use_state(|| 0_u32);
+    let check = answers.about(&subject);
+
+    let revision = workspace.revision;
+    let last_start = use_mut_ref(|| None);
+    use_effect_with((subject, *attempt), move |(subject, _)| {
+        let (program, endpoint) = subject.clone();
+        let this_start = Some((revision, endpoint.clone()));
+        let typed = last_start.replace(this_start.clone()) == this_start;
+        let (subject, answers) = (subject.clone(), answers.dispatcher());
+        let listen = move |update| answers.dispatch((subject.clone(), update));
+
+        let parsing = engine::start(Task::Parse(program.clone()), listen.clone());
+        let checking = Rc::new(RefCell::new(None));
+        let pause = endpoint.filter(|_| !program.is_blank()).map(|endpoint| {
+            let checking = checking.clone();
+            Timeout::new(if typed { TYPING_PAUSE_MS } else { 0 }, move || {
+                checking.replace(Some(engine::start(Task::Check(endpoint, program), listen)));
+            })
+        });
+        move || drop((parsing, pause, checking))
+    });
+
+    let worth_retrying = matches!(
+        check.progress,
+        Progress::Failed(VerifierError::Unavailable(_) | VerifierError::Busy(_))
+    );
+    use_effect_with(worth_retrying.then_some(check.failed_attempts), move |failures| {
+        let next = *attempt + 1;
+        let retry = failures.map(|_| Timeout::new(RETRY_MS, move || attempt.set(next)));
+        move || drop(retry)
+    });
+    check
+}

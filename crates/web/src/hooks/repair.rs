@@ -1,0 +1,75 @@
+//! One repair at a time, run in a worker.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use crate::services::engine::{self, Job};
+use crate::state::run::{LiveRun, Status};
+use crate::worker::protocol::{Endpoint, Search, Task, Update};
+
+#[derive(Clone, PartialEq)]
+pub struct RepairHandle {
+    /// The latest run, which may be about an earlier text: see `Run::fit`.
+    pub run: Option<Rc<LiveRun>>,
+    pub start: Callback<(Endpoint, Search)>,
+    pub cancel: Callback<()>,
+}
+
+impl RepairHandle {
+    pub fn is_searching(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.status == Status::Searching)
+    }
+}
+
+#[derive(Default)]
+struct Latest(Option<Rc<LiveRun>>);
+
+enum Step {
+    Start(LiveRun),
+    Update(Update),
+    Cancel,
+}
+
+impl Reducible for Latest {
+    type Action = Step;
+
+    fn reduce(self: Rc<Self>, step: Step) -> Rc<Self> {
+        let mut run = match (&step, &self.0) {
+            (Step::Start(run), _) => run.clone(),
+            (_, Some(run)) if run.status == Status::Searching => LiveRun::clone(run),
+            _ => return self,
+        };
+        match step {
+            Step::Update(Update::Event(event)) => run.push(event),
+            Step::Update(Update::Ended(Ok(()))) => run.status = Status::Finished,
+            Step::Update(Update::Ended(Err(why))) => run.status = Status::Failed(why.to_string()),
+            Step::Cancel => run.status = Status::Cancelled,
+            Step::Start(_) | Step::Update(_) => {}
+        }
+        Rc::new(Self(Some(run.into())))
+    }
+}
+
+#[hook]
+pub fn use_repair() -> RepairHandle {
+    let latest = use_reducer(Latest::default);
+    let job = use_mut_ref(|| None::<Job>);
+
+    let running = job.clone();
+    let start =
+        use_callback(latest.dispatcher(), move |(endpoint, search): (_, Search), latest| {
+            latest.dispatch(Step::Start(LiveRun::new(search.program.clone())));
+            let latest = latest.clone();
+            let listen = move |update| latest.dispatch(Step::Update(update));
+            running.replace(Some(engine::start(Task::Repair(endpoint, search), listen)));
+        });
+    let running = job.clone();
+    let cancel = use_callback(latest.dispatcher(), move |(), latest| {
+        running.take();
+        latest.dispatch(Step::Cancel);
+    });
+    use_effect_with((), move |()| move || drop(job.take()));
+
+    RepairHandle { run: latest.0.clone(), start, cancel }
+}

@@ -1,0 +1,24 @@
+//! The playground's page.
+//!
+//! - [`state`] is plain data and the functions over it. It knows nothing of the browser.
+//! - [`worker`] runs in Web Workers. It parses, ranks, repairs and talks to the proxy.
+//! - [`services`] wrap what the browser and `static/script` offer.
+//! - [`hooks`] join state to services, [`components`] draw state, and [`views`] fill the page.
+
+mod app;
+pub mod components;
+pub mod hooks;
+pub mod services;
+pub mod state;
+pub mod views;
+pub mod worker;
+
+/// Draws the page or, where there is none, serves it as a worker.
+pub fn start() {
+    console_error_panic_hook::set_once();
+    if web_sys::window().is_some() {
+        yew::Renderer::<app::App>::new().render();
+    } else {
+        worker::serve();
+    }
+}

@@ -1,0 +1,120 @@
+//! The page's side of the workers. Long tasks have a worker of their own, so that errors still
+//! follow the typing while examples are being ranked.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use gloo_events::EventListener;
+use laurel_core::verify::VerifierError;
+use wasm_bindgen::prelude::*;
+use web_sys::{MessageEvent, Worker};
+
+use crate::worker::protocol::{Reply, Request, Task, Update};
+
+#[wasm_bindgen(js_namespace = laurel)]
+extern "C" {
+    #[wasm_bindgen(js_name = spawnWorker)]
+    fn spawn_worker() -> Worker;
+}
+
+thread_local! {
+    static QUICK: Rc<Lane> = Rc::default();
+    static LONG: Rc<Lane> = Rc::default();
+}
+
+/// Has a worker perform `task`. No update arrives once the job is dropped.
+pub fn start(task: Task, on_update: impl Fn(Update) + 'static) -> Job {
+    let is_long = task.is_long();
+    let lane = if is_long { &LONG } else { &QUICK }.with(Rc::clone);
+    let id = lane.last_id.get() + 1;
+    lane.last_id.set(id);
+    lane.jobs.borrow_mut().insert(id, Rc::new(on_update));
+    lane.post(&Request { id, task: Some(task) });
+    Job { lane, id, is_long }
+}
+
+/// Starts both workers now, while the server that has their script is known to be there.
+pub fn warm_up() {
+    for lane in [&QUICK, &LONG] {
+        lane.with(Lane::worker);
+    }
+}
+
+#[must_use = "dropping a job cancels it"]
+pub struct Job {
+    lane: Rc<Lane>,
+    id: u32,
+    is_long: bool,
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        let unfinished = self.lane.jobs.borrow_mut().remove(&self.id);
+        if unfinished.is_none() {
+            return;
+        }
+        // A worker that is computing reads no messages, so it is ended if it has no other job.
+        if self.is_long && self.lane.jobs.borrow().is_empty() {
+            self.lane.end_worker();
+        } else {
+            self.lane.post(&Request { id: self.id, task: None });
+        }
+    }
+}
+
+type Listener = Rc<dyn Fn(Update)>;
+
+#[derive(Default)]
+struct Lane {
+    worker: RefCell<Option<Worker>>,
+    jobs: RefCell<BTreeMap<u32, Listener>>,
+    last_id: Cell<u32>,
+}
+
+impl Lane {
+    fn post(self: &Rc<Self>, request: &Request) {
+        let json = serde_json::to_string(request).expect("a request is plain data");
+        self.worker().post_message(&json.into()).expect("text can be posted");
+    }
+
+    fn worker(self: &Rc<Self>) -> Worker {
+        let spawn = || {
+            let worker = spawn_worker();
+            let lane = self.clone();
+            EventListener::new(&worker, "message", move |event| lane.receive(event)).forget();
+            let lane = self.clone();
+            EventListener::new(&worker, "error", move |_| lane.give_up()).forget();
+            worker
+        };
+        self.worker.borrow_mut().get_or_insert_with(spawn).clone()
+    }
+
+    fn receive(&self, event: &web_sys::Event) {
+        let json = event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default();
+        let Reply { id, update } = serde_json::from_str(&json).expect("workers send replies");
+        let listener = match update {
+            Update::Ended(_) => self.jobs.borrow_mut().remove(&id),
+            _ => self.jobs.borrow().get(&id).cloned(),
+        };
+        if let Some(listener) = listener {
+            listener(update);
+        }
+    }
+
+    /// The next job gets a new one.
+    fn end_worker(&self) {
+        if let Some(worker) = self.worker.take() {
+            worker.terminate();
+        }
+    }
+
+    /// Fails the jobs of a worker that crashed or did not load.
+    fn give_up(&self) {
+        self.end_worker();
+        let message = "The page's worker crashed, or could not be fetched from the server.";
+        for listener in self.jobs.take().into_values() {
+            listener(Update::Ended(Err(VerifierError::Crashed(message.into()))));
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! A repair that the panes can draw: one that this page ran, or a recording of one.
+
+use std::rc::Rc;
+
+use laurel_core::event::Event;
+use laurel_core::source::{Insertion, insert};
+
+use super::trace::Trace;
+use super::workspace::Program;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Run {
+    Live(Rc<LiveRun>),
+    Recorded(Rc<Recording>),
+}
+
+/// A repair whose events come from this page's worker. It cannot be deserialised.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LiveRun {
+    /// The exact program that the search began with.
+    pub program: Rc<Program>,
+    pub status: Status,
+    trace: Trace,
+    events: Vec<Rc<Event>>,
+}
+
+/// Events that anyone may have written. Nothing in them is shown as verified.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recording {
+    /// The program that the events claim to be about.
+    pub program: Rc<Program>,
+    pub trace: Trace,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    Searching,
+    Finished,
+    Cancelled,
+    /// The proxy, Dafny or the worker failed, for this reason.
+    Failed(String),
+}
+
+/// How a run relates to the program now in the editor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fit {
+    #[default]
+    Current,
+    /// The program is the run's, with the repair of this index made.
+    Applied(usize),
+    /// The program has changed in some other way, so the run says nothing of it.
+    Outdated,
+}
+
+impl Run {
+    pub fn program(&self) -> &Rc<Program> {
+        match self {
+            Self::Live(run) => &run.program,
+            Self::Recorded(recording) => &recording.program,
+        }
+    }
+
+    pub fn trace(&self) -> &Trace {
+        match self {
+            Self::Live(run) => &run.trace,
+            Self::Recorded(recording) => &recording.trace,
+        }
+    }
+
+    pub fn is_recorded(&self) -> bool {
+        matches!(self, Self::Recorded(_))
+    }
+
+    /// Whether more events are to come. A recording that is being replayed has no ending yet.
+    pub fn is_searching(&self) -> bool {
+        match self {
+            Self::Live(run) => run.status == Status::Searching,
+            Self::Recorded(recording) => recording.trace.ending.is_none(),
+        }
+    }
+
+    pub fn fit(&self, program: &Rc<Program>) -> Fit {
+        if program == self.program() {
+            return Fit::Current;
+        }
+        let made = |&index: &usize| self.program_with(Some(index)).as_ref() == Some(program);
+        (0..self.trace().repairs.len()).find(made).map_or(Fit::Outdated, Fit::Applied)
+    }
+
+    /// The run's program with the repair of this index made, or with none.
+    pub fn program_with(&self, repair: Option<usize>) -> Option<Rc<Program>> {
+        let original = self.program();
+        let Some(index) = repair else { return Some(original.clone()) };
+        let files = insert(&original.files, &self.trace().repairs.get(index)?.insertions).ok()?;
+        Some(Rc::new(Program { files, dafny: original.dafny, options: original.options.clone() }))
+    }
+
+    /// What has been added to the run's program, in a program that fits it so.
+    pub fn insertions(&self, fit: Fit) -> &[Insertion] {
+        match fit {
+            Fit::Applied(index) => &self.trace().repairs[index].insertions,
+            Fit::Current | Fit::Outdated => &[],
+        }
+    }
+}
+
+impl LiveRun {
+    pub(crate) fn new(program: Rc<Program>) -> Self {
+        Self { program, status: Status::Searching, trace: Trace::default(), events: Vec::new() }
+    }
+
+    pub(crate) fn push(&mut self, event: Event) {
+        self.trace.push(event.clone());
+        self.events.push(Rc::new(event));
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter().map(Rc::as_ref)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use laurel_core::event::Repair;
+    use laurel_core::source::SourceFile;
+    use laurel_core::verify::DafnyVersion;
+
+    use super::*;
+
+    fn program(text: &str) -> Rc<Program> {
+        Rc::new(Program::new(vec![SourceFile::new("a.dfy", text)]))
+    }
+
+    #[test]
+    fn a_run_fits_only_its_own_program_with_or_without_a_repair() {
+        let mut run = LiveRun::new(program("{}"));
+        run.push(Event::Repaired(Repair {
+            member: "L".into(),
+            dafny: DafnyVersion { major: 4, minor: 11, patch: 0 },
+            hints: Vec::new(),
+            insertions: vec![Insertion { file: 0, offset: 1, text: "x".into() }],
+            leans_on: Vec::new(),
+        }));
+        let run = Run::Live(run.into());
+        assert_eq!(run.fit(&program("{}")), Fit::Current);
+        assert_eq!(run.fit(&program("{x}")), Fit::Applied(0));
+        assert_eq!(run.fit(&program("{x} ")), Fit::Outdated);
+
+        let mut other_options = program("{}");
+        Rc::make_mut(&mut other_options).options.function_syntax_3 = true;
+        assert_eq!(run.fit(&other_options), Fit::Outdated);
+    }
+}

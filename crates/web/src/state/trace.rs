@@ -1,0 +1,126 @@
+//! The events of a repair, folded into what the three panes draw.
+
+use std::rc::Rc;
+
+use laurel_core::event::{
+    Ending, Event, Judgement, Placeholder, Proposal, Repair, SelectedExample,
+};
+use laurel_core::model::{Prompt, Variant};
+use laurel_core::verify::{DafnyVersion, MemberVerdict};
+
+/// Cheap to clone. Events may come from anyone, so no index or span in here can be relied on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    pub diagnosis: Option<Rc<Diagnosis>>,
+    pub placeholders: Vec<Rc<Placeholder>>,
+    pub selection: Option<Rc<Selection>>,
+    pub prompts: Vec<Rc<Prompted>>,
+    pub model_failure: Option<Rc<str>>,
+    pub candidates: Vec<Rc<Candidate>>,
+    pub repairs: Vec<Rc<Repair>>,
+    pub ending: Option<Ending>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Diagnosis {
+    pub dafny: DafnyVersion,
+    pub member: MemberVerdict,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Selection {
+    pub target: Rc<str>,
+    pub examples: Vec<Rc<SelectedExample>>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Prompted {
+    pub variant: Variant,
+    pub prompt: Prompt,
+    pub sent: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Candidate {
+    pub proposal: Proposal,
+    /// `None` until it has been tried.
+    pub judgement: Option<Judgement>,
+}
+
+impl Trace {
+    pub fn push(&mut self, event: Event) {
+        match event {
+            Event::Diagnosed { dafny, member } => {
+                self.diagnosis = Some(Rc::new(Diagnosis { dafny, member }));
+            }
+            Event::Placed(places) => self.placeholders.extend(places.into_iter().map(Rc::new)),
+            Event::Selected { target, examples } => {
+                let examples = examples.into_iter().map(Rc::new).collect();
+                self.selection = Some(Rc::new(Selection { target: target.into(), examples }));
+            }
+            Event::Prompted { variant, prompt, sent } => {
+                self.prompts.push(Rc::new(Prompted { variant, prompt, sent }));
+            }
+            Event::ModelFailed(reason) => self.model_failure = Some(reason.into()),
+            Event::Proposed(proposals) => {
+                let untried = |proposal| Rc::new(Candidate { proposal, judgement: None });
+                self.candidates.extend(proposals.into_iter().map(untried));
+            }
+            Event::Judged(judgements) => {
+                for (index, judgement) in judgements {
+                    if let Some(candidate) = self.candidates.get_mut(index) {
+                        Rc::make_mut(candidate).judgement = Some(judgement);
+                    }
+                }
+            }
+            Event::Repaired(repair) => self.repairs.push(Rc::new(repair)),
+            Event::Finished(ending) => self.ending = Some(ending),
+        }
+    }
+
+    pub fn is_about(&self, member: &str) -> bool {
+        self.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.member.name == member)
+    }
+
+    /// The candidates that are in no repair, and whose judgement passes `keep`.
+    pub fn others(&self, keep: fn(Option<&Judgement>) -> bool) -> Vec<Rc<Candidate>> {
+        let hints = || self.repairs.iter().flat_map(|repair| &repair.hints);
+        (self.candidates.iter().enumerate())
+            .filter(|(index, _)| hints().all(|hint| hint.index != *index))
+            .filter(|(_, candidate)| keep(candidate.judgement.as_ref()))
+            .map(|(_, candidate)| candidate.clone())
+            .collect()
+    }
+}
+
+impl FromIterator<Event> for Trace {
+    fn from_iter<I: IntoIterator<Item = Event>>(events: I) -> Self {
+        let mut trace = Self::default();
+        events.into_iter().for_each(|event| trace.push(event));
+        trace
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use laurel_core::event::Origin;
+
+    use super::*;
+
+    fn proposed(text: &str) -> Event {
+        let (origin, explanation) = (Origin::Model(1), String::new());
+        Event::Proposed(vec![Proposal { text: text.into(), placeholder: 0, origin, explanation }])
+    }
+
+    #[test]
+    fn a_later_judgement_replaces_an_earlier_one_and_a_stray_one_is_dropped() {
+        let trace = Trace::from_iter([
+            proposed("assert a;"),
+            proposed("assert b;"),
+            Event::Judged(vec![(1, Judgement::Progress), (7, Judgement::Verified)]),
+            Event::Judged(vec![(1, Judgement::Failed("no".into()))]),
+        ]);
+        let judgements: Vec<_> = trace.candidates.iter().map(|c| c.judgement.clone()).collect();
+        assert_eq!(judgements, [None, Some(Judgement::Failed("no".into()))]);
+    }
+}

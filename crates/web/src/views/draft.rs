@@ -1,0 +1,76 @@
+//! The playground on the user's own draft.
+
+use yew::prelude::*;
+
+use super::Playground;
+use crate::components::drafts::DraftsDialog;
+use crate::components::gallery::GalleryDialog;
+use crate::components::settings::SettingsDialog;
+use crate::components::widgets::{Icon, Tone, button, notice};
+use crate::hooks::DraftHandle;
+use crate::services::drafts::Saved;
+use crate::state::workspace::Workspace;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub draft: DraftHandle,
+}
+
+#[component]
+pub fn DraftView(Props { draft }: &Props) -> Html {
+    let unsaved = match draft.saved {
+        Saved::Yes => None,
+        Saved::InTabOnly => Some("This draft is kept only until you close the tab."),
+        Saved::No => Some("This draft is not being saved."),
+    };
+    let advice = "The browser's storage is full or switched off: download your files, or delete \
+                  old drafts.";
+    // A key counts only among keyed siblings, so the playground is a list of one.
+    let playground =
+        html! { <Playground key={draft.generation} workspace={draft.workspace.clone()} /> };
+    html! {
+        <>
+            if let Some(unsaved) = unsaved {
+                { notice(Tone::Caution, unsaved, advice) }
+            }
+            { for [playground] }
+        </>
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Open {
+    Gallery,
+    Drafts,
+    Settings,
+}
+
+/// The masthead's buttons, and the dialogs behind them.
+#[component]
+pub fn DraftActions(Props { draft }: &Props) -> Html {
+    let open = use_state(|| None);
+    let show = |dialog: Option<Open>| {
+        let open = open.clone();
+        Callback::from(move |()| open.set(dialog))
+    };
+    let example = draft.workspace.example();
+    let reset = (draft.open)
+        .reform(move |()| example.map_or_else(Workspace::first_example, Workspace::of_example));
+    let (workspace, on_close) = (draft.workspace.clone(), show(None));
+    let dialog = open.map(|dialog| match dialog {
+        Open::Gallery => html! {
+            <GalleryDialog dafny={workspace.program.dafny} on_open={draft.open.clone()} {on_close} />
+        },
+        Open::Drafts => html! { <DraftsDialog draft={draft.clone()} {on_close} /> },
+        Open::Settings => html! { <SettingsDialog {workspace} {on_close} /> },
+    });
+    html! {
+        <>
+            { button("quiet", Icon::Grid, "Examples", show(Some(Open::Gallery))) }
+            { button("quiet", Icon::Clock, "Drafts", show(Some(Open::Drafts))) }
+            { button("quiet", Icon::Undo, "Reset", reset) }
+            { button("quiet", Icon::Sliders, "Options", show(Some(Open::Settings))) }
+            { dialog }
+        </>
+    }
+}

@@ -1,0 +1,147 @@
+//! The editor, the verdicts and the three panes, for any workspace.
+
+use std::rc::Rc;
+
+use laurel_core::model::Variant;
+use yew::prelude::*;
+
+use crate::components::editor::Editor;
+use crate::components::files::FileBar;
+use crate::components::members::Members;
+use crate::components::model::ModelSwitch;
+use crate::components::notices::proxy_notices;
+use crate::components::panes::Panes;
+use crate::components::picker::ExampleFiles;
+use crate::components::prompt::PromptDialog;
+use crate::components::widgets::{Icon, button};
+use crate::hooks::{
+    RepairHandle, use_check, use_model_choice, use_proxy, use_repair, use_shortcut,
+};
+use crate::state::marks::marks;
+use crate::state::run::{Fit, LiveRun, Recording, Run};
+use crate::state::workspace::{Change, Workspace};
+use crate::worker::protocol::Search;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub workspace: UseReducerHandle<Workspace>,
+    /// Shown in the panes until the user runs a repair of their own.
+    #[prop_or_default]
+    pub recording: Option<Rc<Recording>>,
+    /// Hears of each live run once it has stopped.
+    #[prop_or_default]
+    pub on_run: Callback<Rc<LiveRun>>,
+}
+
+#[component]
+pub fn Playground(Props { workspace, recording, on_run }: &Props) -> Html {
+    let proxy = use_proxy();
+    let program = &workspace.program;
+    let endpoint = proxy.endpoint(program.dafny);
+    let check = use_check(workspace, endpoint.clone());
+    let repair = use_repair();
+    let model = use_model_choice(&proxy);
+    let variant = use_state(Variant::default);
+    let examples = use_state(Rc::default);
+    let showing_prompt = use_state(|| false);
+
+    let target = check.findings().and_then(|found| found.target(workspace.target.as_deref()));
+    let request = endpoint.zip(target).map(|(endpoint, target)| {
+        let search = Search {
+            program: program.clone(),
+            member: target.name.clone(),
+            report: check.findings().map(|findings| findings.report.clone()),
+            examples: Rc::clone(&examples),
+            variant: *variant,
+            model: model.as_ref().and_then(|choice| choice.access.clone()),
+        };
+        (endpoint, search)
+    });
+    let start = request.clone().map(|request| repair.start.reform(move |()| request.clone()));
+    let is_repair_key =
+        |key: &KeyboardEvent| key.key() == "Enter" && (key.ctrl_key() || key.meta_key());
+    use_shortcut(is_repair_key, start.clone().unwrap_or_default());
+    use_shortcut(|key| key.key() == "Escape", repair.cancel.clone());
+
+    let run = repair.run.clone().map(Run::Live).or_else(|| recording.clone().map(Run::Recorded));
+    let fit = run.as_ref().map(|run| run.fit(program)).unwrap_or_default();
+    let cancel = repair.cancel.clone();
+    use_effect_with(fit == Fit::Outdated, move |&outdated| {
+        if outdated {
+            cancel.emit(());
+        }
+    });
+    let on_run = on_run.clone();
+    use_effect_with(repair.run.clone().filter(|_| !repair.is_searching()), move |stopped| {
+        stopped.iter().for_each(|run| on_run.emit(run.clone()));
+    });
+
+    let show_prompt = |shown| {
+        let showing = showing_prompt.clone();
+        Callback::from(move |()| showing.set(shown))
+    };
+    let about_target = |run: &&Run| target.is_none_or(|target| run.trace().is_about(&target.name));
+    let current = run.as_ref().filter(|_| fit != Fit::Outdated).filter(about_target);
+    let prompts = current.map(|run| run.trace().prompts.clone()).unwrap_or_default();
+    let has_prompt = request.is_some() || !prompts.is_empty();
+    let applied = run.as_ref().map_or(&[][..], |run| run.insertions(fit));
+    let marks = marks(workspace.active, &workspace.file().text, check.problems(), applied);
+    let on_apply = run.clone().map(|run| applier(workspace, run));
+    let controls = html! {
+        <>
+            { repair_button(&repair, start, target.map(|target| target.name.as_str())) }
+            <ModelSwitch choice={model} />
+            <ExampleFiles files={examples} />
+            if has_prompt {
+                { button("link", Icon::Message, "Show the prompt", show_prompt(true)) }
+            }
+        </>
+    };
+    html! {
+        <div class="playground">
+            { proxy_notices(&proxy, program.dafny) }
+            <div class="workbench">
+                <section class="card source" aria-label="Program">
+                    <FileBar workspace={workspace.clone()} />
+                    <Editor workspace={workspace.clone()} {marks} />
+                    if let Some(example) = workspace.example() {
+                        <p class="caption"><b>{example.title}{". "}</b>{example.summary}</p>
+                    }
+                </section>
+                <section class="card proofs" aria-label="Proofs">
+                    <Members workspace={workspace.clone()} check={check.clone()} {controls} />
+                </section>
+            </div>
+            <Panes {run} {fit} {on_apply} />
+            if *showing_prompt {
+                <PromptDialog {request} used={prompts} variant={variant.clone()} on_close={show_prompt(false)} />
+            }
+        </div>
+    }
+}
+
+/// Makes one of the run's repairs, or takes it back. Either way Dafny checks the new text afresh.
+fn applier(workspace: &UseReducerHandle<Workspace>, run: Run) -> Callback<Option<usize>> {
+    let (from, edit) = (workspace.program.clone(), workspace.dispatcher());
+    Callback::from(move |repair| {
+        if let Some(to) = run.program_with(repair).filter(|_| run.fit(&from) != Fit::Outdated) {
+            edit.dispatch(Change::Patch { from: from.clone(), to });
+        }
+    })
+}
+
+/// One button for starting and cancelling, so that the focus stays on it.
+fn repair_button(repair: &RepairHandle, start: Option<Callback<()>>, target: Option<&str>) -> Html {
+    let (class, icon, label, keys, action) = if repair.is_searching() {
+        ("repair", Icon::Stop, "Cancel".into(), "Esc", Some(repair.cancel.clone()))
+    } else {
+        let label = target.map_or("Repair".into(), |name| format!("Repair {name}"));
+        ("repair primary", Icon::Spark, label, "Ctrl ↵", start)
+    };
+    let disabled = action.is_none().then_some("true");
+    html! {
+        <button {class} aria-disabled={disabled} onclick={action.unwrap_or_default().reform(drop)}>
+            { icon.html() }<span>{label}</span><kbd aria-hidden="true">{keys}</kbd>
+        </button>
+    }
+}

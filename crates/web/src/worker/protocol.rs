@@ -1,0 +1,89 @@
+//! What the page and a worker say to each other, as JSON.
+//!
+//! A new kind of work is a [`Task`], an [`Update`] for its results and an arm in `tasks::perform`.
+
+use std::rc::Rc;
+
+use laurel_api::Info;
+use laurel_core::diagnostic::Diagnostic;
+use laurel_core::event::Event;
+use laurel_core::model::Variant;
+use laurel_core::source::SourceFile;
+use laurel_core::verify::{DafnyVersion, MemberVerdict, Report, VerifierError};
+use serde::{Deserialize, Serialize};
+
+use crate::state::check::Findings;
+use crate::state::workspace::Program;
+
+/// Starts the job `id` or, with no task, cancels it.
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub id: u32,
+    pub task: Option<Task>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Reply {
+    pub id: u32,
+    pub update: Update,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Task {
+    /// Greets the proxy at this address, which ends in `/`.
+    Connect(String),
+    Parse(Rc<Program>),
+    Check(Endpoint, Rc<Program>),
+    Repair(Endpoint, Search),
+    /// Answers with the one `Prompted` event that the search would begin with.
+    Prompt(Endpoint, Search),
+}
+
+impl Task {
+    /// Whether the task may compute for long enough to hold up those that follow each keystroke.
+    pub fn is_long(&self) -> bool {
+        matches!(self, Self::Repair(..) | Self::Prompt(..))
+    }
+}
+
+/// How to reach one Dafny.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Endpoint {
+    pub base: String,
+    pub token: String,
+    pub dafny: DafnyVersion,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Search {
+    pub program: Rc<Program>,
+    pub member: String,
+    /// Dafny's report on exactly this program, if the page has it.
+    pub report: Option<Report>,
+    /// Files that are no part of the program, to take examples from.
+    pub examples: Rc<Vec<SourceFile>>,
+    pub variant: Variant,
+    /// The model is asked only if this is present.
+    pub model: Option<ModelAccess>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelAccess {
+    pub class_code: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Update {
+    Connected {
+        info: Info,
+        token: String,
+    },
+    /// The syntax errors.
+    Parsed(Vec<Diagnostic>),
+    /// One member's verdict, ahead of the whole report.
+    Verdict(MemberVerdict),
+    Checked(Findings),
+    Event(Event),
+    /// The last update of every job that is not cancelled.
+    Ended(Result<(), VerifierError>),
+}

@@ -1,0 +1,21 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: "tests/browser",
+  // The tests share one `laurel serve`, and Dafny wants the cores.
+  workers: 1,
+  forbidOnly: true,
+  reporter: "list",
+  // Backstops for a loaded machine. No test passes or fails by how fast it is.
+  timeout: 300_000,
+  expect: { timeout: Number(process.env.LAUREL_TEST_PATIENCE_MS ?? 180_000) },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: process.env.LAUREL_CHROMIUM },
+  },
+  projects: [
+    { name: "tests", testMatch: "*.spec.ts" },
+    { name: "screenshot", testMatch: "screenshot.ts" },
+  ],
+});

@@ -1,0 +1,25 @@
+// Starts the page. One WebAssembly module, downloaded and compiled once, serves it and its workers.
+
+import { Editor } from "./editor/editor";
+import start from "./playground.js";
+
+try {
+  const wasm = await WebAssembly.compileStreaming(fetch(beside("playground_bg.wasm")));
+  const spawnWorker = (): Worker => {
+    const worker = new Worker(beside("worker.js"), { type: "module" });
+    worker.postMessage(wasm);
+    return worker;
+  };
+  // What crates/web/src/services imports.
+  Object.assign(globalThis, { laurel: { Editor, spawnWorker } });
+  await start({ module_or_path: wasm });
+  document.querySelector("#splash")?.remove();
+} catch (cause) {
+  document
+    .querySelector("#splash p")
+    ?.replaceChildren(`The playground could not start (${cause}). Reload to try again.`);
+}
+
+function beside(name: string): URL {
+  return new URL(name, import.meta.url);
+}

@@ -1,0 +1,50 @@
+import { get } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { expect, test } from "./support/fixtures";
+
+/** The size of a response's body as it crosses the wire. */
+function compressedSize(url: string): Promise<number> {
+  return new Promise((resolve, reject) => {
+    const headers = { "accept-encoding": "gzip" };
+    get(url, { headers }, (body) => resolve(buffer(body).then(({ length }) => length))).on(
+      "error",
+      reject,
+    );
+  });
+}
+
+test("the first load is under 700 KB compressed", async ({ app, context, server }) => {
+  const fetched = new Set<string>();
+  context.on("request", (request) => {
+    if (request.method() === "GET") fetched.add(request.url());
+  });
+  await app.visit();
+  await app.repair();
+  expect([...fetched].filter((url) => !url.startsWith(server.url))).toEqual([]);
+  expect([...fetched].filter((url) => url.endsWith(".wasm"))).toHaveLength(1);
+
+  const sizes = await Promise.all([...fetched].map(compressedSize));
+  const total = sizes.reduce((sum, size) => sum + size);
+  console.log(`The first load is ${total} bytes.`);
+  expect(total).toBeLessThan(700_000);
+});
+
+test("it works under a sub-path, on plain HTTP that is not localhost", async ({
+  app,
+  context,
+  server,
+}) => {
+  // Every request for this name is answered here, by the test's own server.
+  const hall = "http://lecture-hall.test/course/laurel/";
+  await context.route("**", async (route) => {
+    expect(route.request().url()).toContain(hall);
+    const url = route.request().url().replace(hall, server.url);
+    const headers = { ...route.request().headers(), origin: new URL(server.url).origin };
+    await route.fulfill({ response: await route.fetch({ url, headers }) });
+  });
+  await app.visit(hall);
+  expect(await app.page.evaluate(() => isSecureContext)).toBe(false);
+  await app.repair();
+  await app.button("Apply").click();
+  await expect(app.proofs).toContainText("Everything is verified.");
+});

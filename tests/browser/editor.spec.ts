@@ -1,0 +1,94 @@
+import { expect, test, unhinted } from "./support/fixtures";
+import { required, serve } from "./support/server";
+
+test("a syntax error is marked before Dafny answers, and the text stays", async ({
+  app,
+  context,
+}) => {
+  await context.route("**/api/check", () => {});
+  await app.visit();
+  const broken = "lemma L() {\n  /* 🎾 é */ assert 1 + ; <b>x</b>\n}\n";
+  await app.write(broken);
+  await expect(app.proofs).toContainText("The program has a syntax error.");
+  await expect(app.editor.locator(".cm-lintRange-error").first()).toHaveText(";");
+  await expect(app.repairButton).toBeDisabled();
+  expect(await app.download()).toBe(broken);
+});
+
+test("Dafny's errors follow the typing, and lead to their place", async ({ app }) => {
+  await app.visit();
+  await app.write("lemma L() {\n  /* 🎾 é */ assert missing;\n}\n");
+  await expect(app.proofs).toContainText("Dafny cannot read the program.");
+  await expect(app.proofs).toContainText("unresolved identifier: missing");
+  await expect(app.editor.locator(".cm-lintRange-error")).toHaveText("missing");
+
+  await app.button("line 2").click();
+  await app.page.keyboard.type("true; // ");
+  await expect(app.member("L")).toContainText("Verified");
+});
+
+test("keywords, nested comments and names have different colours", async ({ app }) => {
+  await app.visit();
+  await app.write("lemma Name() /* a /* b */ lemma */");
+  const colour = (text: string) =>
+    app.editor.getByText(text, { exact: true }).evaluate((span) => getComputedStyle(span).color);
+  const plain = await app.editor.evaluate((editor) => getComputedStyle(editor).color);
+  expect(new Set([plain, await colour("lemma"), await colour("/* a /* b */ lemma */")]).size).toBe(
+    3,
+  );
+});
+
+test("an empty file and one that is not UTF-8 are named as such", async ({ app }) => {
+  await app.visit();
+  await app.write("");
+  await expect(app.proofs).toContainText("The file is empty.");
+  await app.open({ "latin.dfy": Buffer.from("// café", "latin1") });
+  await expect(app.page.getByRole("alert")).toContainText("latin.dfy is not UTF-8");
+});
+
+test("files are added, renamed, repaired across, removed and brought back", async ({ app }) => {
+  const name = async (button: string, text: string): Promise<void> => {
+    await app.button(button).click();
+    await app.dialog.getByLabel("File name").fill(text);
+    await app.page.keyboard.press("Enter");
+  };
+  await app.visit();
+  await app.open({ "main.dfy": 'include "lib/court.dfy"\nlemma Easy() ensures 1 < 2 {}\n' });
+  await expect(app.button("main.dfy")).toBeVisible();
+  await name("Add a file", "main.dfy");
+  await expect(app.dialog).toContainText("There is already a file named main.dfy.");
+  await app.page.keyboard.press("Escape");
+  await name("Add a file", "court.dfy");
+  await app.write(unhinted("two-players"));
+  await name("Rename this file", "lib/court.dfy");
+
+  await app.button("main.dfy").click();
+  await expect(app.repairButton).toContainText("TwoPlayers");
+  await app.repair();
+  await app.button("Apply").click();
+  await expect(app.button("lib/court.dfy")).toHaveAttribute("aria-current");
+  await expect(app.proofs).toContainText("Everything is verified.");
+
+  const text = await app.download();
+  await app.button("Remove this file").click();
+  await expect(app.button("lib/court.dfy")).toBeHidden();
+  await app.button("Bring it back").click();
+  expect(await app.download()).toBe(text);
+});
+
+test("the options and the version go to Dafny", { tag: "@needs-dafny-4" }, async ({ app }) => {
+  const server = await serve(["--dafny", required("LAUREL_TEST_DAFNY_4_3")]);
+  try {
+    await app.visit(server.url);
+    await app.write("function method Twice(n: nat): nat { 2 * n }\n");
+    await expect(app.proofs).toContainText("Dafny cannot read the program.");
+    await app.button("Options").click();
+    await app.dialog.getByLabel("Dafny 3's function syntax").check();
+    await app.dialog.getByLabel("Version").selectOption("Dafny 4.3.0");
+    await app.button("Close").click();
+    await expect(app.member("Twice")).toContainText("Verified");
+    await expect(app.proofs).toContainText("Dafny 4.3.0");
+  } finally {
+    await server.stop();
+  }
+});

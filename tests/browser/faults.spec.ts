@@ -1,0 +1,65 @@
+import { expect, test } from "./support/fixtures";
+import { serve } from "./support/server";
+
+test("a dead proxy is named, loses no text, and is picked up again", async ({ app }) => {
+  let server = await serve();
+  try {
+    await app.visit(server.url);
+    await expect(app.proofs).toContainText(/Dafny \d/);
+    await server.stop();
+    await app.write("lemma Kept() ensures 1 < 2 {}");
+    await expect(app.proofs.getByRole("alert")).toContainText(`${server.url} cannot be reached`);
+
+    server = await serve([], new URL(server.url).port);
+    await expect(app.member("Kept")).toContainText("Verified");
+    await app.page.reload();
+    await expect(app.editor).toContainText("Kept");
+  } finally {
+    await server.stop();
+  }
+});
+
+test("a proxy that is down on arrival is named, and the editor works", async ({ app, context }) => {
+  await context.route("**/api/info", (route) =>
+    route.fulfill({ status: 502, body: "Bad Gateway" }),
+  );
+  await app.visit();
+  await expect(app.page.getByRole("alert")).toContainText("HTTP status 502");
+  await app.write("lemma (");
+  await expect(app.proofs).toContainText("syntax error");
+  await context.unrouteAll();
+  await expect(app.proofs).toContainText("Dafny cannot read the program.");
+});
+
+test("a search waits for a busy proxy, and carries its token", async ({ app, context }) => {
+  await app.visit();
+  await expect(app.repairButton).toBeEnabled();
+  const statuses = [429, 503];
+  const tokens = new Set<string | undefined>();
+  await context.route("**/api/check", (route) => {
+    tokens.add(route.request().headers()["laurel-token"]);
+    const status = statuses.shift();
+    return status ? route.fulfill({ status, json: { message: "Busy." } }) : route.continue();
+  });
+  await app.repair();
+  await expect(app.candidates).toContainText("Verified by");
+  expect(statuses).toEqual([]);
+  expect([...tokens]).toEqual([expect.any(String)]);
+});
+
+test("an answer that breaks off is no verdict", async ({ app, context }) => {
+  const location = { file: 0, span: { start: 0, end: 0 } };
+  const verdict = { name: "L", location, verdict: "proved", errors: [] };
+  await context.route("**/api/check", (route) =>
+    route.fulfill({ body: `${JSON.stringify({ verdict })}\n` }),
+  );
+  await app.visit();
+  await expect(app.proofs.getByRole("alert")).toContainText("broke off");
+  await expect(app.page.locator(".good")).toHaveCount(0);
+});
+
+test("a program that the proxy refuses gets the proxy's reason", async ({ app }) => {
+  await app.visit();
+  await app.write(`const deep := ${"(".repeat(5000)}1${")".repeat(5000)}`);
+  await expect(app.proofs.getByRole("alert")).toContainText(/nest/);
+});

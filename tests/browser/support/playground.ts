@@ -1,0 +1,80 @@
+// The page as a user finds their way around it.
+
+import { readFile } from "node:fs/promises";
+import { expect, type Locator, type Page } from "@playwright/test";
+
+export class Playground {
+  readonly editor: Locator;
+  readonly proofs: Locator;
+  readonly placeholder: Locator;
+  readonly examples: Locator;
+  readonly candidates: Locator;
+  readonly repairButton: Locator;
+  readonly dialog: Locator;
+
+  constructor(readonly page: Page) {
+    const region = (name: string) => page.getByRole("region", { name, exact: true });
+    this.editor = region("Program").locator(".cm-content");
+    this.proofs = region("Proofs");
+    this.placeholder = region("Placeholder");
+    this.examples = region("Similar proofs");
+    this.candidates = region("Candidates");
+    this.repairButton = this.proofs.getByRole("button", { name: /^Repair/ });
+    this.dialog = page.getByRole("dialog");
+  }
+
+  button(name: string): Locator {
+    return this.page.getByRole("button", { name, exact: true }).first();
+  }
+
+  member(name: string): Locator {
+    return this.proofs.locator(".members > li", {
+      has: this.page.getByText(name, { exact: true }),
+    });
+  }
+
+  async visit(url = "."): Promise<void> {
+    await this.page.goto(url);
+    await expect(this.editor).toBeVisible();
+  }
+
+  /** Replaces the text of the file in the editor. */
+  async write(text: string): Promise<void> {
+    await this.editor.click();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await (text ? this.page.keyboard.insertText(text) : this.page.keyboard.press("Delete"));
+  }
+
+  async append(text: string): Promise<void> {
+    await this.editor.click();
+    await this.page.keyboard.press("ControlOrMeta+End");
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** Gives `files` to the file picker that `button` opens. */
+  async open(files: Record<string, string | Buffer>, button = "Open files from disk") {
+    const picker = this.page.waitForEvent("filechooser");
+    await this.button(button).click();
+    const payloads = Object.entries(files).map(([name, content]) => ({
+      name,
+      mimeType: "text/plain",
+      buffer: Buffer.from(content),
+    }));
+    await (await picker).setFiles(payloads);
+  }
+
+  /** The exact text of the file in the editor, as a download has it. */
+  async download(): Promise<string> {
+    const download = this.page.waitForEvent("download");
+    await this.button("Download this file").click();
+    return readFile(await (await download).path(), "utf8");
+  }
+
+  /** Starts a repair and waits for the search to end. */
+  async repair(): Promise<void> {
+    await expect(this.repairButton).toBeEnabled();
+    await this.repairButton.click();
+    await expect(this.candidates).toContainText("proposed");
+    await expect(this.repairButton).toBeVisible();
+  }
+}
