@@ -23,6 +23,10 @@ pub const LIBRARY: [(&str, &str); 3] = [
     ("quantifiers.dfy", include_str!("../../../static/library/quantifiers.dfy")),
 ];
 
+pub(crate) fn library() -> Program {
+    Program::new(LIBRARY.map(|(_, text)| text))
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Example<'p> {
     pub program: &'p Program,

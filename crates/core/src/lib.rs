@@ -11,7 +11,7 @@ pub mod gate;
 pub mod model;
 pub mod output;
 pub mod place;
-mod prompt;
+pub mod prompt;
 pub mod propose;
 pub mod repair;
 mod reply;

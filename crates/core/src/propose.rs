@@ -1,6 +1,6 @@
 //! What a source of candidates is told, and what it gives back.
 
-use laurel_syntax::{Expr, Scope};
+use laurel_syntax::Scope;
 
 use crate::examples::Example;
 
@@ -16,8 +16,7 @@ pub struct Site<'a> {
     pub scope: Scope<'a>,
     /// The offset in the member's file that `scope` describes.
     pub offset: usize,
-    /// For a hint in a new `else`, the condition that is false there.
-    pub unless: Option<Expr>,
+
     /// Where Dafny's error points, and then its related places, as a file and an offset.
     pub failure: Vec<(usize, usize)>,
     /// The nearest examples with their similarity, nearest first.

@@ -131,6 +131,11 @@ impl Program {
         &tokens[index(span.start)..index(span.end)]
     }
 
+    /// What a module or a type declares itself.
+    pub fn members(&self, id: DeclId) -> impl Iterator<Item = &Decl> {
+        self[id].names.values().filter_map(|symbol| Some(&self[symbol.decl()?]))
+    }
+
     /// Members are declared right after what holds them.
     pub(crate) fn first_member(&self, id: DeclId) -> Option<DeclId> {
         self.decls.get(id.0 + 1).filter(|next| next.parent == id).map(|_| DeclId(id.0 + 1))

@@ -1,13 +1,43 @@
 //! Hints without a model.
+//!
+//! The terms near the goal are collected (`terms`), small generators make ideas of them
+//! (`generators`), and each idea is typed, tried on concrete states (`eval`) and ranked (`rank`).
+//! Nothing here decides that a hint is right: whatever comes out goes through the gate, to Dafny.
+
+mod eval;
+mod generators;
+mod make;
+mod rank;
+mod simplify;
+mod terms;
+mod unfold;
+mod well_formed;
 
 use laurel_core::propose::{Proposer, Site, Suggestion};
+
+use crate::eval::Samples;
+use crate::generators::{GENERATORS, Material};
+use crate::rank::Ranked;
+use crate::terms::Terms;
 
 /// The built-in source of candidates.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Synthesiser;
 
 impl Proposer for Synthesiser {
-    fn suggest<'a>(&'a self, _: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
-        Box::new(std::iter::empty())
+    fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
+        Box::new(std::iter::once(site).flat_map(|site| ranked(&site)))
     }
+}
+
+fn ranked<'p>(site: &Site<'p>) -> Ranked<'p> {
+    let (terms, mut samples) = (Terms::at(site), Samples::at(&site.scope));
+    let mut material = Material { terms: &terms, examples: &site.examples, samples: &mut samples };
+    let mut all = Vec::new();
+    for (name, generate) in GENERATORS {
+        let mut ideas = Vec::new();
+        generate(&mut material, &mut ideas);
+        all.extend(ideas.into_iter().map(|idea| (name, idea)));
+    }
+    Ranked::new(terms, samples, all)
 }

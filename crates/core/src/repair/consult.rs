@@ -1,15 +1,13 @@
 //! The paper's own path: the placeholder, the examples, the prompt, and a check of each reply.
 
-use laurel_syntax::LineIndex;
-
 use super::confirm::Confirmation;
 use super::search::{self, Start, reason};
 use super::session::{Attempt, Session, Stop};
 use crate::event::{Event, Judgement, Origin, Proposal};
 use crate::gate::Candidate;
-use crate::model::{Model, Prompt, Variant};
-use crate::place::{Place, after_line, excerpt, locate};
-use crate::prompt::{self, Target, has_placeholder};
+use crate::model::{Model, Prompt};
+use crate::place::{Place, after_line, locate};
+use crate::prompt::{self, has_placeholder};
 use crate::propose::Proposer;
 use crate::reply;
 use crate::verify::Verifier;
@@ -24,36 +22,23 @@ pub(super) fn present<V: Verifier>(
     let places = locate(program, member, &start.error).places;
     let target = places.first()?.placeholder(program, member).preview;
     session.announce(&places);
-    let similar = session.pool.similar(&target);
-    let examples = similar.iter().map(|example| example.compared_with(&target)).collect();
-    session.emit(Event::Selected { target: target.clone(), examples });
-
-    let examples = match settings.variant {
-        Variant::SimilarExamples => similar,
-        Variant::RandomExamples => session.pool.random(settings.seed),
-        _ => Vec::new(),
-    };
-    let (plain, _) =
-        excerpt(program, member, laurel_syntax::Span::empty(program[member].item.span.end), "", 0);
-    let target =
-        Target { plain: &plain, with_placeholder: &target, error: &describe_error(session, start) };
-    let prompt = prompt::build(settings.variant, &target, &examples);
+    let examples = session
+        .pool
+        .similar(&target)
+        .iter()
+        .map(|example| example.compared_with(&target))
+        .collect();
+    session.emit(Event::Selected { target, examples });
+    let prompt = prompt::build(
+        program,
+        member,
+        &session.pool,
+        &start.error,
+        settings.variant,
+        settings.seed,
+    )?;
     session.emit(Event::Prompted { variant: settings.variant, prompt: prompt.clone(), sent });
     Some(prompt)
-}
-
-fn describe_error<V>(session: &Session<'_, V>, start: &Start<'_>) -> String {
-    let related = start.error.related.iter().map(|related| (&related.message, related.location));
-    let parts = std::iter::once((&start.error.message, start.error.location)).chain(related);
-    let quoted = parts.map(|(message, location)| {
-        let line = location.and_then(|at| {
-            let text = &session.job.files.get(at.file)?.text;
-            let lines = LineIndex::new(text);
-            Some(format!("\n    {}", text[lines.line_span(lines.line(at.span.start))].trim()))
-        });
-        format!("{message}{}", line.unwrap_or_default())
-    });
-    quoted.collect::<Vec<_>>().join("\n")
 }
 
 pub(super) async fn run<V: Verifier, M: Model>(

@@ -14,12 +14,12 @@ mod session;
 use std::pin::pin;
 
 use futures_util::future::{Either, select};
-use laurel_syntax::{LineIndex, Program};
+use laurel_syntax::LineIndex;
 
 pub use self::confirm::VerifiedPatch;
 use self::session::{Session, Stop};
 use crate::event::{Ending, Event, Reliance};
-use crate::examples::{LIBRARY, Pool};
+use crate::examples::{Pool, library};
 use crate::model::{Model, ModelError, Prompt, Variant};
 use crate::propose::Proposer;
 use crate::source::{SourceFile, parse};
@@ -123,7 +123,7 @@ async fn run<V: Verifier, M: Model>(
     let Some(member) = program.find(job.member) else {
         return Ok(Outcome::CannotStart(format!("There is no member named `{}`.", job.member)));
     };
-    let (others, library) = (parse(job.examples), Program::new(LIBRARY.map(|(_, text)| text)));
+    let (others, library) = (parse(job.examples), library());
     let mut pool = Pool::default();
     pool.add(&program, Some(job.files), Some(member));
     pool.add(&others, Some(job.examples), None);

@@ -86,7 +86,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
                 let site = Site {
                     scope: session.scope(&place.slot),
                     offset: place.slot.scope,
-                    unless: place.slot.unless.clone(),
+
                     failure: failure.clone(),
                     examples: session.pool.nearest(
                         &place.placeholder(session.program, session.member).preview,
@@ -407,7 +407,7 @@ impl Entry {
                 format!("ghost var laurel'{index}: bool := {claim};")
             }
             (Form::Assertion(claim), Mode::Mention, Some(guard)) => {
-                format!("ghost var laurel'{index}: bool := {guard} && ({claim});")
+                format!("ghost var laurel'{index}: bool := ({guard}) && ({claim});")
             }
             (Form::Assertion(claim), Mode::Isolate, _) => {
                 format!("assert true by {{ assert {claim}; }}")

@@ -1,0 +1,276 @@
+//! Makes up small values. They come from a fixed sequence, so every run gives the same ones.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use laurel_syntax::ast::{ClauseKind, ItemKind, clauses_of};
+use laurel_syntax::{Collection, DeclId, Expr, ExprKind, Op, Scope, Type};
+
+use super::value::REAL_UNIT;
+use super::{Cell, Function, Machine, Outcome, State, Stuck, Value};
+
+const MAX_NESTING: usize = 5;
+
+/// SplitMix64. As a hasher it gives the same result on every platform, which the standard one need not.
+#[derive(Clone, Copy)]
+pub(super) struct Random(pub(super) u64);
+
+impl Random {
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ (mixed >> 31)
+    }
+
+    pub(super) fn below(&mut self, bound: usize) -> usize {
+        (self.next() % bound as u64) as usize
+    }
+}
+
+impl Hasher for Random {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.0 = self.next() ^ u64::from(byte));
+    }
+
+    fn write_usize(&mut self, value: usize) {
+        self.write_u64(value as u64);
+    }
+}
+
+/// The type arguments in force, as written in the declaration given.
+type Arguments<'a> = Option<&'a Frame<'a>>;
+
+struct Frame<'a> {
+    of: DeclId,
+    types: &'a [Type],
+    written_in: DeclId,
+    outer: Arguments<'a>,
+}
+
+impl Machine<'_> {
+    pub(super) fn arbitrary_inputs(&mut self, scope: &Scope<'_>) -> State {
+        let (program, owner) = (self.program, scope.context.owner);
+        let mut state =
+            State { owner, variables: Vec::new(), heap: Rc::default(), old_heap: Rc::default() };
+        if let Some(id) = program.receiver_of(owner) {
+            let this = self.declared(&mut state, id, None, 0).ok();
+            state.variables.push(("this".to_owned(), this));
+        }
+        let Some(callable) = program[owner].callable() else { return state };
+        for variable in callable.parameters.iter().chain(&callable.results) {
+            let value = self.arbitrary(&mut state, &variable.ty).ok();
+            state.variables.push((variable.name.clone(), value));
+        }
+        // Chance would hardly ever meet a precondition that defines a parameter.
+        for required in
+            clauses_of(&callable.clauses, ClauseKind::Requires).flat_map(Expr::conjuncts)
+        {
+            let ExprKind::Binary(Op::Eq, left, right) = required.kind() else { continue };
+            let defined = [(left, right), (right, left)].into_iter().find_map(|(name, value)| {
+                let name = name
+                    .as_name()
+                    .filter(|name| !value.mentions(name) && state.variable(name).is_some())?;
+                Some((name, self.evaluate(&mut state, value).ok()?))
+            });
+            defined.into_iter().for_each(|(name, value)| state.set(name, value));
+        }
+        state.old_heap = state.heap.clone();
+        state
+    }
+
+    /// Gives a value to each variable of `expr` that a `forall` or a binding guard introduced.
+    pub(super) fn choose_unset(&mut self, scope: &Scope<'_>, state: &mut State, expr: &Expr) {
+        for variable in
+            expr.free_names().into_iter().filter_map(|name| scope.context.variable(name))
+        {
+            if state.variable(&variable.name).is_none() {
+                let value = self.arbitrary(state, &variable.ty).ok();
+                state.variables.push((variable.name.clone(), value));
+            }
+        }
+    }
+
+    pub(super) fn arbitrary(&mut self, state: &mut State, ty: &Type) -> Outcome<Value> {
+        self.of_type(state, ty, state.owner, None, 0)
+    }
+
+    /// A result of a function about which nothing is known. The same arguments give the same one.
+    pub(super) fn arbitrary_result(
+        &mut self,
+        state: &State,
+        key: impl Hash,
+        ty: &Type,
+        owner: DeclId,
+    ) -> Outcome<Value> {
+        let mut seed = Random(self.world);
+        key.hash(&mut seed);
+        let resumed = std::mem::replace(&mut self.random, seed);
+        let mut scratch = State { variables: Vec::new(), ..state.clone() };
+        let value = self.of_type(&mut scratch, ty, owner, None, 0);
+        self.random = resumed;
+        if scratch.heap.len() == state.heap.len() { value } else { Err(Stuck::Unknown) }
+    }
+
+    fn of_type(
+        &mut self,
+        state: &mut State,
+        ty: &Type,
+        owner: DeclId,
+        frame: Arguments<'_>,
+        depth: usize,
+    ) -> Outcome<Value> {
+        self.step(|machine| match ty {
+            Type::Unknown => Err(Stuck::Unknown),
+            Type::Tuple(parts) => {
+                let parts =
+                    parts.iter().map(|part| machine.of_type(state, part, owner, frame, depth));
+                Ok(Value::Tuple(parts.collect::<Outcome<Vec<_>>>()?.into()))
+            }
+            Type::Arrow(_, result) => {
+                machine.functions.push(Function::Arbitrary(
+                    machine.random.next(),
+                    (**result).clone(),
+                    owner,
+                ));
+                Ok(Value::Function(machine.functions.len() - 1))
+            }
+            Type::Named(name, arguments) => {
+                machine.named(state, name, arguments, owner, frame, depth)
+            }
+        })
+    }
+
+    fn named(
+        &mut self,
+        state: &mut State,
+        name: &str,
+        types: &[Type],
+        owner: DeclId,
+        frame: Arguments<'_>,
+        depth: usize,
+    ) -> Outcome<Value> {
+        let program = self.program;
+        // Each world has a range of its own, so that some are crowded with equal values and some are not.
+        let range = 2 + (self.world % 4) as usize * 2;
+        let number = self.random.below(range) as i128;
+        let length = self.random.below(5usize.saturating_sub(depth).max(1));
+        let elements = |machine: &mut Self, state: &mut State, per_entry: usize| {
+            let types = (0..length * per_entry).map(|index| {
+                types.get(index % per_entry).cloned().unwrap_or_else(|| Type::simple("int"))
+            });
+            let mut values = types
+                .map(|ty| machine.of_type(state, &ty, owner, frame, depth + 1))
+                .collect::<Outcome<Vec<_>>>()?;
+            if per_entry == 1 && machine.world % 3 == 1 {
+                values.sort();
+            }
+            Ok(values)
+        };
+        let letter = |index: usize| Value::Char(char::from(b'a' + index as u8));
+        Ok(match name.trim_end_matches('?') {
+            "bool" => Value::Bool(number % 2 == 0),
+            "nat" => Value::Int(number),
+            "int" => Value::Int(if self.random.below(8) == 0 { -number } else { number }),
+            "real" => Value::Real((number - 1) * REAL_UNIT / 2),
+            "char" => letter(number as usize),
+            "string" => {
+                Value::Seq(Rc::new((0..length).map(|_| letter(self.random.below(range))).collect()))
+            }
+            "seq" => Value::collect(Collection::Seq, elements(self, state, 1)?),
+            "set" => Value::collect(Collection::Set, elements(self, state, 1)?),
+            "multiset" => Value::collect(Collection::Multiset, elements(self, state, 1)?),
+            "map" => Value::collect(Collection::Map, elements(self, state, 2)?),
+            "array" => {
+                let cell = Cell::Array(elements(self, state, 1)?.into_iter().map(Some).collect());
+                state.allocate(cell)
+            }
+            _ => {
+                let position =
+                    |id: DeclId| program[id].item.type_parameters.iter().position(|it| it == name);
+                if let Some(frame) = frame
+                    && let Some(argument) =
+                        position(frame.of).and_then(|index| frame.types.get(index))
+                {
+                    return self.of_type(state, argument, frame.written_in, frame.outer, depth);
+                }
+                if position(owner).or(position(program[owner].parent)).is_some() {
+                    return Ok(Value::Int(number));
+                }
+                let id = program
+                    .lookup_type(owner, name)
+                    .or(program.find(name))
+                    .ok_or(Stuck::Unknown)?;
+                if name.ends_with('?') && (depth > 1 || number == 0) {
+                    return Ok(Value::Null);
+                }
+                self.declared(
+                    state,
+                    id,
+                    Some(&Frame { of: id, types, written_in: owner, outer: frame }),
+                    depth + 1,
+                )?
+            }
+        })
+    }
+
+    fn declared(
+        &mut self,
+        state: &mut State,
+        id: DeclId,
+        frame: Arguments<'_>,
+        depth: usize,
+    ) -> Outcome<Value> {
+        let program = self.program;
+        match &program[id].item.kind {
+            _ if depth > MAX_NESTING => Err(Stuck::Unknown),
+            ItemKind::Datatype(constructors) if !constructors.is_empty() => {
+                let smallest =
+                    (0..constructors.len()).min_by_key(|&index| constructors[index].fields.len());
+                let index = smallest
+                    .filter(|_| depth > 3)
+                    .unwrap_or_else(|| self.random.below(constructors.len()));
+                let fields = constructors[index]
+                    .fields
+                    .iter()
+                    .map(|field| self.of_type(state, &field.ty, id, frame, depth));
+                Ok(Value::Data(id, index, fields.collect::<Outcome<Vec<_>>>()?.into()))
+            }
+            ItemKind::Type { base, constraint, .. } => {
+                let base = if *base == Type::Unknown { &Type::simple("int") } else { base };
+                for _ in 0..8 {
+                    let value = self.of_type(state, base, id, frame, depth - depth.min(1))?;
+                    let Some((name, condition)) = constraint else { return Ok(value) };
+                    let mut inside = State {
+                        owner: id,
+                        variables: vec![(name.clone(), Some(value.clone()))],
+                        ..state.clone()
+                    };
+                    if self.evaluate(&mut inside, condition)?.as_bool()? {
+                        return Ok(value);
+                    }
+                }
+                Err(Stuck::Unknown)
+            }
+            ItemKind::Class { is_trait: false, .. } => {
+                let mut fields = BTreeMap::new();
+                for decl in program.members(id) {
+                    if let ItemKind::Field { ty, value: None } = &decl.item.kind {
+                        fields.extend(
+                            self.of_type(state, ty, id, frame, depth)
+                                .ok()
+                                .map(|value| (decl.item.name.clone(), value)),
+                        );
+                    }
+                }
+                Ok(state.allocate(Cell::Object(id, fields)))
+            }
+            _ => Err(Stuck::Unknown),
+        }
+    }
+}

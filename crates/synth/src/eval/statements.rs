@@ -1,0 +1,328 @@
+//! Running statements. What cannot be run leaves whatever it might have changed unknown.
+
+use std::rc::Rc;
+
+use laurel_syntax::ast::{Block, CallableKind, ClauseKind, LoopHead, Stmt, StmtKind};
+use laurel_syntax::{Assign, Expr, ExprKind, Pattern, Type, Variable};
+
+use super::{Cell, Function, Machine, Outcome, State, Stuck, Value};
+
+const MAX_ARRAY: i128 = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flow {
+    Next,
+    Break,
+    Continue,
+    Return,
+}
+
+impl Machine<'_> {
+    /// Runs a statement, and tells whether control reaches the next one.
+    pub(super) fn pass(&mut self, state: &mut State, statement: &Stmt) -> Outcome<bool> {
+        let outcome = self.run(state, statement);
+        if outcome == Err(Stuck::Unknown) {
+            forget(state, statement);
+        }
+        Ok(outcome? == Flow::Next)
+    }
+
+    /// Makes a few passes of a loop, and tells whether another one starts.
+    pub(super) fn enter_loop(&mut self, state: &mut State, statement: &Stmt) -> Outcome<bool> {
+        let passes = self.random.below(4);
+        let outcome = self.repeat(state, statement, passes);
+        if outcome == Err(Stuck::Unknown) {
+            forget(state, statement);
+        }
+        Ok(outcome?.is_none())
+    }
+
+    fn block(&mut self, state: &mut State, block: &Block) -> Outcome<Flow> {
+        state.scoped(|state| {
+            let mut flows = block.statements.iter().map(|statement| self.run(state, statement));
+            flows.find(|flow| *flow != Ok(Flow::Next)).unwrap_or(Ok(Flow::Next))
+        })
+    }
+
+    fn run(&mut self, state: &mut State, statement: &Stmt) -> Outcome<Flow> {
+        self.step(|machine| match &statement.kind {
+            StmtKind::Block(block) => machine.block(state, block),
+            StmtKind::If { guard, then, otherwise } => {
+                let condition = guard
+                    .condition
+                    .as_ref()
+                    .filter(|_| guard.variables.is_empty())
+                    .ok_or(Stuck::Unknown)?;
+                match (machine.holds(state, condition)?, otherwise) {
+                    (true, _) => machine.block(state, then),
+                    (false, Some(otherwise)) => machine.run(state, otherwise),
+                    (false, None) => Ok(Flow::Next),
+                }
+            }
+            StmtKind::Match { subject, arms } => {
+                let subject = machine.evaluate(state, subject)?;
+                let mut flows = arms.iter().map(|(pattern, body)| {
+                    state.scoped(|state| {
+                        machine
+                            .bind(state, pattern, &subject)?
+                            .then(|| machine.block(state, body))
+                            .transpose()
+                    })
+                });
+                flows.find_map(Result::transpose).unwrap_or(Err(Stuck::IllFormed))
+            }
+            StmtKind::Loop { .. } => state
+                .scoped(|state| machine.repeat(state, statement, usize::MAX))?
+                .ok_or(Stuck::Unknown),
+            StmtKind::Break { labelled: false } => Ok(Flow::Break),
+            StmtKind::Continue { labelled: false } => Ok(Flow::Continue),
+            StmtKind::Return(values) => {
+                let results =
+                    machine.program[state.owner].callable().into_iter().flat_map(|it| &it.results);
+                let targets: Vec<Expr> = results.map(|it| Expr::name(&it.name)).collect();
+                machine.assign(state, &targets, values).map(|()| Flow::Return)
+            }
+            _ => machine.effect(state, statement).map(|()| Flow::Next),
+        })
+    }
+
+    /// A statement after which control always goes on.
+    fn effect(&mut self, state: &mut State, statement: &Stmt) -> Outcome<()> {
+        match &statement.kind {
+            StmtKind::Var { patterns, assign: Assign::SuchThat, values } => {
+                let variables: Vec<Variable> =
+                    patterns.iter().flat_map(Pattern::variables).cloned().collect();
+                let chosen = self.choose(state, &variables, &values[0])?;
+                variables
+                    .iter()
+                    .zip(chosen)
+                    .for_each(|(variable, value)| state.set(&variable.name, value));
+            }
+            StmtKind::Var { patterns, assign: Assign::Value, values } => {
+                let mut values = self.right_sides(state, values)?.into_iter();
+                for pattern in patterns {
+                    state
+                        .variables
+                        .extend(pattern.variables().into_iter().map(|it| (it.name.clone(), None)));
+                    if let Some(value) = values.next().flatten() {
+                        self.bind(state, pattern, &value)?;
+                    }
+                }
+            }
+            StmtKind::Assign { targets, assign: Assign::Value, values } => {
+                self.assign(state, targets, values)?
+            }
+            StmtKind::Call(call) => drop(self.right_sides(state, std::slice::from_ref(call))?),
+            StmtKind::Assume(condition) if !self.holds(state, condition)? => {
+                return Err(Stuck::IllFormed);
+            }
+            StmtKind::Forall { clauses, .. } if !clauses.is_empty() => {}
+            StmtKind::Assume(_)
+            | StmtKind::Assert(_)
+            | StmtKind::Reveal(_)
+            | StmtKind::Calc(_)
+            | StmtKind::Other(_) => {}
+            _ => return Err(Stuck::Unknown),
+        }
+        Ok(())
+    }
+
+    /// Makes up to `passes` passes of a loop. Gives `None` if it is then about to start another.
+    fn repeat(
+        &mut self,
+        state: &mut State,
+        statement: &Stmt,
+        passes: usize,
+    ) -> Outcome<Option<Flow>> {
+        let StmtKind::Loop { head, body: Some(body), .. } = &statement.kind else {
+            return Err(Stuck::Unknown);
+        };
+        let bounds = match head {
+            LoopHead::For { from, to, .. } => {
+                Some((self.evaluate(state, from)?.as_int()?, self.evaluate(state, to)?.as_int()?))
+            }
+            LoopHead::While(_) => None,
+        };
+        for done in 0.. {
+            let goes_on = match (head, bounds) {
+                (LoopHead::For { variable, upwards, .. }, Some((from, to))) => {
+                    let index = if *upwards {
+                        from.saturating_add(done as i128)
+                    } else {
+                        from.saturating_sub(done as i128 + 1)
+                    };
+                    state.set(&variable.name, Value::Int(index));
+                    if *upwards { index < to } else { index >= to }
+                }
+                (LoopHead::While(Some(guard)), _) => self.holds(state, guard)?,
+                _ => return Err(Stuck::Unknown),
+            };
+            if !goes_on {
+                break;
+            } else if done == passes {
+                return Ok(None);
+            }
+            match self.step(|machine| machine.block(state, body))? {
+                Flow::Break => break,
+                Flow::Return => return Ok(Some(Flow::Return)),
+                Flow::Next | Flow::Continue => {}
+            }
+        }
+        Ok(Some(Flow::Next))
+    }
+
+    fn choose(
+        &mut self,
+        state: &mut State,
+        variables: &[Variable],
+        condition: &Expr,
+    ) -> Outcome<Vec<Value>> {
+        let names: Vec<Expr> = variables.iter().map(|it| Expr::name(&it.name)).collect();
+        let mut choices = Vec::new();
+        self.search(state, variables, &condition.conjuncts(), &mut |machine, state| {
+            if machine.holds(state, condition)? {
+                choices.push(machine.all(state, &names)?);
+            }
+            Ok(false)
+        })?;
+        if choices.is_empty() {
+            Err(Stuck::Unknown)
+        } else {
+            Ok(choices.swap_remove(self.random.below(choices.len())))
+        }
+    }
+
+    fn assign(&mut self, state: &mut State, targets: &[Expr], values: &[Expr]) -> Outcome<()> {
+        let values = self.right_sides(state, values)?;
+        let mut before = state.clone();
+        for (target, value) in targets.iter().zip(values) {
+            let (object, part) = match target.kind() {
+                ExprKind::Name(name) => match state.variable(name) {
+                    Some(variable) => {
+                        *variable = value;
+                        continue;
+                    }
+                    None => (Expr::name("this"), Err(name)),
+                },
+                ExprKind::Field(object, name) => (object.clone(), Err(name)),
+                ExprKind::Index(array, at) if at.len() == 1 => {
+                    (array.clone(), Ok(self.evaluate(&mut before, &at[0])?.as_int()?))
+                }
+                _ => return Err(Stuck::Unknown),
+            };
+            let Value::Reference(address) = self.evaluate(&mut before, &object)? else {
+                return Err(Stuck::Unknown);
+            };
+            match (Rc::make_mut(&mut state.heap).get_mut(address), part) {
+                (Some(Cell::Array(elements)), Ok(at)) => {
+                    *usize::try_from(at)
+                        .ok()
+                        .and_then(|at| elements.get_mut(at))
+                        .ok_or(Stuck::IllFormed)? = value;
+                }
+                (Some(Cell::Object(_, fields)), Err(name)) => {
+                    drop(fields.insert(name.clone(), value.ok_or(Stuck::Unknown)?))
+                }
+                _ => return Err(Stuck::Unknown),
+            }
+        }
+        Ok(())
+    }
+
+    /// The values to assign, which may come from an allocation or a method.
+    fn right_sides(&mut self, state: &mut State, exprs: &[Expr]) -> Outcome<Vec<Option<Value>>> {
+        if let [only] = exprs
+            && let ExprKind::Call(callee, arguments) = only.kind()
+            && let Ok(Value::Function(index)) = self.evaluate(state, callee)
+            && let Some(Function::Declared(id, this)) = self.functions.get(index).cloned()
+            && let Some(callable) =
+                self.program[id].callable().filter(|it| it.kind != CallableKind::Function)
+        {
+            let unknown = vec![None; callable.results.len()];
+            let is_pure = callable.clauses.iter().all(|clause| clause.kind != ClauseKind::Modifies);
+            let Some(body) =
+                callable.body.as_ref().filter(|_| callable.kind == CallableKind::Method)
+            else {
+                return if is_pure { Ok(unknown) } else { Err(Stuck::Unknown) };
+            };
+            let arguments = self.all(state, arguments)?;
+            let mut inner = self.enter(state, id, this, &arguments)?;
+            inner.variables.extend(callable.results.iter().map(|it| (it.name.clone(), None)));
+            match self.block(&mut inner, body) {
+                Err(Stuck::Unknown) if is_pure => return Ok(unknown),
+                flow => flow?,
+            };
+            state.heap = inner.heap.clone();
+            return Ok(callable
+                .results
+                .iter()
+                .map(|it| inner.variable(&it.name).and_then(|value| value.clone()))
+                .collect());
+        }
+        let value = |expr: &Expr| match self
+            .allocation(state, expr)
+            .unwrap_or_else(|| self.evaluate(state, expr))
+        {
+            Err(Stuck::Unknown) => Ok(None),
+            other => other.map(Some),
+        };
+        exprs.iter().map(value).collect()
+    }
+
+    /// `None` unless `expr` makes a new array of one dimension.
+    fn allocation(&mut self, state: &mut State, expr: &Expr) -> Option<Outcome<Value>> {
+        let ExprKind::As(inner, Type::Named(ty, _)) = expr.kind() else { return None };
+        let ExprKind::Builtin(name, parts) = inner.kind() else { return None };
+        (name == "new[]" && ty == "array").then(|| {
+            let initialiser = parts.get(1).map(|it| self.evaluate(state, it)).transpose()?;
+            let elements = if let Some(Value::Seq(elements)) = &initialiser {
+                elements.iter().cloned().map(Some).collect()
+            } else {
+                let length = self
+                    .evaluate(state, parts[0].children().first().ok_or(Stuck::Unknown)?)?
+                    .as_int()?;
+                let element = |at| {
+                    initialiser
+                        .as_ref()
+                        .and_then(|function| self.apply(state, function, vec![Value::Int(at)]).ok())
+                };
+                (length <= MAX_ARRAY)
+                    .then(|| (0..length).map(element).collect())
+                    .ok_or(Stuck::Unknown)?
+            };
+            Ok(state.allocate(Cell::Array(elements)))
+        })
+    }
+}
+
+/// Makes unknown whatever a statement declares or might change.
+fn forget(state: &mut State, statement: &Stmt) {
+    let declared = match &statement.kind {
+        StmtKind::Var { patterns, .. } => patterns.iter().flat_map(Pattern::variables).collect(),
+        StmtKind::Loop { head: LoopHead::For { variable, .. }, .. } => vec![variable],
+        _ => Vec::new(),
+    };
+    state.variables.extend(declared.into_iter().map(|it| (it.name.clone(), None)));
+    let mut touches_heap = false;
+    for inner in statement.descendants() {
+        let (targets, values) = match &inner.kind {
+            StmtKind::Assign { targets, values, .. } => (targets.as_slice(), values.as_slice()),
+            StmtKind::Var { values, .. } => (&[][..], values.as_slice()),
+            StmtKind::Call(call) => (&[][..], std::slice::from_ref(call)),
+            _ => continue,
+        };
+        touches_heap |= values.iter().any(|value| matches!(value.kind(), ExprKind::Call(..)));
+        for target in targets {
+            match target.as_name().and_then(|name| state.variable(name)) {
+                Some(variable) => *variable = None,
+                None => touches_heap = true,
+            }
+        }
+    }
+    for cell in Rc::make_mut(&mut state.heap).iter_mut().filter(|_| touches_heap) {
+        match cell {
+            Cell::Array(elements) => elements.fill(None),
+            Cell::Object(_, fields) => fields.clear(),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! How a set, multiset or map is made up. Dafny reasons about size through these operations alone.
+
+use laurel_syntax::{Collection, Expr, ExprKind, Op};
+
+use super::{Idea, Material, Role};
+use crate::make::{add, display, equal, index, not, sub};
+use crate::terms::{Term, Terms};
+
+pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
+    let terms = material.terms;
+    let unordered = terms
+        .iter()
+        .filter_map(|it| Some((it, it.ty.collection().filter(|it| *it != Collection::Seq)?)));
+    for (term, collection) in
+        unordered.filter(|(it, _)| !matches!(it.expr.kind(), ExprKind::Display(..))).take(16)
+    {
+        let empty = equal(&term.expr, &display(collection, []));
+        ideas.push(Idea::new(
+            Role::Fact,
+            empty,
+            term.cost + 3,
+            "Nothing is in it, so it is the empty collection.",
+        ));
+        if matches!(collection, Collection::Map | Collection::IMap) {
+            maps(terms, term, ideas);
+        } else {
+            sets(terms, term, collection, ideas);
+        }
+    }
+    for term in terms.iter().filter(|it| it.ty.collection().is_some()).take(16) {
+        let element = term.ty.argument(0);
+        for member in terms.of_type(&element, 8) {
+            let claim = Expr::binary(Op::In, &member.expr, &term.expr);
+            if !terms.holds(&claim) && !terms.holds(&not(&claim)) {
+                let explanation =
+                    "Asking about this member lets Dafny use what it knows of all members.";
+                ideas.push(Idea::new(
+                    Role::Mention,
+                    claim,
+                    term.cost + member.cost + 5,
+                    explanation,
+                ));
+            }
+        }
+    }
+}
+
+fn sets(terms: &Terms<'_>, set: &Term, collection: Collection, ideas: &mut Vec<Idea>) {
+    let mut offer = |role, other: Expr, extra, explanation| {
+        ideas.push(Idea::new(role, equal(&set.expr, &other), set.cost + extra, explanation))
+    };
+    let element = set.ty.argument(0);
+    let elements: Vec<&Term> = terms.of_type(&element, 8).collect();
+    let listed = |members: &[&Term]| display(collection, members.iter().map(|it| &it.expr));
+    let is_tested = |it: &&Term| terms.holds(&Expr::binary(Op::In, &it.expr, &set.expr));
+    let tested: Vec<&Term> = elements.iter().copied().filter(is_tested).collect();
+    let listing = "These are exactly its members, and Dafny can count a set that is written out.";
+    for (position, &a) in elements.iter().enumerate() {
+        offer(Role::Fact, listed(&[a]), a.cost + 3, listing);
+        elements[..position]
+            .iter()
+            .for_each(|&b| offer(Role::Fact, listed(&[b, a]), a.cost.max(b.cost) + 4, listing));
+    }
+    let named: Vec<&Term> =
+        elements.iter().copied().filter(|it| it.expr.as_name().is_some()).collect();
+    for members in [&tested, &named].into_iter().filter(|members| members.len() > 1) {
+        offer(Role::Fact, listed(members), 3, listing);
+        let split = add(&listed(members), &sub(&set.expr, &listed(members)));
+        offer(
+            Role::Fact,
+            split,
+            4,
+            "The set is these members and the others, which lets Dafny count them.",
+        );
+    }
+    for other in terms.of_type(&set.ty, 10).filter(|it| it.expr != set.expr) {
+        let split = add(&other.expr, &sub(&set.expr, &other.expr));
+        offer(
+            Role::Fact,
+            split,
+            other.cost + 4,
+            "The set is a part of it and the remainder, which relates their sizes.",
+        );
+        for &member in &elements {
+            let cost = other.cost.max(member.cost) + 4;
+            offer(
+                Role::Fact,
+                add(&other.expr, &listed(&[member])),
+                cost,
+                "One is the other with a single member added.",
+            );
+            offer(
+                Role::Fact,
+                sub(&other.expr, &listed(&[member])),
+                cost + 1,
+                "One is the other with a single member taken out.",
+            );
+        }
+        for third in
+            terms.of_type(&set.ty, 6).filter(|it| it.expr != set.expr && it.expr != other.expr)
+        {
+            let cost = other.cost.max(third.cost) + 5;
+            offer(
+                Role::Guess,
+                sub(&other.expr, &third.expr),
+                cost,
+                "The set is what one has and the other lacks.",
+            );
+            offer(
+                Role::Guess,
+                Expr::binary(Op::Mul, &other.expr, &third.expr),
+                cost,
+                "The set is what the two have in common.",
+            );
+        }
+    }
+}
+
+fn maps(terms: &Terms<'_>, map: &Term, ideas: &mut Vec<Idea>) {
+    let (key, value) = (map.ty.argument(0), map.ty.argument(1));
+    for other in terms.of_type(&map.ty, 5) {
+        for key in terms.of_type(&key, 4) {
+            let values = terms
+                .of_type(&value, 4)
+                .map(|it| it.expr.clone())
+                .chain([index(&map.expr, &key.expr)]);
+            let updated = values
+                .map(|value| ExprKind::Update(other.expr.clone(), key.expr.clone(), value).into());
+            for changed in updated
+                .chain([sub(&other.expr, &display(Collection::Set, [&key.expr]))])
+                .filter(|it| *it != map.expr)
+            {
+                let cost = map.cost + other.cost.max(key.cost) + 5;
+                ideas.push(Idea::new(
+                    Role::Guess,
+                    equal(&map.expr, &changed),
+                    cost,
+                    "The two maps differ at this one key at most.",
+                ));
+            }
+        }
+    }
+}

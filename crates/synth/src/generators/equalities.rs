@@ -1,0 +1,74 @@
+//! Extensionality between terms that the proof already has. Two collections with the same
+//! contents are not interchangeable until something compares them.
+
+use laurel_syntax::{Expr, ExprKind};
+
+use super::{Idea, Material, Role};
+use crate::make::{add, equal};
+use crate::terms::Term;
+
+pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
+    let terms = material.terms;
+    let is_collection = |expr: &Expr| terms.context.type_of(expr).collection().is_some();
+    let applications = terms.iter().filter(|it| {
+        matches!(it.expr.kind(), ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Size(_))
+    });
+    for (a, b) in pairs(applications.take(80)).filter(|(a, b)| same_function(&a.expr, &b.expr)) {
+        for (left, right) in a.expr.children().into_iter().zip(b.expr.children()) {
+            if left != right && is_collection(left) {
+                let explanation = "The same function is applied to both, so Dafny needs to know that they are equal.";
+                let is_size = matches!(a.expr.kind(), ExprKind::Size(_));
+                ideas.push(Idea::new(
+                    Role::Fact,
+                    equal(left, right),
+                    a.cost.max(b.cost) + 3 * u32::from(is_size),
+                    explanation,
+                ));
+            }
+        }
+    }
+    let collections = terms.iter().filter(|it| it.ty.collection().is_some()).take(30);
+    for (a, b) in pairs(collections.clone()).filter(|(a, b)| a.ty.fits(&b.ty)) {
+        let explanation =
+            "These have the same contents, but Dafny compares collections only when asked to.";
+        ideas.push(Idea::new(
+            Role::Fact,
+            equal(&a.expr, &b.expr),
+            2 + a.cost + b.cost,
+            explanation,
+        ));
+    }
+    for whole in collections.take(12) {
+        for a in terms.of_type(&whole.ty, 12).filter(|it| it.expr != whole.expr) {
+            for b in
+                terms.of_type(&whole.ty, 12).filter(|it| it.expr != whole.expr && it.expr != a.expr)
+            {
+                let cost = 4 + whole.cost + a.cost.max(b.cost);
+                ideas.push(Idea::new(
+                    Role::Guess,
+                    equal(&whole.expr, &add(&a.expr, &b.expr)),
+                    cost,
+                    "The whole is made of these two parts.",
+                ));
+            }
+        }
+    }
+}
+
+fn same_function(a: &Expr, b: &Expr) -> bool {
+    match (a.kind(), b.kind()) {
+        (ExprKind::Call(f, _), ExprKind::Call(g, _)) => f == g,
+        (ExprKind::Builtin(f, _), ExprKind::Builtin(g, _)) => f == g,
+        (ExprKind::Size(_), ExprKind::Size(_)) => true,
+        _ => false,
+    }
+}
+
+fn pairs<'a>(
+    terms: impl Iterator<Item = &'a Term> + Clone,
+) -> impl Iterator<Item = (&'a Term, &'a Term)> {
+    terms
+        .clone()
+        .enumerate()
+        .flat_map(move |(index, b)| terms.clone().take(index).map(move |a| (a, b)))
+}

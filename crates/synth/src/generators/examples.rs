@@ -1,0 +1,115 @@
+//! The assertions of similar lemmas, with their variables and functions renamed to fit.
+
+use laurel_core::examples::Example;
+use laurel_syntax::{Context, Expr, ExprKind, Scope, Substitution, Type};
+
+use super::{Idea, Material, Role, combinations};
+use crate::terms::Terms;
+use crate::unfold::import;
+
+pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
+    for (rank, (example, score)) in (0..).zip(material.examples) {
+        // The library's lemmas are alike only in shape, but the author's own share a subject too.
+        let distance =
+            ((1.0 - score) * 6.0) as u32 + rank / 10 + if example.file.is_some() { 0 } else { 4 };
+        for (claim, cost) in adapt(material.terms, example) {
+            let explanation =
+                "A similar lemma needed this assertion; the names are changed to fit.";
+            let role = if example.file.is_some() && cost <= 1 { Role::Mention } else { Role::Fact };
+            ideas.push(Idea::new(role, claim, distance + cost + 1, explanation));
+        }
+    }
+}
+
+fn adapt(terms: &Terms<'_>, example: &Example<'_>) -> Vec<(Expr, u32)> {
+    let (here, there) =
+        (&terms.context, Scope::at(example.program, example.member, example.span.start).context);
+    let same_program = std::ptr::eq(here.program, there.program);
+    let names = example.claim.free_names();
+    let (mut renamed, mut lists) = (Vec::new(), Vec::new());
+    for name in names.into_iter().filter(|name| *name != "this") {
+        let ty = generalise(&there, &there.type_of(&Expr::name(name)));
+        let options = match there.variable(name) {
+            Some(_) => variables(terms, name, &ty),
+            None if matches!(ty, Type::Arrow(..)) => {
+                functions(terms, &there, name, &ty, same_program)
+            }
+            None if same_program => {
+                vec![(import(here, example.member, &Expr::name(name), &Substitution::new()), 0)]
+            }
+            None => vec![(Expr::name(name), 0)],
+        };
+        renamed.push(name.to_owned());
+        lists.push(options);
+    }
+    let distinct = |values: &[Expr]| {
+        values.iter().enumerate().all(|(index, value)| !values[..index].contains(value))
+    };
+    let fitting = combinations(&lists, 64).into_iter().filter(|(values, _)| distinct(values));
+    fitting
+        .take(8)
+        .map(|(values, cost)| {
+            (example.claim.substitute(&renamed.iter().cloned().zip(values).collect()), cost)
+        })
+        .collect()
+}
+
+fn variables(terms: &Terms<'_>, name: &str, ty: &Type) -> Vec<(Expr, u32)> {
+    let fitting = terms.iter().filter(|it| {
+        it.ty.fits(ty) && terms.context.variable(it.expr.as_name().unwrap_or_default()).is_some()
+    });
+    let others = terms
+        .of_type(ty, 4)
+        .filter(|it| it.expr.as_name().is_none() && *ty != Type::Unknown)
+        .map(|it| (it.expr.clone(), 4));
+    let cost = |term: &crate::terms::Term| {
+        if term.expr.as_name() == Some(name) { 0 } else { 1 + term.cost / 3 }
+    };
+    fitting.take(12).map(|it| (it.expr.clone(), cost(it))).chain(others).collect()
+}
+
+/// The function itself, or one that plays a part in this proof and has its shape.
+fn functions(
+    terms: &Terms<'_>,
+    there: &Context<'_>,
+    name: &str,
+    ty: &Type,
+    same_program: bool,
+) -> Vec<(Expr, u32)> {
+    let itself = if same_program {
+        import(&terms.context, there.owner, &Expr::name(name), &Substitution::new())
+    } else {
+        Expr::name(name)
+    };
+    let mut found: Vec<(Expr, u32)> =
+        terms.is_closed(&itself).then_some((itself, 0)).into_iter().collect();
+    for term in terms.iter() {
+        if let ExprKind::Call(callee, _) = term.expr.kind()
+            && found.len() < 5
+            && found.iter().all(|(known, _)| known != callee)
+            && terms.context.type_of(callee).fits(ty)
+        {
+            found.push((callee.clone(), 2));
+        }
+    }
+    found
+}
+
+/// Forgets what need not be the same: type parameters, and the types of elements.
+fn generalise(context: &Context<'_>, ty: &Type) -> Type {
+    match ty {
+        Type::Named(name, _) if ty.collection().is_some() || ty.is("array") => {
+            Type::Named(name.clone(), Vec::new())
+        }
+        Type::Named(name, _)
+            if context.program[context.owner].item.type_parameters.contains(name) =>
+        {
+            Type::Unknown
+        }
+        Type::Arrow(parameters, result) => Type::Arrow(
+            parameters.iter().map(|it| generalise(context, it)).collect(),
+            Box::new(generalise(context, result)),
+        ),
+        _ => ty.clone(),
+    }
+}

@@ -1,0 +1,128 @@
+//! Facts that exist already but must be asked for: lemmas, the induction hypothesis, and the
+//! definitions of opaque functions.
+
+use laurel_syntax::ast::{CallableKind, ClauseKind, clauses_of};
+use laurel_syntax::{Context, Expr, ExprKind, Substitution, Symbol, Variable};
+
+use super::{Idea, Material, Role, combinations};
+use crate::terms::Terms;
+use crate::unfold::import;
+
+pub(super) fn reveals(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
+    for (term, call) in material.terms.calls().filter(|(_, call)| call.is_opaque()) {
+        let explanation =
+            "The function is opaque, so its definition is hidden until it is revealed.";
+        ideas.push(Idea::new(Role::Reveal, call.callee, term.cost + 1, explanation));
+    }
+}
+
+pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
+    let (terms, context) = (material.terms, &material.terms.context);
+    let program = context.program;
+    for (id, decl) in program.decls().filter(|(id, _)| program.receiver_of(*id).is_none()) {
+        let Some(lemma) =
+            decl.callable().filter(|it| it.kind == CallableKind::Lemma && it.results.is_empty())
+        else {
+            continue;
+        };
+        let is_itself = id == context.owner;
+        let parameters: Substitution = lemma
+            .parameters
+            .iter()
+            .map(|it| (it.name.clone(), Expr::name(format!("?{}", it.name))))
+            .collect();
+        let promised = clauses_of(&lemma.clauses, ClauseKind::Ensures)
+            .map(|it| import(context, id, it, &parameters));
+        let patterns: Vec<Expr> = promised
+            .flat_map(|it| {
+                it.descendants().filter(|it| is_telling(it)).cloned().collect::<Vec<_>>()
+            })
+            .collect();
+        let matches = matches(terms, &patterns);
+        let Some(callee) =
+            program.path_to(context.owner, Symbol::Decl(id)).filter(|_| !matches.is_empty())
+        else {
+            continue;
+        };
+        let inside = Context::new(program, id);
+        let own: Vec<Expr> = lemma.parameters.iter().map(|it| Expr::name(&it.name)).collect();
+        for (found, cost) in matches {
+            let options = |parameter: &Variable| match found.get(&format!("?{}", parameter.name)) {
+                Some(value) => vec![(value.clone(), 0)],
+                None => {
+                    let ty = inside.type_of(&Expr::name(&parameter.name));
+                    terms
+                        .of_type(&ty, 4)
+                        .map(|it| {
+                            (
+                                it.expr.clone(),
+                                1 + u32::from(it.expr.as_name() != Some(&parameter.name)),
+                            )
+                        })
+                        .collect()
+                }
+            };
+            for (arguments, extra) in
+                combinations(&lemma.parameters.iter().map(options).collect::<Vec<_>>(), 4)
+            {
+                let explanation = if is_itself {
+                    "This is the induction hypothesis: the lemma itself, for something smaller."
+                } else {
+                    "This lemma proves what is needed, but Dafny uses a lemma only where it is called."
+                };
+                if !is_itself || arguments != own {
+                    ideas.push(Idea::new(
+                        Role::LemmaCall,
+                        ExprKind::Call(callee.clone(), arguments).into(),
+                        cost + extra + 4,
+                        explanation,
+                    ));
+                }
+            }
+        }
+    }
+}
+
+/// Whether a part of a postcondition says enough to tell where the lemma applies.
+fn is_telling(pattern: &Expr) -> bool {
+    use laurel_syntax::Op::{Div, Mod, Mul};
+    matches!(
+        pattern.kind(),
+        ExprKind::Call(..)
+            | ExprKind::Size(_)
+            | ExprKind::Builtin(..)
+            | ExprKind::Binary(Mul | Div | Mod, ..)
+    ) && (pattern.height() > 2 || !matches!(pattern.kind(), ExprKind::Size(_)))
+}
+
+/// The ways in which a pattern is one of the terms. Those that fix more parameters come first.
+fn matches(terms: &Terms<'_>, patterns: &[Expr]) -> Vec<(Substitution, u32)> {
+    let mut found: Vec<(Substitution, u32)> = Vec::new();
+    for pattern in patterns {
+        for term in terms.iter().take(200) {
+            let mut bindings = Substitution::new();
+            if unify(pattern, &term.expr, &mut bindings)
+                && found.iter().all(|(known, _)| *known != bindings)
+            {
+                found.push((
+                    bindings,
+                    term.cost + 2 * u32::from(!matches!(pattern.kind(), ExprKind::Call(..))),
+                ));
+            }
+        }
+    }
+    found.sort_by_key(|(bindings, cost)| (std::cmp::Reverse(bindings.len()), *cost));
+    found.truncate(8);
+    found
+}
+
+/// The names that start with `?` match anything.
+fn unify(pattern: &Expr, term: &Expr, bindings: &mut Substitution) -> bool {
+    if let Some(name) = pattern.as_name().filter(|name| name.starts_with('?')) {
+        return bindings.entry(name.to_owned()).or_insert_with(|| term.clone()) == term;
+    }
+    let blank = |expr: &Expr| expr.map(|_| Expr::name(""));
+    std::mem::discriminant(pattern.kind()) == std::mem::discriminant(term.kind())
+        && pattern.children().into_iter().zip(term.children()).all(|(a, b)| unify(a, b, bindings))
+        && blank(pattern) == blank(term)
+}

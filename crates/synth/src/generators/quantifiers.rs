@@ -1,0 +1,231 @@
+//! The solver uses a quantifier only at terms that match its trigger. These hints supply them.
+
+use laurel_syntax::{Binding, BindingKind, Expr, ExprKind, Op, Substitution, Type, Variable};
+
+use super::{Idea, Material, Role, collections, combinations, sequences, unfolding};
+use crate::make::{add, as_int, implies, index, int, quantified, shifted, sub, within};
+use crate::simplify::{Sum, length, simplify};
+use crate::terms::{Term, Terms};
+use crate::unfold::Call;
+
+fn quantifiers<'a>(terms: &'a Terms<'_>) -> impl Iterator<Item = (&'a Term, &'a Binding)> {
+    terms.iter().filter_map(|term| match term.expr.kind() {
+        ExprKind::Binding(binding)
+            if matches!(binding.kind, BindingKind::Forall | BindingKind::Exists) =>
+        {
+            Some((term, binding))
+        }
+        _ => None,
+    })
+}
+
+/// The range and the body as one condition.
+fn matrix(binding: &Binding) -> Expr {
+    let op = if binding.kind == BindingKind::Forall { Op::Implies } else { Op::And };
+    let body = &binding.terms[0];
+    binding.range.as_ref().map_or_else(|| body.clone(), |range| Expr::binary(op, range, body))
+}
+
+pub(super) fn instances(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
+    let terms = material.terms;
+    for (term, binding) in quantifiers(terms).take(16) {
+        let (inside, body) = (terms.context.inside(binding), matrix(binding));
+        let is_witness = binding.kind == BindingKind::Exists;
+        let options = |variable: &Variable| {
+            choices(
+                terms,
+                &body,
+                &variable.name,
+                &inside.type_of(&Expr::name(&variable.name)),
+                is_witness,
+            )
+        };
+        let lists: Vec<_> = binding.variables.iter().map(options).collect();
+        for (values, cost) in combinations(&lists, if is_witness { 160 } else { 24 }) {
+            let bindings: Substitution =
+                binding.variables.iter().map(|it| it.name.clone()).zip(values).collect();
+            let claim = body.substitute(&bindings);
+            ideas.push(if is_witness {
+                let role = if cost > 6 { Role::Guess } else { Role::Fact };
+                Idea::new(
+                    role,
+                    claim,
+                    term.cost + cost + 1,
+                    "This is a witness: Dafny does not search for one itself.",
+                )
+            } else {
+                let extra = if term.in_goal { 6 } else { 3 };
+                Idea::new(
+                    Role::Mention,
+                    claim,
+                    term.cost + cost + extra,
+                    "This instance of a known fact is one that Dafny does not think of.",
+                )
+            });
+        }
+    }
+}
+
+/// The values worth trying for a bound variable.
+fn choices(
+    terms: &Terms<'_>,
+    body: &Expr,
+    name: &str,
+    ty: &Type,
+    widely: bool,
+) -> Vec<(Expr, u32)> {
+    let mut found: Vec<(Expr, u32)> = Vec::new();
+    if *ty == Type::Unknown {
+        return terms.context.variables.iter().map(|it| (Expr::name(&it.name), 3)).collect();
+    }
+    let is_literal = |term: &Term| u32::from(as_int(&term.expr).is_some());
+    found.extend(
+        terms.of_type(ty, 12).map(|it| (it.expr.clone(), it.cost.div_ceil(2) + is_literal(it))),
+    );
+    if ty.is("int") {
+        let unfolded = body.descendants().filter_map(|it| {
+            let call = Call::of(&terms.context, it)?;
+            Some(call.instantiate(&terms.context, call.callable.value.as_ref()?))
+        });
+        for condition in body.conjuncts().into_iter().chain(unfolded.flat_map(|it| it.conjuncts()))
+        {
+            let ExprKind::Binary(op, left, right) = condition.kind() else { continue };
+            let solution = Sum::of(&sub(left, right))
+                .solve(name)
+                .filter(|it| op.is_comparison() && terms.is_closed(it));
+            let steps: &[i128] =
+                if matches!(op, Op::Lt | Op::Gt | Op::Ne) { &[1, -1] } else { &[0] };
+            found.extend(
+                solution.iter().flat_map(|it| steps.iter().map(|step| (shifted(it, *step), 0))),
+            );
+        }
+        let near: Vec<(Expr, u32)> =
+            found.iter().filter(|(it, _)| as_int(it).is_none()).take(8).cloned().collect();
+        found.extend((0..4).map(|value| (int(value), 2 + value as u32)));
+        for (a, cost) in &near {
+            found.extend([1, -1].map(|step| (shifted(a, step), cost + 3)));
+            for (b, other) in near.iter().filter(|_| widely) {
+                let combined = [
+                    add(a, b),
+                    sub(a, b),
+                    Expr::binary(Op::Mul, a, b),
+                    Expr::binary(Op::Div, a, b),
+                ];
+                found.extend(combined.map(|it| (it, cost + other + 7)));
+            }
+            found.extend(widely.then(|| (Expr::binary(Op::Div, a, &int(2)), cost + 7)));
+        }
+    }
+    found.sort_by_key(|(_, cost)| *cost);
+    let mut seen = std::collections::HashSet::new();
+    found.retain(|(expr, _)| seen.insert(simplify(&terms.context, expr)));
+    found
+}
+
+pub(super) fn restatements(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
+    let terms = material.terms;
+    for term in terms
+        .iter()
+        .filter(|it| it.ty.is("seq") && !matches!(it.expr.kind(), ExprKind::Display(..)))
+        .take(6)
+    {
+        let name = ["i", "j", "k", "i'"]
+            .into_iter()
+            .find(|name| terms.context.variable(name).is_none())
+            .unwrap_or("k'");
+        let at = Expr::name(name);
+        let body = implies(
+            &within(&int(0), &at, &length(&terms.context, &term.expr)),
+            &Expr::binary(Op::In, &index(&term.expr, &at), &term.expr),
+        );
+        let claim = quantified(
+            BindingKind::Forall,
+            vec![Variable { name: name.to_owned(), ty: Type::Unknown }],
+            body,
+        );
+        ideas.push(Idea::new(
+            Role::Fact,
+            claim,
+            term.cost + 5,
+            "This links what is known of the members to what is asked of the positions.",
+        ));
+    }
+    for (term, binding) in
+        quantifiers(terms).filter(|(_, it)| it.kind == BindingKind::Forall).take(8)
+    {
+        if term.in_goal {
+            under_goal(material, term, binding, ideas);
+            continue;
+        }
+        for trigger in triggers(binding) {
+            let claim =
+                ExprKind::Binding(Binding { triggers: vec![trigger], ..binding.clone() }).into();
+            ideas.push(Idea::new(
+                Role::Fact,
+                claim,
+                term.cost + 6,
+                "The same fact, with a trigger that fits the terms at hand.",
+            ));
+        }
+    }
+}
+
+/// Each term that could be a trigger on its own, and all of them together.
+fn triggers(binding: &Binding) -> Vec<Vec<Expr>> {
+    let mut found: Vec<Expr> = Vec::new();
+    for part in binding.range.iter().chain(&binding.terms).flat_map(Expr::descendants) {
+        let is_application = matches!(
+            part.kind(),
+            ExprKind::Call(..) | ExprKind::Index(..) | ExprKind::Binary(Op::In, ..)
+        );
+        if is_application
+            && binding.variables.iter().all(|it| part.mentions(&it.name))
+            && !found.contains(part)
+        {
+            found.push(part.clone());
+        }
+    }
+    found.truncate(4);
+    let alone = found.iter().map(|it| vec![it.clone()]);
+    let together = (0..found.len())
+        .flat_map(|b| (0..b).map(move |a| (a, b)))
+        .map(|(a, b)| vec![found[a].clone(), found[b].clone()]);
+    alone.chain(together).collect()
+}
+
+/// A goal's bound variable has no name outside it, so a hint about it must be quantified too.
+fn under_goal(
+    material: &mut Material<'_, '_>,
+    goal: &Term,
+    binding: &Binding,
+    ideas: &mut Vec<Idea>,
+) {
+    let terms = material.terms.under(binding);
+    let mut inner = Vec::new();
+    let mut material = Material { terms: &terms, examples: &[], samples: material.samples };
+    for generate in [collections::generate, sequences::generate, unfolding::generate, instances] {
+        generate(&mut material, &mut inner);
+    }
+    inner.retain(|idea| binding.variables.iter().all(|it| idea.expr.mentions(&it.name)));
+    inner.sort_by_key(|idea| idea.cost);
+    let premise = match matrix(binding).kind() {
+        ExprKind::Binary(Op::Implies, premise, _) => Some(premise.clone()),
+        _ => None,
+    };
+    for idea in inner.into_iter().take(60) {
+        let guards = crate::well_formed::guards(&terms.context, &idea.expr);
+        let known = premise.iter().flat_map(Expr::conjuncts).collect::<Vec<_>>();
+        let conditions =
+            premise.iter().cloned().chain(guards.into_iter().filter(|it| !known.contains(it)));
+        let body = Expr::all(conditions)
+            .map_or_else(|| idea.expr.clone(), |condition| implies(&condition, &idea.expr));
+        let role = if idea.role == Role::Guess { Role::Guess } else { Role::Fact };
+        let claim = quantified(BindingKind::Forall, binding.variables.clone(), body);
+        ideas.push(Idea::new(
+            role,
+            claim,
+            goal.cost + idea.cost + 4,
+            "A step that is needed for every value that the goal speaks of.",
+        ));
+    }
+}

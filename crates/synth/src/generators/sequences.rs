@@ -1,0 +1,196 @@
+//! Another way to write a sequence. Dafny can check each of these element by element, but never
+//! tries unless asked.
+
+use laurel_syntax::{Collection, Context, Expr, ExprKind, Op, Type};
+
+use super::{Idea, Material, Role};
+use crate::make::{add, as_int, display, equal, index, int, minus, plus, shifted, single, slice};
+use crate::simplify::length;
+
+pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
+    let (terms, context) = (material.terms, &material.terms.context);
+    let integer = Type::simple("int");
+    let positions: Vec<_> =
+        terms.of_type(&integer, 40).filter(|it| as_int(&it.expr).is_none()).take(8).collect();
+    for term in terms.iter().filter(|it| it.ty.is("seq") || it.ty.is("array")).take(40) {
+        let whole =
+            if term.ty.is("array") { slice(&term.expr, None, None) } else { term.expr.clone() };
+        let mut offer = |role, other: Expr, extra: u32, explanation| {
+            // An equation between two terms that the proof already has is the likeliest to matter.
+            let novelty = if terms.holds(&other) { 0 } else { 2 };
+            ideas.push(Idea::new(
+                role,
+                equal(&whole, &other),
+                term.cost + extra + novelty,
+                explanation,
+            ));
+        };
+        for simpler in rewritings(context, &whole) {
+            offer(
+                Role::Fact,
+                simpler,
+                0,
+                "These are the same sequence, but Dafny compares sequences only when asked to.",
+            );
+        }
+        let Some(range) = Range::of(&whole) else { continue };
+        let (first, last) = (range.start(), shifted(&range.end(context), -1));
+        let around = |at: &Expr| {
+            [range.until(at), single(&index(range.base, at)), range.from(&shifted(at, 1))]
+        };
+        let ([_, head, tail], [front, back, _]) = (around(&first), around(&last));
+        offer(
+            Role::Fact,
+            add(&head, &tail),
+            2,
+            "The sequence is its first element followed by the rest.",
+        );
+        offer(
+            Role::Fact,
+            add(&front, &back),
+            1,
+            "The sequence is all but its last element, followed by that one.",
+        );
+        offer(Role::Guess, head, 3, "The sequence has just this one element.");
+        for at in &positions {
+            let [before, element, after] = around(&at.expr);
+            offer(
+                Role::Fact,
+                add(&before, &range.from(&at.expr)),
+                at.cost + 2,
+                "The sequence is its two parts joined again.",
+            );
+            let explanation = "The sequence is one element with what comes before and after it.";
+            offer(Role::Fact, add(&add(&before, &element), &after), at.cost + 4, explanation);
+        }
+    }
+}
+
+/// A sequence as a stretch of another, or of an array.
+struct Range<'a> {
+    base: &'a Expr,
+    from: Option<&'a Expr>,
+    to: Option<&'a Expr>,
+}
+
+impl<'a> Range<'a> {
+    /// `None` for a sequence that is spelled out.
+    fn of(sequence: &'a Expr) -> Option<Self> {
+        match sequence.kind() {
+            ExprKind::Display(..) | ExprKind::Literal(_) | ExprKind::If(..) => None,
+            ExprKind::Slice(base, from, to) => {
+                Some(Self { base, from: from.as_ref(), to: to.as_ref() })
+            }
+            _ => Some(Self { base: sequence, from: None, to: None }),
+        }
+    }
+
+    fn start(&self) -> Expr {
+        self.from.cloned().unwrap_or_else(|| int(0))
+    }
+
+    fn end(&self, context: &Context<'_>) -> Expr {
+        self.to.cloned().unwrap_or_else(|| length(context, self.base))
+    }
+
+    fn until(&self, at: &Expr) -> Expr {
+        slice(self.base, self.from, Some(at))
+    }
+
+    fn from(&self, at: &Expr) -> Expr {
+        slice(self.base, Some(at), self.to)
+    }
+}
+
+/// Simpler terms that the sequence equals, always or in some case.
+fn rewritings(context: &Context<'_>, sequence: &Expr) -> Vec<Expr> {
+    let mut found = Vec::new();
+    match sequence.kind() {
+        ExprKind::Slice(base, from, to) => {
+            found.extend(slices_of(context, base, from.as_ref(), to.as_ref()));
+            if from.is_some() || to.is_some() {
+                found.push(if context.type_of(base).is("array") {
+                    slice(base, None, None)
+                } else {
+                    base.clone()
+                });
+                found.push(display(Collection::Seq, []));
+            }
+            if from.is_some() && to.is_some() {
+                found.extend([slice(base, None, to.as_ref()), slice(base, from.as_ref(), None)]);
+            }
+        }
+        ExprKind::Binary(Op::Add, left, right) => {
+            if let ExprKind::Binary(Op::Add, first, second) = left.kind() {
+                found.push(add(first, &add(second, right)));
+            }
+            if let ExprKind::Binary(Op::Add, second, third) = right.kind() {
+                found.push(add(&add(left, second), third));
+            }
+            found.extend([right.clone(), left.clone()]);
+            found.push(add(
+                &single(&index(left, &int(0))),
+                &add(&slice(left, Some(&int(1)), None), right),
+            ));
+        }
+        ExprKind::Update(base, at, value) => {
+            found.push(add(
+                &add(&slice(base, None, Some(at)), &single(value)),
+                &slice(base, Some(&shifted(at, 1)), None),
+            ));
+            found.push(base.clone());
+        }
+        _ => {}
+    }
+    found
+}
+
+/// `base[from..to]`, with the slicing moved inside `base`.
+fn slices_of(
+    context: &Context<'_>,
+    base: &Expr,
+    from: Option<&Expr>,
+    to: Option<&Expr>,
+) -> Vec<Expr> {
+    match base.kind() {
+        ExprKind::Slice(inner, start, end) => {
+            let moved =
+                |at: &Expr| start.as_ref().map_or_else(|| at.clone(), |start| plus(start, at));
+            vec![slice(
+                inner,
+                from.map(moved).or(start.clone()).as_ref(),
+                to.map(moved).or(end.clone()).as_ref(),
+            )]
+        }
+        ExprKind::Binary(Op::Add, left, right) => {
+            let moved = |at: &Expr| minus(at, &length(context, left));
+            let part = |of: &Expr, from: Option<&Expr>, to: Option<&Expr>| match (
+                from.and_then(as_int),
+                to,
+            ) {
+                (Some(0), None) => of.clone(),
+                _ if from.is_none() && to.is_none() => of.clone(),
+                _ => slice(of, from, to),
+            };
+            let (in_right, end_in_right) = (from.map(moved), to.map(moved));
+            let mut found =
+                vec![add(&part(left, from, None), &part(right, None, end_in_right.as_ref()))];
+            match (from, to) {
+                (Some(_), None) => found.insert(0, part(right, in_right.as_ref(), None)),
+                (None, Some(_)) if end_in_right.as_ref().and_then(as_int) == Some(0) => {
+                    return vec![left.clone()];
+                }
+                _ => found.push(part(left, from, to)),
+            }
+            found
+        }
+        ExprKind::Update(inner, at, value) => {
+            let moved = from.map_or_else(|| at.clone(), |from| minus(at, from));
+            vec![
+                slice(inner, from, to),
+                ExprKind::Update(slice(inner, from, to), moved, value.clone()).into(),
+            ]
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,188 @@
+//! Turns ideas into suggestions: throws out those that are ill typed or seen to be false, and
+//! puts those that are seen to be true first.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashSet};
+
+use laurel_core::propose::Suggestion;
+use laurel_syntax::{Expr, ExprKind, Op};
+
+use crate::eval::{Samples, Stuck, Value};
+use crate::generators::{Idea, Role};
+use crate::make::{implies, not};
+use crate::terms::Terms;
+use crate::well_formed::{guards, is_well_typed};
+
+/// What is added to the cost of a claim that could not be tried, that holds only in some case,
+/// and that is false in a state which may be impossible.
+const UNTRIED: u32 = 2;
+const CONDITIONAL: u32 = 5;
+const DOUBTFUL: u32 = 9;
+
+/// Suggestions, cheapest first. An idea is tried only when its turn comes.
+pub(crate) struct Ranked<'p> {
+    terms: Terms<'p>,
+    samples: Samples<'p>,
+    ideas: Vec<(&'static str, Idea)>,
+    /// A cost, whether the idea has still to be tried, and its index.
+    queue: BinaryHeap<Reverse<(u32, bool, usize)>>,
+    seen: HashSet<Expr>,
+    /// The conditions that split the states, with their value in each.
+    cases: Option<Vec<(Expr, Vec<bool>)>>,
+}
+
+impl<'p> Ranked<'p> {
+    pub(crate) fn new(
+        terms: Terms<'p>,
+        samples: Samples<'p>,
+        ideas: Vec<(&'static str, Idea)>,
+    ) -> Self {
+        let queue = ideas
+            .iter()
+            .enumerate()
+            .map(|(index, (_, idea))| Reverse((idea.cost, true, index)))
+            .collect();
+        Self { terms, samples, ideas, queue, seen: HashSet::new(), cases: None }
+    }
+
+    fn is_new(&mut self, expr: &Expr) -> bool {
+        let mirrored = match expr.kind() {
+            ExprKind::Binary(Op::Eq, left, right) if left != right => {
+                self.seen.contains(&Expr::binary(Op::Eq, right, left))
+            }
+            _ => false,
+        };
+        !mirrored && self.seen.insert(expr.clone())
+    }
+
+    /// The form of the idea that is worth suggesting, and what that adds to its cost.
+    fn try_out(&mut self, idea: &Idea) -> Option<(Expr, u32)> {
+        let claim = &idea.expr;
+        if idea.role == Role::Reveal {
+            return Some((claim.clone(), 0));
+        } else if !self.terms.is_closed(claim) || !is_well_typed(&self.terms.context, claim) {
+            return None;
+        } else if idea.role == Role::LemmaCall {
+            let possible = self.guard(claim).is_none_or(|guard| {
+                let values: Vec<_> = self.samples.values(&guard).collect();
+                values.is_empty() || values.iter().any(|it| *it != Ok(Value::Bool(false)))
+            });
+            return (possible || !self.samples.certain).then(|| (claim.clone(), 0));
+        }
+        let mut truths = Vec::new();
+        for value in self.samples.values(claim) {
+            match value {
+                Ok(Value::Bool(false)) if idea.role == Role::Guess => return None,
+                Ok(Value::Bool(truth)) => truths.push(Some(truth)),
+                Err(Stuck::IllFormed) => truths.push(None),
+                _ => return (idea.role != Role::Guess).then(|| (claim.clone(), UNTRIED)),
+            }
+        }
+        let count = |wanted: Option<bool>| truths.iter().filter(|it| **it == wanted).count();
+        let (held, failed, ill_formed) = (count(Some(true)), count(Some(false)), count(None));
+        let certain = self.samples.certain;
+        let (claim, extra) = match (held, failed) {
+            (0, 0) if truths.is_empty() => {
+                return (idea.role != Role::Guess).then(|| (claim.clone(), UNTRIED));
+            }
+            (1.., 0) => (claim.clone(), 0),
+            _ if !certain => {
+                return (idea.role != Role::Guess).then(|| {
+                    (claim.clone(), if idea.role == Role::Mention { UNTRIED } else { DOUBTFUL })
+                });
+            }
+            (0, 0) => return None,
+            (0, _) if idea.role == Role::Mention => (not(claim), 1),
+            (0, _) => return None,
+            _ => match self.case_for(claim, &truths) {
+                Some(case) => (implies(&case, claim), CONDITIONAL),
+                None if idea.role == Role::Mention => (claim.clone(), CONDITIONAL),
+                None => return None,
+            },
+        };
+        Some(match self.guard(&claim).filter(|_| ill_formed > 0 && certain) {
+            Some(guard) => (implies(&guard, &claim), extra + 2),
+            None => (claim, extra),
+        })
+    }
+
+    /// A condition of the proof's own under which `claim` was never seen to be false.
+    fn case_for(&mut self, claim: &Expr, truths: &[Option<bool>]) -> Option<Expr> {
+        let cases = self.cases.get_or_insert_with(|| {
+            let conditions =
+                self.terms.iter().filter(|it| it.ty.is("bool") && it.expr.height() <= 4).take(40);
+            let mut cases = Vec::new();
+            for condition in conditions.flat_map(|it| [it.expr.clone(), not(&it.expr)]) {
+                let values: Vec<bool> =
+                    self.samples.values(&condition).map(|it| it == Ok(Value::Bool(true))).collect();
+                cases.push((condition, values));
+            }
+            cases
+        });
+        let covered = |values: &[bool]| {
+            let within = || {
+                values.iter().zip(truths).filter(|(applies, _)| **applies).map(|(_, truth)| *truth)
+            };
+            if within().any(|truth| truth == Some(false)) { 0 } else { within().flatten().count() }
+        };
+        let best = cases
+            .iter()
+            .filter(|(case, _)| case != claim)
+            .min_by_key(|(_, values)| Reverse(covered(values)))?;
+        (covered(&best.1) >= 3).then(|| best.0.clone())
+    }
+
+    fn guard(&self, expr: &Expr) -> Option<Expr> {
+        Expr::all(guards(&self.terms.context, expr)).filter(|guard| self.terms.is_closed(guard))
+    }
+
+    fn suggestion(&self, generator: &'static str, idea: &Idea) -> Suggestion {
+        let (expr, guard) = (&idea.expr, self.guard(&idea.expr));
+        let (hint, fallbacks) = match idea.role {
+            Role::Reveal => (format!("reveal {expr}();"), Vec::new()),
+            Role::LemmaCall => (
+                format!("{expr};"),
+                guard.iter().map(|guard| format!("if {guard} {{ {expr}; }}")).collect(),
+            ),
+            _ => {
+                let guarded = |claim: &Expr| {
+                    guard.as_ref().map_or_else(|| claim.clone(), |guard| implies(guard, claim))
+                };
+                let mut others: Vec<Expr> = guard.iter().map(|_| guarded(expr)).collect();
+                others.extend((idea.role == Role::Mention).then(|| not(expr)));
+                others.push(guarded(&Expr::binary(Op::Or, expr, &not(expr))));
+                (
+                    format!("assert {expr};"),
+                    others.iter().map(|claim| format!("assert {claim};")).collect(),
+                )
+            }
+        };
+        let guard = guard.as_ref().map(Expr::to_string);
+        Suggestion { guard, fallbacks, ..Suggestion::new(hint, generator, idea.explanation) }
+    }
+}
+
+impl Iterator for Ranked<'_> {
+    type Item = Suggestion;
+
+    fn next(&mut self) -> Option<Suggestion> {
+        loop {
+            let Reverse((cost, untried, index)) = self.queue.pop()?;
+            let (generator, idea) = self.ideas[index].clone();
+            if !untried {
+                return Some(self.suggestion(generator, &idea));
+            }
+            if self.is_new(&idea.expr) {
+                match self.try_out(&idea) {
+                    Some((expr, extra)) => {
+                        self.ideas[index].1.expr = expr;
+                        self.queue.push(Reverse((cost + extra, false, index)));
+                    }
+                    // Another generator may have a better reason to believe it.
+                    None if idea.role == Role::Guess => drop(self.seen.remove(&idea.expr)),
+                    None => {}
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Brings what another declaration says into the member being repaired: arguments for
+//! parameters, and names as they must be written here.
+
+use laurel_syntax::ast::{Callable, Constructor};
+use laurel_syntax::{
+    Assign, Context, Decl, DeclId, Expr, ExprKind, Pattern, Substitution, Symbol, Type,
+};
+
+use crate::make::field;
+
+/// A call of a declared function, lemma or method.
+pub(crate) struct Call<'p> {
+    pub(crate) id: DeclId,
+    pub(crate) decl: &'p Decl,
+    pub(crate) callable: &'p Callable,
+    pub(crate) callee: Expr,
+    pub(crate) arguments: Vec<Expr>,
+    /// The parameters, `this`, and a function's named result.
+    pub(crate) bindings: Substitution,
+}
+
+impl<'p> Call<'p> {
+    pub(crate) fn of(context: &Context<'p>, expr: &Expr) -> Option<Self> {
+        let ExprKind::Call(callee, arguments) = expr.kind() else { return None };
+        let reference = context.reference(callee)?;
+        let id = reference.symbol.decl()?;
+        let decl = &context.program[id];
+        let callable = decl.callable().filter(|it| it.parameters.len() == arguments.len())?;
+        let bind = |(parameter, argument): (&laurel_syntax::Variable, &Expr)| match argument.kind()
+        {
+            ExprKind::Named(name, value) => (name.clone(), value.clone()),
+            _ => (parameter.name.clone(), argument.clone()),
+        };
+        let mut bindings: Substitution =
+            callable.parameters.iter().zip(arguments).map(bind).collect();
+        bindings.extend(reference.receiver.map(|receiver| ("this".to_owned(), receiver)));
+        if let [result] = callable.results.as_slice() {
+            bindings.insert(result.name.clone(), expr.clone());
+        }
+        Some(Self {
+            id,
+            decl,
+            callable,
+            callee: callee.clone(),
+            arguments: arguments.clone(),
+            bindings,
+        })
+    }
+
+    /// An expression of the callee's, as it reads at the call.
+    pub(crate) fn instantiate(&self, context: &Context<'_>, expr: &Expr) -> Expr {
+        import(context, self.id, expr, &self.bindings)
+    }
+
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.decl.item.has_modifier("opaque") || self.decl.item.attribute("opaque").is_some()
+    }
+}
+
+/// Rewrites an expression of the declaration `from` for use in `context`. A name that cannot be
+/// written here becomes something that no term may hold.
+pub(crate) fn import(
+    context: &Context<'_>,
+    from: DeclId,
+    expr: &Expr,
+    bindings: &Substitution,
+) -> Expr {
+    let program = context.program;
+    let mut all = bindings.clone();
+    let is_parameter = |name: &str| {
+        program[from]
+            .callable()
+            .is_some_and(|it| it.parameters.iter().chain(&it.results).any(|it| it.name == name))
+    };
+    for name in expr.free_names().into_iter().filter(|name| !bindings.contains_key(*name)) {
+        let symbol = program.lookup(from, name).filter(|_| !is_parameter(name));
+        let of_this =
+            symbol.is_none_or(|it| it.decl().and_then(|id| program.receiver_of(id)).is_some());
+        let here = match (bindings.get("this"), symbol) {
+            (Some(this), _) if of_this && !is_parameter(name) => {
+                Some(if this.as_name() == Some("this") {
+                    Expr::name(name)
+                } else {
+                    field(this, name)
+                })
+            }
+            (_, Some(symbol)) if program.lookup(context.owner, name) == Some(symbol) => continue,
+            (_, Some(symbol)) => program.path_to(context.owner, symbol),
+            (_, None) => None,
+        };
+        all.insert(name.to_owned(), here.unwrap_or_else(|| ExprKind::Other(Vec::new()).into()));
+    }
+    expr.substitute(&all)
+}
+
+/// The constructor that an expression applies, with its arguments.
+pub(crate) fn construction<'p, 'e>(
+    context: &Context<'p>,
+    expr: &'e Expr,
+) -> Option<(&'p Constructor, &'e [Expr])> {
+    let (name, arguments) = match expr.kind() {
+        ExprKind::Call(callee, arguments) => (callee, arguments.as_slice()),
+        _ => (expr, [].as_slice()),
+    };
+    let Symbol::Constructor(id, index) = context.reference(name)?.symbol else { return None };
+    Some((&context.program[id].constructors()[index], arguments))
+}
+
+/// How `subject` matches a pattern: the condition, and what each variable stands for. `None` if
+/// it is seen not to match.
+pub(crate) fn destructure(
+    context: &Context<'_>,
+    subject: &Expr,
+    pattern: &Pattern,
+) -> Option<(Vec<Expr>, Substitution)> {
+    let ty = context.type_of(subject);
+    let (name, parts) = match pattern {
+        Pattern::Name(variable)
+            if ty == Type::Unknown || context.constructor(&ty, &variable.name).is_none() =>
+        {
+            return Some((
+                Vec::new(),
+                Substitution::from([(variable.name.clone(), subject.clone())]),
+            ));
+        }
+        Pattern::Name(variable) => (variable.name.as_str(), [].as_slice()),
+        Pattern::Constructor(name, parts) => (name.as_str(), parts.as_slice()),
+        Pattern::Literal(literal) => {
+            return Some((vec![crate::make::equal(subject, literal)], Substitution::new()));
+        }
+        Pattern::Either(choices) => {
+            return choices.iter().find_map(|choice| destructure(context, subject, choice));
+        }
+    };
+    let (mut conditions, mut bindings) = (Vec::new(), Substitution::new());
+    let components: Vec<Expr> = match (subject.kind(), construction(context, subject)) {
+        (ExprKind::Tuple(components), _) => components.clone(),
+        _ if name.is_empty() => {
+            (0..parts.len()).map(|index| field(subject, index.to_string())).collect()
+        }
+        (_, Some((constructor, arguments))) => {
+            (constructor.name == name).then(|| arguments.to_vec())?
+        }
+        _ => {
+            conditions.push(field(subject, format!("{name}?")));
+            let fields = context
+                .constructor(&ty, name)
+                .map(|(id, index)| &context.program[id].constructors()[index].fields);
+            let named =
+                fields.into_iter().flatten().take_while(|it| it.name.parse::<usize>().is_err());
+            named.map(|it| field(subject, &it.name)).collect()
+        }
+    };
+    for (index, part) in parts.iter().enumerate() {
+        let component =
+            components.get(index).cloned().unwrap_or_else(|| ExprKind::Other(Vec::new()).into());
+        let (more, inner) = destructure(context, &component, part)?;
+        conditions.extend(more);
+        bindings.extend(inner);
+    }
+    Some((conditions, bindings))
+}
+
+/// The body of a `var` expression with the values put in.
+pub(crate) fn inline_let(
+    context: &Context<'_>,
+    patterns: &[Pattern],
+    assign: Assign,
+    values: &[Expr],
+    body: &Expr,
+) -> Expr {
+    let mut bindings = Substitution::new();
+    for (index, pattern) in patterns.iter().enumerate() {
+        let value = match (assign, values.get(index)) {
+            (Assign::Value, Some(value)) => value.clone(),
+            (Assign::OrReturn, Some(value)) => extracted(context, value),
+            _ => ExprKind::Other(Vec::new()).into(),
+        };
+        bindings.extend(destructure(context, &value, pattern).unwrap_or_default().1);
+    }
+    body.substitute(&bindings)
+}
+
+/// What `:-` takes out of a success: the field that `Extract` returns, or else the call.
+fn extracted(context: &Context<'_>, value: &Expr) -> Expr {
+    let call: Expr = ExprKind::Call(field(value, "Extract"), Vec::new()).into();
+    let body = Call::of(context, &call)
+        .and_then(|it| Some(it.instantiate(context, it.callable.value.as_ref()?)));
+    body.filter(|body| matches!(body.kind(), ExprKind::Field(..))).unwrap_or(call)
+}

@@ -1,0 +1,190 @@
+//! Whether a claim has sensible types, and under what condition it is well formed.
+
+use laurel_syntax::ast::{ClauseKind, clauses_of};
+use laurel_syntax::{Context, Expr, ExprKind, Op, Type};
+
+use crate::make::{as_int, field, implies, int, minus, not};
+use crate::simplify::{Sum, length, simplify};
+use crate::unfold::Call;
+
+/// False only where the types are seen to clash.
+pub(crate) fn is_well_typed(context: &Context<'_>, expr: &Expr) -> bool {
+    let ty = |expr: &Expr| context.type_of(expr);
+    // A literal also serves as any newtype or bit vector.
+    let fits = |expr: &Expr, wanted: &Type| {
+        ty(expr).fits(wanted) || (as_int(expr).is_some() && is_numeric(context, wanted))
+    };
+    let alike = |a: &Expr, b: &Expr| fits(a, &ty(b)) || fits(b, &ty(a));
+    let one_of = |expr: &Expr, names: &[&str]| {
+        ty(expr) == Type::Unknown || names.iter().any(|name| ty(expr).is(name))
+    };
+    let is_container = |expr: &Expr| ty(expr) == Type::Unknown || ty(expr).collection().is_some();
+    let here = match expr.kind() {
+        ExprKind::Binding(binding) => {
+            let inner = context.inside(binding);
+            return expr.children().into_iter().all(|child| is_well_typed(&inner, child));
+        }
+        ExprKind::Let(..) | ExprKind::Match(..) => return true,
+        ExprKind::Binary(Op::In | Op::NotIn, element, whole) => {
+            is_container(whole) && fits(element, &ty(whole).argument(0))
+        }
+        ExprKind::Binary(op, left, right) if op.is_connective() => {
+            one_of(left, &["bool"]) && one_of(right, &["bool"])
+        }
+        ExprKind::Binary(Op::Eq | Op::Ne, left, right) => alike(left, right),
+        ExprKind::Binary(Op::Sub, left, right) if ty(left).is("map") => one_of(right, &["set"]),
+        ExprKind::Binary(op, left, right) => {
+            let is_ordered = is_numeric(context, &ty(left)) || ty(left).is("char");
+            alike(left, right)
+                && (is_ordered
+                    || (is_container(left)
+                        && (*op == Op::Add || !ty(left).is("seq") || op.is_comparison())))
+        }
+        ExprKind::Chain(..) => {
+            return expr.conjuncts().iter().all(|link| is_well_typed(context, link));
+        }
+        ExprKind::Size(inner) => one_of(inner, &["seq", "set", "multiset", "map"]),
+        ExprKind::Slice(base, from, to) => {
+            one_of(base, &["seq", "array"]) && from.iter().chain(to).all(|it| one_of(it, &["int"]))
+        }
+        ExprKind::Index(base, at) if one_of(base, &["seq", "array", "array2"]) => {
+            at.iter().all(|it| one_of(it, &["int"]))
+        }
+        ExprKind::Index(base, at) => {
+            one_of(base, &["map", "imap", "multiset"])
+                && at.iter().all(|it| fits(it, &ty(base).argument(0)))
+        }
+        ExprKind::Field(base, _) => ty(expr) != Type::Unknown || ty(base) == Type::Unknown,
+        ExprKind::Call(callee, arguments) => match ty(callee) {
+            Type::Arrow(parameters, _) => {
+                parameters.len() == arguments.len()
+                    && arguments.iter().zip(&parameters).all(|(it, wanted)| fits(it, wanted))
+            }
+            other => other == Type::Unknown,
+        },
+        _ => true,
+    };
+    here && expr.children().into_iter().all(|child| is_well_typed(context, child))
+}
+
+fn is_numeric(context: &Context<'_>, ty: &Type) -> bool {
+    let is_newtype = |id| {
+        matches!(
+            context.program[id].item.kind,
+            laurel_syntax::ast::ItemKind::Type { is_new: true, .. }
+        )
+    };
+    let is_built_in = matches!(ty, Type::Named(name, _) if name == "int" || name == "real" || name.starts_with("bv"));
+    is_built_in || *ty == Type::Unknown || context.declaration(ty).is_some_and(is_newtype)
+}
+
+/// Conditions, to be read in order, under which `expr` is well formed. They leave out what lies
+/// under a binder, and what only the heap decides.
+pub(crate) fn guards(context: &Context<'_>, expr: &Expr) -> Vec<Expr> {
+    let mut found = Vec::new();
+    collect(context, expr, &mut found, 0);
+    found
+}
+
+fn collect(context: &Context<'_>, expr: &Expr, found: &mut Vec<Expr>, depth: usize) {
+    let under = |condition: Expr, part: &Expr, found: &mut Vec<Expr>| {
+        let needed = guards(context, part)
+            .into_iter()
+            .filter(|it| !found.contains(it) && !condition.conjuncts().contains(it));
+        let needed = Expr::all(needed.collect::<Vec<_>>());
+        found.extend(needed.map(|needed| implies(&condition, &needed)));
+    };
+    match expr.kind() {
+        ExprKind::Binding(_) | ExprKind::Let(..) | ExprKind::Match(..) => return,
+        ExprKind::Binary(op @ (Op::And | Op::Implies | Op::Or), left, right) => {
+            collect(context, left, found, depth);
+            return under(if *op == Op::Or { not(left) } else { left.clone() }, right, found);
+        }
+        ExprKind::If(condition, then, otherwise) => {
+            collect(context, condition, found, depth);
+            under(condition.clone(), then, found);
+            return under(not(condition), otherwise, found);
+        }
+        _ => expr.children().into_iter().for_each(|child| collect(context, child, found, depth)),
+    }
+    for condition in own_guards(context, expr) {
+        if !found.contains(&condition) && !is_evident(&condition) {
+            // A precondition is well formed wherever those before it hold.
+            if depth == 0 && !matches!(expr.kind(), ExprKind::Call(..)) {
+                collect(context, &condition, found, depth + 1);
+            }
+            found.push(condition);
+        }
+    }
+}
+
+fn own_guards(context: &Context<'_>, expr: &Expr) -> Vec<Expr> {
+    let at_most = |low: &Expr, high: &Expr| Expr::binary(Op::Le, low, high);
+    let is_linear =
+        |base: &Expr| ["seq", "array"].iter().any(|name| context.type_of(base).is(name));
+    match expr.kind() {
+        ExprKind::Index(base, at) if is_linear(base) && at.len() == 1 => {
+            vec![at_most(&int(0), &at[0]), Expr::binary(Op::Lt, &at[0], &length(context, base))]
+        }
+        ExprKind::Index(base, at)
+            if ["map", "imap"].iter().any(|name| context.type_of(base).is(name)) =>
+        {
+            at.iter().map(|key| Expr::binary(Op::In, key, base)).collect()
+        }
+        ExprKind::Update(base, at, _) if is_linear(base) => {
+            vec![at_most(&int(0), at), Expr::binary(Op::Lt, at, &length(context, base))]
+        }
+        ExprKind::Slice(base, from, to) if is_linear(base) => {
+            let (zero, end) = (int(0), length(context, base));
+            let bounds: Vec<&Expr> =
+                [&zero].into_iter().chain(from).chain(to).chain([&end]).collect();
+            bounds.windows(2).map(|pair| at_most(pair[0], pair[1])).collect()
+        }
+        ExprKind::Binary(Op::Div | Op::Mod, _, divisor)
+            if as_int(divisor).is_none() && context.type_of(divisor).is("int") =>
+        {
+            vec![Expr::binary(Op::Ne, divisor, &int(0))]
+        }
+        ExprKind::Field(base, name) => {
+            let constructors = context
+                .declaration(&context.type_of(base))
+                .map_or(&[][..], |id| context.program[id].constructors());
+            let having: Vec<_> = constructors
+                .iter()
+                .filter(|it| it.fields.iter().any(|field| field.name == *name))
+                .collect();
+            let tests = having.iter().map(|it| field(base, format!("{}?", it.name)));
+            tests
+                .reduce(|a, b| Expr::binary(Op::Or, &a, &b))
+                .filter(|_| having.len() < constructors.len())
+                .into_iter()
+                .collect()
+        }
+        _ => Call::of(context, expr).map(|call| preconditions(context, &call)).unwrap_or_default(),
+    }
+}
+
+fn preconditions(context: &Context<'_>, call: &Call<'_>) -> Vec<Expr> {
+    let naturals = call
+        .callable
+        .parameters
+        .iter()
+        .zip(&call.arguments)
+        .filter(|(parameter, _)| parameter.ty.is("nat"));
+    let signs = naturals.map(|(_, argument)| Expr::binary(Op::Le, &int(0), argument));
+    let required = clauses_of(&call.callable.clauses, ClauseKind::Requires)
+        .map(|it| simplify(context, &call.instantiate(context, it)));
+    signs.chain(required).collect()
+}
+
+fn is_evident(condition: &Expr) -> bool {
+    let ExprKind::Binary(op @ (Op::Le | Op::Lt), low, high) = condition.kind() else {
+        return false;
+    };
+    let gap = minus(high, low);
+    let is_length = matches!(gap.kind(), ExprKind::Size(_))
+        || matches!(gap.kind(), ExprKind::Field(_, name) if name == "Length");
+    Sum::of(&gap)
+        .as_constant()
+        .map_or(is_length && *op == Op::Le, |gap| gap >= i128::from(*op == Op::Lt))
+}
