@@ -3,5 +3,6 @@
 //! The proxy decides nothing about a proof. It runs what it is asked to, within limits.
 
 pub mod dafny;
+pub mod http;
 pub mod install;
 pub mod model;

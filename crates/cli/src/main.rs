@@ -7,8 +7,13 @@
 
 mod completions;
 mod doctor;
+mod installation;
+mod model;
 mod page;
+mod serve;
 mod setup;
+mod signal;
+mod units;
 
 use std::process::ExitCode;
 
@@ -25,6 +30,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Serve(Box<serve::Arguments>),
     Setup(setup::Arguments),
     Doctor(doctor::Arguments),
     Completions(completions::Arguments),
@@ -40,6 +46,7 @@ async fn main() -> ExitCode {
 
 async fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Serve(arguments) => serve::run(*arguments).await,
         Command::Setup(arguments) => setup::run(arguments).await,
         Command::Doctor(arguments) => doctor::run(arguments).await,
         Command::Completions(arguments) => completions::run(arguments),

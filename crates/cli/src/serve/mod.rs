@@ -1,0 +1,160 @@
+//! `laurel serve`: the playground.
+
+mod dafny;
+mod limits;
+
+use std::io::{ErrorKind, IsTerminal};
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::NonEmptyStringValueParser;
+use laurel_proxy::http::{Access, Config, Origin, Page, Server};
+use tokio::net::TcpListener;
+use tracing::level_filters::LevelFilter;
+
+use crate::model::ModelArguments;
+use crate::{page, signal};
+
+const DEFAULT_PORT: u16 = 8080;
+
+/// Serve the playground
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The address to listen on; 0.0.0.0 lets other machines in
+    #[arg(long, default_value = "127.0.0.1")]
+    host: String,
+    /// The port to listen on; 0 picks a free one
+    #[arg(long, default_value_t = DEFAULT_PORT)]
+    port: u16,
+    /// Serve a built page from this folder, instead of the one in this program
+    #[arg(long, value_name = "FOLDER")]
+    page: Option<PathBuf>,
+    /// off, error, warn, info or debug [default: info if other machines can connect, else warn]
+    #[arg(long, value_name = "LEVEL")]
+    log_level: Option<LevelFilter>,
+    #[command(flatten)]
+    dafny: dafny::DafnyArguments,
+    #[command(flatten)]
+    access: AccessArguments,
+    #[command(flatten)]
+    model: ModelArguments,
+    #[command(flatten)]
+    programs: limits::ProgramLimits,
+    #[command(flatten)]
+    requests: limits::RequestLimits,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Access")]
+struct AccessArguments {
+    /// A public name that this server answers to; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = host_name)]
+    allow_host: Vec<String>,
+    /// Another site whose pages may use this server, such as an exported playground; may be repeated
+    #[arg(long, value_name = "URL", value_delimiter = ',')]
+    allow_origin: Vec<Origin>,
+    /// Other sites that may show the playground in a frame; may be repeated
+    #[arg(long, value_name = "URL", value_delimiter = ',')]
+    frame_ancestors: Vec<String>,
+    /// Requests come through a reverse proxy that sets X-Forwarded-For
+    #[arg(long)]
+    behind_proxy: bool,
+    /// What users must give to use the model [default: a new one, asked of other machines only]
+    #[arg(long, value_name = "CODE", env = "LAUREL_CLASS_CODE", hide_env_values = true)]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    class_code: Option<String>,
+}
+
+pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
+    let Arguments { host, port, page, log_level, dafny, access, model, programs, requests } =
+        arguments;
+    let (page, model) = (choose_page(page)?, model.client()?);
+    let listener = listen(&host, port).await?;
+    let address = listener.local_addr()?;
+    let class_code = access.class_code.clone();
+    let access = access.for_address(&host, address.ip());
+    let (public, other_sites) = (access.public, !access.origins.is_empty());
+    start_log(log_level.unwrap_or(if public { LevelFilter::INFO } else { LevelFilter::WARN }));
+
+    let checkers = dafny.checkers(public, programs.into()).await?;
+    let code_is_made_up = class_code.is_none();
+    let server = Server::new(Config {
+        checkers: checkers.clone(),
+        model,
+        class_code,
+        page,
+        access,
+        limits: requests.into(),
+    })?;
+    let stop = signal::stop()?;
+    announce(address);
+    if let Some(code) = server.class_code().filter(|_| code_is_made_up && (public || other_sites)) {
+        println!("The class code for the model is {code}");
+    }
+    tokio::spawn(dafny::warm_up(checkers));
+    server.run(listener, stop).await;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl AccessArguments {
+    fn for_address(self, host: &str, address: IpAddr) -> Access {
+        Access {
+            public: !address.is_loopback() || self.behind_proxy || !self.allow_host.is_empty(),
+            behind_proxy: self.behind_proxy,
+            hosts: self.allow_host.into_iter().chain([host.to_owned()]).collect(),
+            origins: self.allow_origin,
+            frame_ancestors: self.frame_ancestors,
+        }
+    }
+}
+
+fn host_name(text: &str) -> Result<String, &'static str> {
+    let plain = !text.is_empty() && !text.contains([':', '/', '*']);
+    plain.then(|| text.to_owned()).ok_or("expected one name with no port, such as lab.example.org")
+}
+
+fn choose_page(folder: Option<PathBuf>) -> Result<Page> {
+    let Some(folder) = folder else {
+        if page::FILES.is_empty() {
+            eprintln!("note: {}", page::MISSING);
+        }
+        return Ok(Page::Embedded(page::FILES));
+    };
+    ensure!(folder.join("index.html").is_file(), "{} has no index.html", folder.display());
+    Ok(Page::Folder(folder))
+}
+
+async fn listen(host: &str, port: u16) -> Result<TcpListener> {
+    match TcpListener::bind((host.trim_matches(['[', ']']), port)).await {
+        Err(error) if error.kind() == ErrorKind::AddrInUse => Err(anyhow!(
+            "port {port} is taken by another program; choose another with --port, or any free one \
+             with --port 0"
+        )),
+        bound => bound.with_context(|| format!("cannot listen on {host}, port {port}")),
+    }
+}
+
+/// Lines for people on a terminal, and JSON anywhere else.
+fn start_log(level: LevelFilter) {
+    let log = tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr);
+    if std::io::stderr().is_terminal() {
+        log.with_target(false).init();
+    } else {
+        log.json().flatten_event(true).init();
+    }
+}
+
+fn announce(address: SocketAddr) {
+    let port = address.port();
+    if !address.ip().is_unspecified() {
+        return println!("Laurel Playground is at http://{address}/");
+    }
+    println!("Laurel Playground is at http://localhost:{port}/");
+    for interface in if_addrs::get_if_addrs().unwrap_or_default() {
+        if interface.ip().is_ipv4() && !interface.is_loopback() {
+            println!("On {}, it is at http://{}:{port}/", interface.name, interface.ip());
+        }
+    }
+}

@@ -1,0 +1,146 @@
+use std::env;
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use reqwest::{RequestBuilder, Response};
+use serde_json::{Value, json};
+use tempfile::NamedTempFile;
+
+/// A key that only the mock model ever sees.
+pub(crate) const KEY: &str = "sk-test-0123456789";
+
+/// Far longer than anything takes. It turns a hang into a failure, and measures nothing.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub(crate) fn from_xtask(variable: &str) -> String {
+    env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set: run `cargo xtask test`"))
+}
+
+pub(crate) fn laurel() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_laurel"));
+    command.env("LAUREL_DAFNY", from_xtask("LAUREL_TEST_DAFNY"));
+    command.env("OPENAI_API_KEY", KEY).env("NO_COLOR", "1").env_remove("LAUREL_CLASS_CODE");
+    command
+}
+
+/// Serves `routes` on a free port until the test ends, and returns the base address.
+pub(crate) async fn mock(routes: Router) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, routes).into_future());
+    url
+}
+
+pub(crate) async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let started = Instant::now();
+    while !holds().await {
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+#[cfg(unix)]
+pub(crate) fn signal(child: &Child, name: &str) {
+    let kill = format!("kill -{name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+/// A running `laurel serve`, stopped when dropped.
+pub(crate) struct Server {
+    pub(crate) child: Child,
+    pub(crate) url: String,
+    stdout: BufReader<std::process::ChildStdout>,
+    log: NamedTempFile,
+    http: reqwest::Client,
+}
+
+impl Server {
+    pub(crate) fn start(arguments: &[&str]) -> Self {
+        let log = NamedTempFile::new().unwrap();
+        let mut command = laurel();
+        command.args(["serve", "--port", "0", "--log-level", "debug"]).args(arguments);
+        let mut child =
+            command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
+        let stdout = BufReader::new(child.stdout.take().unwrap());
+        let http = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
+        let mut server = Self { child, url: String::new(), stdout, log, http };
+        server.url = server.last_word_of_next_line();
+        assert!(server.url.starts_with("http://127.0.0.1:"), "{}", server.log());
+        server
+    }
+
+    pub(crate) fn last_word_of_next_line(&mut self) -> String {
+        let mut line = String::new();
+        self.stdout.read_line(&mut line).unwrap();
+        line.split_whitespace().last().unwrap_or_default().to_owned()
+    }
+
+    pub(crate) fn request(&self, method: reqwest::Method, route: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}{route}", self.url))
+    }
+
+    pub(crate) fn get(&self, route: &str) -> RequestBuilder {
+        self.request(reqwest::Method::GET, route)
+    }
+
+    pub(crate) fn post(&self, route: &str) -> RequestBuilder {
+        self.request(reqwest::Method::POST, route)
+    }
+
+    pub(crate) fn check(&self, text: &str) -> RequestBuilder {
+        let query = json!({ "files": [{ "name": "a.dfy", "text": text }], "scope": "everything" });
+        self.post("api/check").json(&json!({ "query": query }))
+    }
+
+    pub(crate) async fn token(&self) -> String {
+        json_of(self.post("api/token")).await["token"].as_str().unwrap().to_owned()
+    }
+
+    pub(crate) async fn has_metric(&self, line: &str) -> bool {
+        let metrics = self.get("metrics").send().await.unwrap().text().await.unwrap();
+        metrics.lines().any(|found| found == line)
+    }
+
+    pub(crate) fn log(&self) -> String {
+        let mut log = String::new();
+        self.log.reopen().unwrap().read_to_string(&mut log).unwrap();
+        log
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        if self.child.try_wait().is_ok_and(|status| status.is_none()) {
+            signal(&self.child, "TERM");
+        }
+        #[cfg(not(unix))]
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub(crate) async fn json_of(request: RequestBuilder) -> Value {
+    let response = request.send().await.unwrap();
+    assert_eq!(response.status(), 200, "{}", response.text().await.unwrap());
+    response.json().await.unwrap()
+}
+
+pub(crate) async fn lines_of(response: Response) -> Vec<Value> {
+    assert_eq!(response.status(), 200, "{}", response.text().await.unwrap());
+    let text = response.text().await.unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+pub(crate) async fn assert_refused(request: RequestBuilder, status: u16, cause: &str) {
+    let response = request.send().await.unwrap();
+    let (got, retry) = (response.status(), response.headers().contains_key("retry-after"));
+    let problem: Value = response.json().await.unwrap();
+    assert!(
+        got == status && problem["message"].as_str().unwrap().contains(cause),
+        "{got} {problem}"
+    );
+    assert_eq!(retry, matches!(status, 429 | 503));
+}

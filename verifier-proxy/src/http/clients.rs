@@ -1,0 +1,93 @@
+//! Who is asking: an address, and among those who share it, a token that this server issued.
+
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use axum::http::HeaderMap;
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use ring::error::Unspecified;
+use ring::hmac;
+use ring::rand::SystemRandom;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Client {
+    pub(super) address: IpAddr,
+    /// The serial number of a valid token.
+    pub(super) token: Option<u64>,
+}
+
+/// Issues tokens and recognises them. A token is a signed serial number, so none is stored.
+pub(super) struct Clients {
+    key: hmac::Key,
+    issued: AtomicU64,
+    behind_proxy: bool,
+}
+
+impl Clients {
+    pub(super) fn new(behind_proxy: bool) -> Result<Self, Unspecified> {
+        let key = hmac::Key::generate(hmac::HMAC_SHA256, &SystemRandom::new())?;
+        Ok(Self { key, issued: AtomicU64::new(0), behind_proxy })
+    }
+
+    pub(super) fn issue(&self) -> String {
+        let serial = self.issued.fetch_add(1, Ordering::Relaxed).to_be_bytes();
+        BASE64_URL_SAFE_NO_PAD.encode([&serial, hmac::sign(&self.key, &serial).as_ref()].concat())
+    }
+
+    pub(super) fn identify(&self, peer: SocketAddr, headers: &HeaderMap) -> Client {
+        let forwarded = self.behind_proxy.then(|| forwarded_for(headers)).flatten();
+        Client { address: network(forwarded.unwrap_or(peer.ip())), token: self.serial(headers) }
+    }
+
+    fn serial(&self, headers: &HeaderMap) -> Option<u64> {
+        let token = BASE64_URL_SAFE_NO_PAD.decode(headers.get(laurel_api::TOKEN_HEADER)?).ok()?;
+        let (serial, signature) = token.split_first_chunk()?;
+        hmac::verify(&self.key, serial, signature).ok()?;
+        Some(u64::from_be_bytes(*serial))
+    }
+}
+
+/// The last address is the one that the reverse proxy added. The client wrote any before it.
+fn forwarded_for(headers: &HeaderMap) -> Option<IpAddr> {
+    let list = headers.get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?;
+    list.rsplit(',').next()?.trim().parse().ok()
+}
+
+/// One IPv6 subscriber has a whole /64 to choose addresses from.
+fn network(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(v6) => Ipv6Addr::from_bits(v6.to_bits() >> 64 << 64).into(),
+        v4 => v4,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn identify(clients: &Clients, peer: &str, header: &'static str, value: &str) -> Client {
+        let mut headers = HeaderMap::new();
+        headers.insert(header, value.parse().unwrap());
+        clients.identify(peer.parse().unwrap(), &headers)
+    }
+
+    #[test]
+    fn only_this_servers_tokens_count() {
+        let (ours, theirs) = (Clients::new(false).unwrap(), Clients::new(false).unwrap());
+        let serial = |token: &str| identify(&ours, "10.0.0.1:1", laurel_api::TOKEN_HEADER, token);
+        assert_eq!([ours.issue(), ours.issue()].map(|t| serial(&t).token), [Some(0), Some(1)]);
+        assert_eq!([&*theirs.issue(), "", "made-up"].map(|t| serial(t).token), [None; 3]);
+    }
+
+    #[test]
+    fn a_forwarded_address_is_believed_only_behind_a_proxy_and_only_the_last() {
+        let address = |behind_proxy, peer| {
+            let clients = Clients::new(behind_proxy).unwrap();
+            identify(&clients, peer, "x-forwarded-for", "192.0.2.1, 192.0.2.2").address.to_string()
+        };
+        assert_eq!(address(true, "127.0.0.1:1"), "192.0.2.2");
+        assert_eq!(address(false, "[::ffff:10.0.0.1]:1"), "10.0.0.1");
+        assert_eq!(address(false, "[2001:db8:0:1:2:3:4:5]:1"), "2001:db8:0:1::");
+    }
+}
