@@ -1,0 +1,5 @@
+mod links;
+mod recordings;
+mod reports;
+mod samples;
+mod support;
