@@ -6,10 +6,14 @@
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "this crate owns the terminal")]
 
 mod completions;
+mod diff;
 mod doctor;
+mod fix;
 mod installation;
 mod model;
 mod page;
+mod project;
+mod save;
 mod serve;
 mod setup;
 mod signal;
@@ -31,6 +35,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Serve(Box<serve::Arguments>),
+    Fix(Box<fix::Arguments>),
     Setup(setup::Arguments),
     Doctor(doctor::Arguments),
     Completions(completions::Arguments),
@@ -47,6 +52,7 @@ async fn main() -> ExitCode {
 async fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Serve(arguments) => serve::run(*arguments).await,
+        Command::Fix(arguments) => fix::run(*arguments).await,
         Command::Setup(arguments) => setup::run(arguments).await,
         Command::Doctor(arguments) => doctor::run(arguments).await,
         Command::Completions(arguments) => completions::run(arguments),
