@@ -27,7 +27,9 @@ export const test = base.extend<PerTest, PerRun>({
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
-      if (/Content Security Policy|panicked/.test(message.text())) faults.push(message.text());
+      // Typing over coloured text makes Chromium itself try a style attribute, to no effect.
+      const fault = /^(?!Applying inline style).*(Content Security Policy|panicked)/;
+      if (fault.test(message.text())) faults.push(message.text());
     });
     await use(new Playground(page));
     expect(faults).toEqual([]);
