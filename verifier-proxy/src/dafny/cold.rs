@@ -105,6 +105,8 @@ struct Run<'a> {
     /// The count of failures, if the last thing said was the closing line.
     closing: Option<usize>,
     errors: usize,
+    /// The limit on a member's resource units, if it is one batch.
+    resources: Option<u64>,
     /// The first error that is in none of the files, such as a solver that will not start.
     stray: Option<String>,
     /// Whether a message could imitate a line of output. It takes a string with a line break.
@@ -126,6 +128,10 @@ impl<'a> Run<'a> {
             early: Vec::new(),
             closing: None,
             errors: 0,
+            resources: job
+                .settings
+                .resources()
+                .filter(|_| !job.settings.is_on("isolate-assertions")),
             stray: None,
             forgeable,
             in_order: !forgeable && (version.major < 4 || since(version, 4, 6)),
@@ -176,7 +182,7 @@ impl<'a> Run<'a> {
                 self.record(diagnostic);
             }
             Item::Began(name) => self.begin(self.ledger.named(&name)),
-            Item::Failed => self.begun.extend(self.current.map(|member| (member, true))),
+            Item::Failed { resources_used } => self.fail(resources_used),
             Item::Finished { failures } => {
                 self.mark_resolved();
                 self.closing = Some(failures);
@@ -215,9 +221,18 @@ impl<'a> Run<'a> {
         self.begun.extend(member.map(|member| (member, false)));
     }
 
+    fn fail(&mut self, resources_used: Option<u64>) {
+        let Some(member) = self.current else { return };
+        self.begun.push((member, true));
+        // The command line of 4.3 reports this as it would a claim that might not hold.
+        if resources_used.zip(self.resources).is_some_and(|(used, limit)| used >= limit) {
+            self.ledger.give_up(member, "out of resource");
+        }
+    }
+
     fn settle(&mut self, member: MemberId) {
-        if self.begun.contains(&(member, true)) {
-            self.ledger.fail(member);
+        if self.begun.contains(&(member, true)) && !self.ledger.has_errors(member) {
+            self.ledger.give_up(member, "inconclusive");
         }
         self.ledger.settle(member);
     }
@@ -241,15 +256,15 @@ impl<'a> Run<'a> {
             {
                 self.settle_the_rest(settings);
             }
-            (None, Some(1 | 2 | 4)) if !self.ledger.resolved && self.errors > 0 => {
-                for diagnostic in std::mem::take(&mut self.early) {
-                    self.ledger.record(None, diagnostic);
-                }
-            }
             (None, Some(1)) if !settings.flags.is_empty() => {
                 let reason = complaint.lines().next().unwrap_or_default();
                 let flags = settings.flags.join(" ");
                 return Err(VerifierError::Refused(format!("Dafny rejects `{flags}`: {reason}")));
+            }
+            (None, Some(1 | 2 | 4)) if !self.ledger.resolved && self.errors > 0 => {
+                for diagnostic in std::mem::take(&mut self.early) {
+                    self.ledger.record(None, diagnostic);
+                }
             }
             _ => return Err(crash(code, &complaint)),
         }

@@ -24,9 +24,9 @@ use crate::install::Installation;
 
 /// Keeps Z3 busy for long enough to be seen, however loaded the machine is.
 const ENDLESS: &str = "
-lemma Cubes(x: int, y: int, z: int)
-  requires x > 0 && y > 0 && z > 0
-  ensures x * x * x + y * y * y != z * z * z
+lemma Prime(x: bv64, y: bv64)
+  requires x < 0x1_0000_0000 && y < 0x1_0000_0000
+  ensures x * y != 0x1FFF_FFFF_FFFF_FFFF
 {}";
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
@@ -46,7 +46,7 @@ pub(super) async fn observe(
     settings: &Settings,
 ) -> io::Result<Footprint> {
     let query = Query {
-        files: vec![SourceFile::new("cubes.dfy", ENDLESS)],
+        files: vec![SourceFile::new("prime.dfy", ENDLESS)],
         scope: Scope::Everything,
         options: Options::default(),
         budget: Budget::default(),

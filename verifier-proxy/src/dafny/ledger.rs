@@ -97,13 +97,11 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// Makes sure that a member which Dafny failed has an error to show for it.
-    pub(super) fn fail(&mut self, member: MemberId) {
-        let Entry { member, errors, .. } = &mut self.entries[member.0];
-        if errors.is_empty() {
-            let message = format!("Verification inconclusive ({})", member.name);
-            errors.push(own(Severity::Error, Some(member.location), message));
-        }
+    /// Records that the solver gave no answer, where Dafny does not say so itself.
+    pub(super) fn give_up(&mut self, member: MemberId, how: &str) {
+        let Member { name, location, .. } = &self.entries[member.0].member;
+        let error = own(Severity::Error, Some(*location), format!("Verification {how} ({name})"));
+        self.record(Some(member), error);
     }
 
     /// Dafny has said all that it has to say of `member`: with no error recorded, it is proved.

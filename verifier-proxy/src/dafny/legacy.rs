@@ -11,14 +11,16 @@ const FEWEST_RESOURCES: u64 = 200_000;
 const MANY_ERRORS: u64 = 1000;
 
 pub(super) fn arguments(settings: &Settings, scope: &Scope) -> Vec<String> {
-    let number = |name| settings.text(name).and_then(|text| text.parse::<u64>().ok());
-    let limit = |name| number(name).filter(|&figure| figure > 0);
     let mut arguments = Vec::from(["/compile:0", "/trace", "/errorTrace:0"].map(String::from));
     let optional = [
         settings.text("solver-path").map(|path| format!("/z3exe:{path}")),
-        limit("verification-time-limit").map(|seconds| format!("/timeLimit:{seconds}")),
-        limit("resource-limit").map(|units| format!("/rlimit:{}", units.max(FEWEST_RESOURCES))),
-        number("error-limit")
+        settings
+            .number("verification-time-limit")
+            .filter(|&seconds| seconds > 0)
+            .map(|seconds| format!("/timeLimit:{seconds}")),
+        settings.resources().map(|units| format!("/rlimit:{}", units.max(FEWEST_RESOURCES))),
+        settings
+            .number("error-limit")
             .map(|most| format!("/errorLimit:{}", if most == 0 { MANY_ERRORS } else { most })),
         settings.is_on("disable-nonlinear-arithmetic").then(|| "/noNLarith".to_owned()),
     ];

@@ -28,9 +28,10 @@ const SWITCHES: [&str; 5] = [
 ];
 
 /// Options of Boogie's engine. No query changes the first two.
-const ENGINE: [&str; 6] = [
+const ENGINE: [&str; 7] = [
     "cores",
     "solver-path",
+    "disable-nonlinear-arithmetic",
     "error-limit",
     "isolate-assertions",
     "resource-limit",
@@ -93,9 +94,7 @@ impl Settings {
     pub(super) fn for_query(&self, limits: &Limits, query: &Query) -> Result<Self, VerifierError> {
         let mut settings = self.clone();
         if let Some(units) = held(query.budget.resources, limits.resources) {
-            // Before 4.5 the figure is in thousands.
-            let thousands = self.version.major == 4 && !since(self.version, 4, 5);
-            settings.set("resource-limit", if thousands { units.div_ceil(1000) } else { units });
+            settings.set("resource-limit", units.div_ceil(self.resource_scale()));
         }
         if let Some(seconds) = held(query.budget.seconds, limits.batch_seconds) {
             settings.set("verification-time-limit", seconds);
@@ -148,6 +147,22 @@ impl Settings {
             && (self.renews_engine() || !self.project.keys().any(is_for_engine))
     }
 
+    /// The names of the user's other flags, each with its dashes.
+    pub(super) fn flag_names(&self) -> impl Iterator<Item = &str> {
+        let flags = self.flags.iter().filter(|flag| flag.starts_with("--"));
+        flags.filter_map(|flag| flag.split(['=', ':']).next())
+    }
+
+    /// The limit on Z3's resource units, if there is one.
+    pub(super) fn resources(&self) -> Option<u64> {
+        let figure = self.number("resource-limit").filter(|&figure| figure > 0)?;
+        Some(figure.saturating_mul(self.resource_scale().into()))
+    }
+
+    pub(super) fn number(&self, name: &str) -> Option<u64> {
+        self.options.get(name)?.as_integer()?.try_into().ok()
+    }
+
     pub(super) fn is_on(&self, switch: &str) -> bool {
         self.options.get(switch).and_then(Value::as_bool) == Some(true)
     }
@@ -160,6 +175,11 @@ impl Settings {
 
     pub(super) fn flag(&self, name: &str) -> Option<String> {
         self.text(name).map(|value| format!("--{name}={value}"))
+    }
+
+    /// From 4.0 to 4.4, `resource-limit` is in thousands.
+    fn resource_scale(&self) -> u32 {
+        if self.version.major == 4 && !since(self.version, 4, 5) { 1000 } else { 1 }
     }
 
     fn set(&mut self, name: &str, value: impl Into<Value>) {
@@ -195,7 +215,8 @@ impl Settings {
         let mut flags = flags.iter().map(String::as_str).peekable();
         while let Some(flag) = flags.next() {
             let (name, attached) = split_flag(flag);
-            if flag.split_whitespace().any(|word| SELECTING.contains(&split_flag(word).0)) {
+            let inner = attached.into_iter().chain([flag]).flat_map(str::split_whitespace);
+            if inner.map(split_flag).any(|(name, _)| SELECTING.contains(&name)) {
                 return Err(format!(
                     "The Dafny flag {flag} would leave proofs unchecked. Choose members with --member."
                 ));

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use laurel_core::verify::{Report, VerifierError};
 use serde_json::json;
+use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, sleep};
 
 use super::config::Limits;
@@ -53,6 +54,9 @@ impl Worker {
         settings: &Settings,
         limits: &Limits,
     ) -> Result<Self, StartError> {
+        if !takes_flags(launcher, settings).await.map_err(StartError::Failed)? {
+            return Err(StartError::Unsupported);
+        }
         let workspace = workspace().map_err(StartError::Failed)?;
         let arguments = arguments(settings, launcher.log_folder(workspace.path()).into());
         let (mut process, stdin, stdout) =
@@ -154,6 +158,21 @@ async fn follow<'a>(
         document.advance(connection).await?;
     }
     Ok(())
+}
+
+/// Whether the server knows the user's flags. That of 4.11 passes over an unknown one in silence.
+async fn takes_flags(launcher: &Launcher, settings: &Settings) -> io::Result<bool> {
+    if settings.flags.is_empty() {
+        return Ok(true);
+    }
+    let arguments = ["server", "--help-internal"].map(OsString::from);
+    let (_process, _, mut stdout) = launcher.start(workspace()?, &arguments)?;
+    let mut help = Vec::new();
+    stdout.read_to_end(&mut help).await?;
+    let help = String::from_utf8_lossy(&help);
+    let listed = help.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let listed: Vec<&str> = listed.collect();
+    Ok(settings.flag_names().all(|name| listed.contains(&name)))
 }
 
 async fn greet(connection: &mut Connection) -> io::Result<()> {

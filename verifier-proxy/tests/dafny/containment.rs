@@ -152,7 +152,7 @@ mod needs_dafny_4 {
         let slow = Query { budget, ..query(&format!("{TRUE}\n{ENDLESS}")) };
         let kill = async { mark.busy_solver().await.parent().kill() };
         let (report, ()) = tokio::join!(run(&checker, &slow), kill);
-        assert_eq!(verdicts(&report), [("Claim", Proved), ("Cubes", OutOfResources)]);
+        assert_eq!(verdicts(&report), [("Claim", Proved), ("Prime", OutOfResources)]);
 
         assert_eq!(verdicts(&run(&checker, &query(FALSE)).await), [("Claim", NotProved)]);
         let stats = checker.stats();
@@ -177,7 +177,7 @@ mod needs_dafny_4 {
             tokio::time::resume();
         };
         let (report, ()) = tokio::join!(run(&checker, &endless), others);
-        assert_eq!(verdicts(&report), [("Cubes", OutOfResources)]);
+        assert_eq!(verdicts(&report), [("Prime", OutOfResources)]);
         assert!(report.members[0].errors[0].message.contains("more than 900 seconds"));
         assert_eq!(checker.cached(&endless), None);
         mark.no_solver().await;

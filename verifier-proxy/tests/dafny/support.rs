@@ -9,9 +9,9 @@ pub(crate) const TRUE: &str = "lemma Claim(x: int) ensures x + 1 > x {}";
 pub(crate) const FALSE: &str = "lemma Claim(x: int) ensures x - 1 > x {}";
 
 /// True, but beyond Z3, which searches until it is stopped.
-pub(crate) const ENDLESS: &str = "lemma Cubes(x: int, y: int, z: int)
-  requires x > 0 && y > 0 && z > 0
-  ensures x * x * x + y * y * y != z * z * z {}";
+pub(crate) const ENDLESS: &str = "lemma Prime(x: bv64, y: bv64)
+  requires x < 0x1_0000_0000 && y < 0x1_0000_0000
+  ensures x * y != 0x1FFF_FFFF_FFFF_FFFF {}";
 
 pub(crate) const BEST: &str = "LAUREL_TEST_DAFNY";
 pub(crate) const DAFNY_4_3: &str = "LAUREL_TEST_DAFNY_4_3";

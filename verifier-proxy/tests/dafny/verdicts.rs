@@ -103,10 +103,10 @@ async fn check_budgets(checker: &Checker) {
     let counted = Budget { resources: Some(400_000), seconds: Some(0), ..Budget::default() };
     let both = format!("{TRUE}\n{ENDLESS}");
     let report = run(checker, &within(&both, counted)).await;
-    assert_eq!(verdicts(&report), [("Claim", Proved), ("Cubes", OutOfResources)], "{report:#?}");
+    assert_eq!(verdicts(&report), [("Claim", Proved), ("Prime", OutOfResources)], "{report:#?}");
 
     let timed = within(ENDLESS, Budget { seconds: Some(1), ..Budget::default() });
-    assert_eq!(verdicts(&run(checker, &timed).await), [("Cubes", OutOfResources)]);
+    assert_eq!(verdicts(&run(checker, &timed).await), [("Prime", OutOfResources)]);
     assert_eq!(checker.cached(&timed), None);
 }
 

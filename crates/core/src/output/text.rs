@@ -13,7 +13,9 @@ pub enum Item {
     /// several times: for its specification, for its body, and so on.
     Began(String),
     /// What last began was not verified. Dafny 4.5 and later say this only by their errors.
-    Failed,
+    Failed {
+        resources_used: Option<u64>,
+    },
     /// The closing line of a program that resolved, with its count of errors, time-outs and the
     /// like.
     Finished {
@@ -103,8 +105,10 @@ fn progress(line: &str) -> Option<Item> {
         let procedure = rest.strip_suffix(" ...")?.split(' ').next()?;
         return Some(Item::Began(declaration_name(procedure)));
     }
-    let outcome = line.strip_prefix("  [")?.split_once("]  ")?.1;
-    (outcome != "verified").then_some(Item::Failed)
+    let (figures, outcome) = line.strip_prefix("  [")?.split_once("]  ")?;
+    let count = figures.split(", ").find_map(|it| it.strip_prefix("solver resource count: "));
+    let resources_used = count.and_then(|count| count.parse().ok());
+    (outcome != "verified").then_some(Item::Failed { resources_used })
 }
 
 /// Adds up all but the first count of `finished with 2 verified, 0 errors, 1 time out`.

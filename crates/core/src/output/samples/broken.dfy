@@ -1,0 +1,1 @@
+lemma Broken() ensures oops {}
