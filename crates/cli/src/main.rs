@@ -5,6 +5,7 @@
 
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "this crate owns the terminal")]
 
+mod bench;
 mod completions;
 mod diff;
 mod doctor;
@@ -38,6 +39,7 @@ enum Command {
     Fix(Box<fix::Arguments>),
     Setup(setup::Arguments),
     Doctor(doctor::Arguments),
+    Bench(bench::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -55,6 +57,7 @@ async fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Fix(arguments) => fix::run(*arguments).await,
         Command::Setup(arguments) => setup::run(arguments).await,
         Command::Doctor(arguments) => doctor::run(arguments).await,
+        Command::Bench(arguments) => bench::run(arguments).await,
         Command::Completions(arguments) => completions::run(arguments),
     }
 }

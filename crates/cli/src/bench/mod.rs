@@ -1,0 +1,44 @@
+//! `laurel bench`: measures the repair loop on lists of tasks.
+
+mod attempt;
+mod dafny;
+mod list;
+mod mine;
+mod record;
+mod report;
+mod run;
+mod select;
+mod task;
+mod terminal;
+
+use std::process::ExitCode;
+
+/// Measure how many proofs Laurel repairs
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Run(Box<run::Arguments>),
+    Report(report::Arguments),
+    Mine(mine::Arguments),
+}
+
+pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let stop = crate::signal::stop()?;
+    let work = async {
+        match arguments.command {
+            Command::Run(arguments) => run::run(*arguments).await,
+            Command::Report(arguments) => report::run(&arguments),
+            Command::Mine(arguments) => mine::run(arguments).await,
+        }
+    };
+    // Results are written as they come, so stopping loses only the task in hand.
+    tokio::select! {
+        code = work => code,
+        code = stop => Ok(ExitCode::from(code)),
+    }
+}

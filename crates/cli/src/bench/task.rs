@@ -1,0 +1,80 @@
+//! From a row of a list to the broken program. The removed text and its place go no further.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use laurel_core::source::SourceFile;
+use laurel_syntax::{LineIndex, Span, lex, outline, parse};
+
+use super::list::{Entry, digest};
+use crate::project;
+
+pub(super) struct Task {
+    /// The broken file, and then those that it needs.
+    pub(super) files: Vec<SourceFile>,
+    pub(super) examples: Vec<SourceFile>,
+    /// The one member that must verify, or `None` for the whole file.
+    pub(super) member: Option<String>,
+    /// The `dfyconfig.toml` whose options apply.
+    pub(super) project: Option<PathBuf>,
+}
+
+impl Task {
+    pub(super) fn load(checkouts: &Path, entry: &Entry) -> Result<Self> {
+        let folder = checkouts.join(&entry.codebase_name);
+        let task = folder.canonicalize().map_err(Into::into).and_then(|root| read(&root, entry));
+        task.with_context(|| format!("task {}: {}", entry.id, entry.codebase.advice(&folder)))
+    }
+}
+
+fn read(root: &Path, entry: &Entry) -> Result<Task> {
+    let path = root.join(&entry.file);
+    let folders: Vec<PathBuf> = entry.codebase.examples.iter().map(|it| root.join(it)).collect();
+    let home = |file: &Path| {
+        let holding = folders.iter().filter(|folder| file.starts_with(folder));
+        holding.max_by_key(|folder| folder.components().count()).cloned()
+    };
+    let own_home = home(&path);
+    let paths: Vec<PathBuf> = [path.clone()].into_iter().chain(own_home.clone()).collect();
+    let projects = project::load(&paths)?;
+    let project = projects.into_iter().find(|project| project.targets.contains(&path));
+    let project = project.with_context(|| format!("{} is not a plain path", entry.file))?;
+    let program = project.program(&path)?;
+    let is_example = |file: &usize| {
+        !program.contains(file) && own_home.is_some() && home(project.path(*file)) == own_home
+    };
+    let examples = (0..project.files.len()).filter(is_example);
+    let examples = examples.map(|file| project.files[file].clone()).collect();
+    let mut files: Vec<_> = program.iter().map(|&file| project.files[file].clone()).collect();
+
+    let text = &mut files[0].text;
+    let is_same = entry.row.digest.as_ref().is_none_or(|expected| *expected == digest(text));
+    ensure!(is_same, "{} has changed since the list was made", entry.file);
+    let member = entry.cut.map(|span| cut(text, span, entry)).transpose()?;
+    let member = member.filter(|_| !entry.codebase.whole_file);
+    Ok(Task { files, examples, member, project: project.config })
+}
+
+/// Removes the assertion at `span`, and gives the qualified name of the member that held it.
+fn cut(text: &mut String, span: Span, entry: &Entry) -> Result<String> {
+    let is_assertion = text.get(span.range()).is_some_and(|removed| {
+        let words: Vec<&str> = lex(removed).iter().map(|token| &removed[token.span]).collect();
+        matches!(words[..], ["assert", .., ";" | "}"])
+    });
+    let is_on_line = |line| LineIndex::new(text).line(span.start) + 1 == line;
+    ensure!(
+        is_assertion && entry.row.line.is_none_or(is_on_line),
+        "{} has no assertion at bytes {} to {}",
+        entry.file,
+        span.start,
+        span.end
+    );
+    let member = outline(&parse(text)).into_iter().rfind(|member| member.span.covers(span));
+    let member = member.context("the assertion is in no member")?.name;
+    if let Some(expected) = &entry.row.member {
+        let fits = member == *expected || member.ends_with(&format!(".{expected}"));
+        ensure!(fits, "the assertion is in {member}, and not in {expected}");
+    }
+    text.replace_range(span.range(), "");
+    Ok(member)
+}
