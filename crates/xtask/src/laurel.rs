@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use laurel_provision::{output, run};
 
 use crate::page;
-use crate::workspace::{archives, cargo, step, target};
+use crate::workspace::{archives, cargo, command, step, target};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Profile {
@@ -28,12 +28,16 @@ impl Laurel {
             Profile::Dev => ("dev", "debug"),
             Profile::Release => ("release", "release"),
         };
-        let page = page::build()?;
+        let path = target()?.join(folder).join("laurel");
+        let arguments = ["build", "--locked", "--package", "laurel", "--profile", name];
+        let page = page::build_beside(|| {
+            if matches!(profile, Profile::Dev) && !path.exists() {
+                build_ahead(&arguments);
+            }
+        })?;
         step("Building laurel");
-        run(cargo()
-            .args(["build", "--locked", "--package", "laurel", "--profile", name])
-            .env("LAUREL_PAGE", page))?;
-        Ok(Self { path: target()?.join(folder).join("laurel") })
+        run(cargo().args(arguments).env("LAUREL_PAGE", page))?;
+        Ok(Self { path })
     }
 
     /// Installs a Dafny, unless the user has one.
@@ -63,4 +67,12 @@ impl Laurel {
         Err(Command::new(&self.path).arg("serve").args(arguments).exec())
             .context("cannot start laurel")
     }
+}
+
+/// Compiles the binary without the page, on whatever cores the page's build leaves idle. Any
+/// failure shows again in the build that follows.
+fn build_ahead(arguments: &[&str]) {
+    let mut nice = command("nice");
+    nice.arg(cargo().get_program()).args(arguments);
+    let _ = run(nice.env("LAUREL_PAGE", "none").env("CARGO_TERM_PROGRESS_WHEN", "never"));
 }

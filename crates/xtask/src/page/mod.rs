@@ -3,9 +3,9 @@
 pub(crate) mod npm;
 pub(crate) mod wasm;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, thread};
 
 use anyhow::Result;
 use laurel_provision::{find_program, output, run};
@@ -20,17 +20,22 @@ const NATIVE_CRATES: [&str; 3] = ["cli", "provision", "xtask"];
 
 /// Builds the page unless it is up to date, and returns its folder.
 pub(crate) fn build() -> Result<PathBuf> {
+    build_beside(|| {})
+}
+
+/// [`build`], with other work to do meanwhile: optimising the page keeps only one core busy.
+pub(crate) fn build_beside(meanwhile: impl FnOnce() + Send) -> Result<PathBuf> {
     let dist = target()?.join("page/dist");
     let stamp = Stamp::new(dist.with_extension("stamp"), &sources()?)?;
     if stamp.is_current() && dist.join("index.html").is_file() {
         step("The page is up to date");
     } else {
-        stamp.renew(|| make(&dist))?;
+        stamp.renew(|| make(&dist, meanwhile))?;
     }
     Ok(dist)
 }
 
-fn make(dist: &Path) -> Result<()> {
+fn make(dist: &Path, meanwhile: impl FnOnce() + Send) -> Result<()> {
     npm::install(Packages::ToBuild)?;
     let (toolchain, trunk, wasm_opt) = (Toolchain::provide()?, tools::trunk()?, tools::wasm_opt()?);
     let wasm_bindgen = wasm_bindgen()?;
@@ -41,8 +46,13 @@ fn make(dist: &Path) -> Result<()> {
     run(toolchain.command("cargo", &[])?.args(["fetch", "--locked"]))?;
     fs::create_dir_all(dist)?;
     let mut trunk = toolchain.command(trunk, &[wasm_bindgen, wasm_opt])?;
+    trunk.args(["build", "--offline", "--locked", "--log=error", "--dist"]).arg(dist);
     // Trunk takes NO_COLOR for its own flag, and refuses the usual value 1.
-    run(trunk.args(["build", "--offline", "--locked", "--dist"]).arg(dist).env_remove("NO_COLOR"))
+    trunk.env_remove("NO_COLOR");
+    thread::scope(|scope| {
+        scope.spawn(meanwhile);
+        run(&mut trunk)
+    })
 }
 
 /// A `wasm-bindgen` of exactly the version that the page is compiled with.

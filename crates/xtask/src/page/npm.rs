@@ -32,7 +32,14 @@ pub(crate) fn install(packages: Packages) -> Result<()> {
     }
     step("Installing npm packages");
     stamp.renew(|| {
-        run(command("npm").args(["ci", scope, "--no-audit", "--no-fund", "--no-update-notifier"]))
+        run(command("npm").args([
+            "ci",
+            scope,
+            "--ignore-scripts",
+            "--no-audit",
+            "--no-fund",
+            "--no-update-notifier",
+        ]))
     })
 }
 
