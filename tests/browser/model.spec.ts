@@ -1,10 +1,8 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { test as base, expect, unhinted } from "./support/fixtures";
 import type { Playground } from "./support/playground";
-import { serve } from "./support/server";
+import { listen, serve } from "./support/server";
 
 interface Hosted {
   url: string;
@@ -23,8 +21,7 @@ const test = base.extend<{ hosted: Hosted }>({
       response.setHeader("content-type", "application/json");
       response.end(JSON.stringify({ choices: [{ message: { role: "assistant", content } }] }));
     });
-    await once(model.listen(0, "127.0.0.1"), "listening");
-    const address = `http://127.0.0.1:${(model.address() as AddressInfo).port}/v1`;
+    const address = `${await listen(model)}v1`;
     const server = await serve([
       "--model",
       "llama.cpp",

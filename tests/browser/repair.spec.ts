@@ -1,4 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { expect, test, unhinted } from "./support/fixtures";
+import { listen } from "./support/server";
 
 const TWO_PLAYERS = unhinted("two-players");
 
@@ -100,13 +103,16 @@ test("nothing about an earlier text is shown as current, or applied", async ({ a
 test("cancelling drops the request, and the next repair works", async ({ app, context }) => {
   await app.visit();
   await expect(app.repairButton).toBeEnabled();
-  const held = context.waitForEvent("request", (request) => request.url().endsWith("api/check"));
-  await context.route("**/api/check", () => {});
+  const silent = createServer();
+  const url = await listen(silent);
+  await context.route("**/api/check", (route) => route.continue({ url }));
+  const asked = once(silent, "request");
   await app.repairButton.click();
-  const request = await held;
-  const dropped = context.waitForEvent("requestfailed", (failed) => failed === request);
+  const [, response] = await asked;
+  const hungUp = once(response, "close");
   await app.button("Cancel").click();
-  await dropped;
+  await hungUp;
+  silent.close();
   await expect(app.candidates).toContainText("Cancelled.");
 
   await context.unrouteAll({ behavior: "ignoreErrors" });
@@ -127,7 +133,7 @@ test("a file with CRLF, a BOM, tabs and accents gets the same hint and keeps its
     return app.download();
   };
   const awkward = (text: string): string =>
-    `\ufeff// café 🎾\r\n${text.replaceAll("\n", "\r\n").replaceAll("  requires", "\trequires")}// LF\n`;
+    `\ufeff// café 🎾\r\n${text.replaceAll("\n", "\r\n").replaceAll("  ", "\t")}// LF\n`;
 
   await app.visit();
   const expected = awkward(await repaired(TWO_PLAYERS));

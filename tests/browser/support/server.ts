@@ -2,6 +2,8 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Server as HttpServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { createInterface } from "node:readline";
 
 export interface Server {
@@ -46,4 +48,10 @@ export async function serve(flags: string[] = [], port = "0"): Promise<Server> {
   }
   await exited;
   throw new Error(`laurel serve ended without an address:\n${log}`);
+}
+
+/** Starts a stand-in server on a free port, and gives its address, which ends in `/`. */
+export async function listen(server: HttpServer): Promise<string> {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
 }
