@@ -48,7 +48,9 @@ impl Client {
         let worst_case = prompt_tokens(prompt) + self.reply_tokens(count);
         let mut retries = 0;
         loop {
-            let fault = match self.attempt(&request, worst_case, meter).await {
+            let result = self.attempt(&request, worst_case, meter).await;
+            meter.note(result.as_ref().err().map(|fault| self.error(&fault.what)));
+            let fault = match result {
                 Ok(replies) => return Ok(replies),
                 Err(fault) => fault,
             };

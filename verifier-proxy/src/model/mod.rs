@@ -9,6 +9,7 @@ mod exchange;
 mod wire;
 
 use std::net::IpAddr;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -84,8 +85,8 @@ impl Client {
         prompt_tokens(prompt) * count as u64 + self.reply_tokens(count)
     }
 
-    /// Like [`Model::sample`], counting the tokens spent on `meter`.
-    pub(crate) async fn sample_metered(
+    /// Like [`Model::sample`], keeping `meter` up to date.
+    pub async fn sample_metered(
         &self,
         prompt: &Prompt,
         count: usize,
@@ -105,8 +106,12 @@ impl Client {
             Ok(Err(fault)) => fault.what,
             Err(_) => format!("gave no reply within {:?}", self.config.timeout),
         };
+        Err(self.error(&what))
+    }
+
+    fn error(&self, what: &str) -> ModelError {
         let server = self.endpoint.authority();
-        Err(ModelError(format!("The model {} at {server} {what}", self.config.choice)))
+        ModelError(format!("The model {} at {server} {what}", self.config.choice))
     }
 
     /// Asks for all the replies at once where the API allows it, then for the rest one by one.
@@ -166,21 +171,36 @@ fn prompt_tokens(prompt: &Prompt) -> u64 {
     prompt_bytes(prompt).div_ceil(2) as u64
 }
 
-/// Tokens spent so far. A request under way counts as its worst case.
+/// How sampling has gone so far. It can still be read after the sampling was cancelled.
 #[derive(Debug, Default)]
-pub(crate) struct Meter(AtomicU64);
+pub struct Meter {
+    tokens: AtomicU64,
+    fault: Mutex<Option<ModelError>>,
+}
 
 impl Meter {
+    /// Why the latest request failed, if it did.
+    pub fn fault(&self) -> Option<ModelError> {
+        self.fault.lock().ok()?.clone()
+    }
+
+    fn note(&self, fault: Option<ModelError>) {
+        if let Ok(mut latest) = self.fault.lock() {
+            *latest = fault;
+        }
+    }
+
+    /// A request under way counts as its worst case.
     pub(crate) fn tokens(&self) -> u64 {
-        self.0.load(Ordering::Relaxed)
+        self.tokens.load(Ordering::Relaxed)
     }
 
     pub(crate) fn charge(&self, tokens: u64) {
-        self.0.fetch_add(tokens, Ordering::Relaxed);
+        self.tokens.fetch_add(tokens, Ordering::Relaxed);
     }
 
     fn refund(&self, tokens: u64) {
-        self.0.fetch_sub(tokens, Ordering::Relaxed);
+        self.tokens.fetch_sub(tokens, Ordering::Relaxed);
     }
 }
 

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use laurel_core::diagnostic::Diagnostic;
 use laurel_core::event::Event;
+use laurel_core::model::{Model, ModelError, Prompt};
 use laurel_core::repair::{Job, Outcome, Settings, Tools, repair};
 use laurel_core::source::{Location, SourceFile};
 use laurel_core::standing::{dependencies, leans_on};
 use laurel_core::verify::{Query, Report, Scope, Verdict, VerifierError};
 use laurel_proxy::dafny::Checker;
-use laurel_proxy::model;
+use laurel_proxy::model::{self, Meter};
 use laurel_syntax::{Declaration, Program};
 use laurel_synth::Synthesiser;
 use tokio::time::{Instant, timeout, timeout_at};
@@ -162,14 +163,20 @@ impl Driver<'_> {
         let (files, examples, settings) =
             (&view.files(), &view.other_files(), self.settings.clone());
         let job = Job { files, member: &member.name, report, examples, settings };
-        let tools = Tools { verifier: self.checker, model: self.model, proposer: &Synthesiser };
+        let meter = &Meter::default();
+        let model = self.model.map(|client| Metered { client, meter });
+        let tools = Tools { verifier: self.checker, model: model.as_ref(), proposer: &Synthesiser };
         let mut on_event = |event| {
             self.observer.event(&event);
             if let Event::ModelFailed(reason) = event {
                 member.model_failure = Some(reason);
             }
         };
-        match timeout(time, repair(job, tools, &mut on_event)).await {
+        let result = timeout(time, repair(job, tools, &mut on_event)).await;
+        if member.model_failure.is_none() {
+            member.model_failure = meter.fault().map(|fault| fault.0);
+        }
+        match result {
             Ok(Ok(Outcome::Repaired(patch))) => {
                 member.status = Status::Repaired;
                 member.hints = patch.repair().hints.iter().map(|hint| view.hint(hint)).collect();
@@ -231,6 +238,18 @@ impl Driver<'_> {
             Some(end) => timeout_at(end, run).await.ok().transpose(),
             None => run.await.map(Some),
         }
+    }
+}
+
+/// A search can end while a failing model is still being retried. The meter says why it was silent.
+struct Metered<'a> {
+    client: &'a model::Client,
+    meter: &'a Meter,
+}
+
+impl Model for Metered<'_> {
+    async fn sample(&self, prompt: &Prompt, count: usize) -> Result<Vec<String>, ModelError> {
+        self.client.sample_metered(prompt, count, self.meter).await
     }
 }
 

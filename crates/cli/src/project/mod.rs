@@ -34,7 +34,7 @@ pub(crate) struct Project {
 
 struct Origin {
     path: PathBuf,
-    /// Whether `config` lists it, which lets other files use it without an `include`.
+    /// Whether `config` lists it or a file that includes it. Then any file may use its names.
     listed: bool,
     needs: Needs,
 }
@@ -96,15 +96,17 @@ impl Project {
     fn read(config: Option<PathBuf>, targets: Vec<PathBuf>) -> Result<Self> {
         let listed = config.as_deref().map(config::files).transpose()?.unwrap_or_default();
         let (mut texts, mut origins, mut read) = (Vec::new(), Vec::new(), HashMap::new());
-        let mut unread: Vec<PathBuf> = targets.iter().chain(&listed).rev().cloned().collect();
-        while let Some(path) = unread.pop() {
+        // Taken from the end, so whatever the listed files include is reached from them first.
+        let unlisted = targets.iter().rev().map(|path| (path.clone(), false));
+        let mut unread: Vec<_> = unlisted.chain(listed.into_iter().map(|p| (p, true))).collect();
+        while let Some((path, listed)) = unread.pop() {
             if read.contains_key(&path) {
                 continue;
             }
             let outcome = read_text(&path).map_err(|error| format!("{error:#}")).map(|text| {
                 let needs = Needs::of(&path, &text);
-                unread.extend(needs.includes.iter().map(|(_, included)| included.clone()));
-                origins.push(Origin { listed: listed.contains(&path), path: path.clone(), needs });
+                unread.extend(needs.includes.iter().map(|(_, path)| (path.clone(), listed)));
+                origins.push(Origin { listed, path: path.clone(), needs });
                 texts.push(text);
                 texts.len() - 1
             });
