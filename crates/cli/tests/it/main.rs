@@ -1,5 +1,6 @@
 //! The `laurel` binary as users run it, against a real Dafny.
 
+mod fix;
 mod serve;
 mod serve_model;
 mod support;

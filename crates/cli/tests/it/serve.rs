@@ -4,22 +4,12 @@ use std::io::Read;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::{Server, assert_refused, eventually, from_xtask, json_of, laurel, lines_of};
+use crate::support::{
+    Server, assert_refused, eventually, from_xtask, json_of, laurel, lines_of, slow_program,
+};
 
 const TWO_LEMMAS: &str = "lemma Good(x: int) ensures x + 0 == x {}\n\
                           lemma Unpublished(x: int) ensures x > 0 {}\n";
-
-/// `Quick` is proved at once. The others keep Z3 busy until it reaches a limit, each in turn.
-fn slow_program() -> String {
-    let slow = |n| {
-        format!(
-            "lemma Slow{n}(a: bv64, b: bv64, c: bv64) requires b != 0 \
-             ensures (a / b) * b + a % b == a && a * (b + c) == a * b + a * c {{}}\n"
-        )
-    };
-    "lemma Quick(x: int) ensures x + 0 == x {}\n".to_owned()
-        + &(0..40).map(slow).collect::<String>()
-}
 
 #[tokio::test]
 async fn verdicts_come_before_the_report_and_no_source_reaches_the_log() {

@@ -25,6 +25,18 @@ pub(crate) fn laurel() -> Command {
     command
 }
 
+/// `Quick` is proved at once. The others keep Z3 busy until it reaches a limit, each in turn.
+pub(crate) fn slow_program() -> String {
+    let slow = |n| {
+        format!(
+            "lemma Slow{n}(a: bv64, b: bv64, c: bv64) requires b != 0 \
+             ensures (a / b) * b + a % b == a && a * (b + c) == a * b + a * c {{}}\n"
+        )
+    };
+    "lemma Quick(x: int) ensures x + 0 == x {}\n".to_owned()
+        + &(0..40).map(slow).collect::<String>()
+}
+
 /// Serves `routes` on a free port until the test ends, and returns the base address.
 pub(crate) async fn mock(routes: Router) -> String {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
