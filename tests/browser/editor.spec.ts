@@ -27,6 +27,15 @@ test("Dafny's errors follow the typing, and lead to their place", async ({ app }
   await expect(app.member("L")).toContainText("Verified");
 });
 
+test("a member that Dafny passes over is not counted as verified", async ({ app }) => {
+  await app.visit();
+  await app.write(
+    "lemma Easy() ensures 1 < 2 {}\nlemma {:verify false} Wrong() ensures 2 < 1 {}\n",
+  );
+  await expect(app.member("Easy")).toContainText("Verified");
+  await expect(app.proofs).not.toContainText("Everything is verified.");
+});
+
 test("keywords, nested comments and names have different colours", async ({ app }) => {
   await app.visit();
   await app.write("lemma Name() /* a /* b */ lemma */");

@@ -83,6 +83,9 @@ fn summary(findings: &Findings) -> Html {
         notice(Tone::Plain, "There is nothing to prove.", "")
     } else if conditional {
         notice(Tone::Caution, "Proved, conditionally.", "Something is taken on trust.")
+    } else if !report.diagnostics.is_empty() {
+        // One of them may say that a member was passed over.
+        notice(Tone::Caution, "No errors, but there are warnings.", "")
     } else {
         notice(Tone::Good, "Everything is verified.", "")
     }

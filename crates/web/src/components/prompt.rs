@@ -35,8 +35,9 @@ pub struct Props {
 
 #[component]
 pub fn PromptDialog(Props { request, used, variant, on_close }: &Props) -> Html {
-    let in_variant = |prompted: &&Rc<Prompted>| request.is_none() || prompted.variant == **variant;
-    let used: Vec<_> = used.iter().filter(in_variant).collect();
+    // A prompt that was not sent is built anew, since the next may differ: its examples, say.
+    let was_sent = |prompted: &Prompted| prompted.sent && prompted.variant == **variant;
+    let used: Vec<_> = used.iter().filter(|each| request.is_none() || was_sent(each)).collect();
     let preview = use_prompt_preview(request.clone().filter(|_| used.is_empty()));
 
     let content = match preview {

@@ -82,6 +82,8 @@ pub fn Playground(Props { workspace, recording, on_run }: &Props) -> Html {
     };
     let about_target = |run: &&Run| target.is_none_or(|target| run.trace().is_about(&target.name));
     let current = run.as_ref().filter(|_| fit != Fit::Outdated).filter(about_target);
+    // What a recording says was sent must not stand in for what this page would send.
+    let current = current.filter(|run| request.is_none() || !run.is_recorded());
     let prompts = current.map(|run| run.trace().prompts.clone()).unwrap_or_default();
     let has_prompt = request.is_some() || !prompts.is_empty();
     let applied = run.as_ref().map_or(&[][..], |run| run.insertions(fit));
