@@ -10,14 +10,14 @@ interface Hosted {
   prompts: string[][];
 }
 
-/** A real proxy in front of a stand-in for a hosted model, which always suggests `assume false`. */
+/** A real proxy in front of a stand-in for a hosted model, which always gives one wrong hint. */
 const test = base.extend<{ hosted: Hosted }>({
   hosted: async ({ context }, use) => {
     const prompts: string[][] = [];
     const model = createServer(async (request, response) => {
       const { messages } = (await json(request)) as { messages: { content: string }[] };
       prompts.push(messages.map(({ content }) => content));
-      const content = "```dafny\nassert true by { assume false; }\n```";
+      const content = "```dafny\nassert key !in table;\n```";
       response.setHeader("content-type", "application/json");
       response.end(JSON.stringify({ choices: [{ message: { role: "assistant", content } }] }));
     });
@@ -71,9 +71,9 @@ test("a hosted model gets nothing until the user agrees, and then the prompt sho
   await agree(app, "oak");
   await app.repair();
   expect(hosted.prompts[0]).toEqual(shown);
-  const refused = app.candidates.getByRole("region", { name: "Refused" });
-  await refused.getByRole("button").click();
-  await expect(refused).toContainText("Model: sample");
+  await expect(app.candidates.locator(".candidate").first()).toContainText(
+    /assert key !in table;.+Model: sample 1/,
+  );
 
   // With a wrong code the model fails, and the synthesiser's repair still arrives.
   await app.proofs.getByLabel("Also ask").uncheck();

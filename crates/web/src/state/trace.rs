@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use laurel_core::event::{
-    Ending, Event, Judgement, Placeholder, Proposal, Repair, SelectedExample,
+    Ending, Event, Judgement, Origin, Placeholder, Proposal, Repair, SelectedExample,
 };
 use laurel_core::model::{Prompt, Variant};
 use laurel_core::verify::{DafnyVersion, MemberVerdict};
@@ -82,14 +82,16 @@ impl Trace {
         self.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.member.name == member)
     }
 
-    /// The candidates that are in no repair, and whose judgement passes `keep`.
+    /// The candidates that are in no repair, and whose judgement passes `keep`. The model's come
+    /// first, being few.
     pub fn others(&self, keep: fn(Option<&Judgement>) -> bool) -> Vec<Rc<Candidate>> {
         let hints = || self.repairs.iter().flat_map(|repair| &repair.hints);
-        (self.candidates.iter().enumerate())
+        let (model, synthesiser): (Vec<_>, Vec<_>) = (self.candidates.iter().enumerate())
             .filter(|(index, _)| hints().all(|hint| hint.index != *index))
             .filter(|(_, candidate)| keep(candidate.judgement.as_ref()))
             .map(|(_, candidate)| candidate.clone())
-            .collect()
+            .partition(|candidate| matches!(candidate.proposal.origin, Origin::Model(_)));
+        [model, synthesiser].concat()
     }
 }
 
@@ -103,8 +105,6 @@ impl FromIterator<Event> for Trace {
 
 #[cfg(test)]
 mod tests {
-    use laurel_core::event::Origin;
-
     use super::*;
 
     fn proposed(text: &str) -> Event {

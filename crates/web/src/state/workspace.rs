@@ -133,6 +133,12 @@ impl Workspace {
         GALLERY.iter().find(|entry| Some(entry.id) == self.origin.as_deref())
     }
 
+    /// The example that the text started as, for as long as its first line is there.
+    pub fn recognisable_example(&self) -> Option<&'static Entry> {
+        let opening = self.example()?.source.lines().next()?;
+        self.example().filter(|_| self.file().text.contains(opening))
+    }
+
     pub fn file(&self) -> &SourceFile {
         &self.program.files[self.active]
     }

@@ -70,7 +70,10 @@ pub fn DraftActions(Props { draft }: &Props) -> Html {
             { button("quiet", Icon::Clock, "Drafts", show(Some(Open::Drafts))) }
             { button("quiet", Icon::Undo, "Reset", reset) }
             { button("quiet", Icon::Sliders, "Options", show(Some(Open::Settings))) }
-            { dialog }
+            // Not a bare `Option`: Yew would shift the buttons along, and the focus with them.
+            if let Some(dialog) = dialog {
+                {dialog}
+            }
         </>
     }
 }

@@ -106,7 +106,7 @@ pub fn Playground(Props { workspace, recording, on_run }: &Props) -> Html {
                 <section class="card source" aria-label="Program">
                     <FileBar workspace={workspace.clone()} />
                     <Editor workspace={workspace.clone()} {marks} />
-                    if let Some(example) = workspace.example() {
+                    if let Some(example) = workspace.recognisable_example() {
                         <p class="caption"><b>{example.title}{". "}</b>{example.summary}</p>
                     }
                 </section>

@@ -64,7 +64,7 @@ pub(super) fn repair_card(
         }
     };
     html! {
-        <li class={classes!("repair-card", tone(run, fit, leans_on).class())}>
+        <li key={index} class={classes!("repair-card", tone(run, fit, leans_on).class())}>
             <div class="row">{ verdict(run, fit, &format!("Dafny {dafny}"), leans_on) }{action}</div>
             { for hints.iter().map(hint) }
             { reliances(run, leans_on) }
