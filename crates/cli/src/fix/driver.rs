@@ -120,13 +120,12 @@ impl Driver<'_> {
         let (program, standings) = (Program::new([&*files[TARGET].text]), leans_on(files, report));
         for Declaration { name, name_span, .. } in wanted {
             let verdict = report.member(name);
-            let status = match verdict.map(|verdict| verdict.verdict) {
-                Some(Verdict::Proved) => Status::Verified,
-                Some(Verdict::NotProved | Verdict::OutOfResources) => Status::Unproved,
-                None if has_body(&program, name) || !self.selection.is_everything() => {
-                    Status::Skipped
-                }
-                None => continue,
+            let status = match (verdict.map(|verdict| verdict.verdict), has_body(&program, name)) {
+                (Some(Verdict::NotProved | Verdict::OutOfResources), _) => Status::Unproved,
+                (_, Some(false) | None) if self.selection.is_everything() => continue,
+                // Dafny calls a lemma without a body correct, having proved nothing of its claim.
+                (None, _) | (_, Some(false)) => Status::Skipped,
+                (Some(Verdict::Proved), _) => Status::Verified,
             };
             let errors = verdict.iter().flat_map(|verdict| &verdict.errors);
             outcome.members.push(MemberOutcome {
@@ -262,7 +261,8 @@ fn with_dependencies<'a>(
     names
 }
 
-fn has_body(program: &Program, name: &str) -> bool {
-    let callable = program.find(name).and_then(|id| program[id].item.callable());
-    callable.is_some_and(|callable| callable.body.is_some() || callable.value.is_some())
+/// `None` for what is no lemma, method or function.
+fn has_body(program: &Program, name: &str) -> Option<bool> {
+    let callable = program[program.find(name)?].item.callable()?;
+    Some(callable.body.is_some() || callable.value.is_some())
 }

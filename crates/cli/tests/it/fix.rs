@@ -126,6 +126,7 @@ fn several_members_are_repaired_in_turn_and_what_they_lean_on_is_told() {
         &lemma("First"),
         &lemma("Second"),
         "lemma Trusting(x: int) ensures x > 0 { assume x > 0; }\n",
+        "lemma Bodiless() ensures false\n",
     ];
     let folder = Folder::with(&[("a.dfy", &text.concat())]);
     let one = folder.fix("a.dfy --member User", 0);
