@@ -70,14 +70,14 @@ pub(crate) struct Pool<'p> {
 }
 
 impl<'p> Pool<'p> {
-    /// Adds the assertions of `program`, but for those of `target`. Without `files` they are the library's.
+    /// Adds the assertions of the members that are `wanted`. Without `files` they are the library's.
     pub(crate) fn add(
         &mut self,
         program: &'p Program,
         files: Option<&'p [SourceFile]>,
-        target: Option<DeclId>,
+        wanted: impl Fn(DeclId) -> bool,
     ) {
-        for (member, decl) in program.decls().filter(|(id, _)| Some(*id) != target) {
+        for (member, decl) in program.decls().filter(|(id, _)| wanted(*id)) {
             for statement in decl.callable().into_iter().flat_map(|callable| callable.statements())
             {
                 if let StmtKind::Assert(claim) = &statement.kind {

@@ -29,8 +29,8 @@ pub fn preview(
     let (program, library) = (parse(files), library());
     let member = program.find(member)?;
     let mut pool = Pool::default();
-    pool.add(&program, Some(files), Some(member));
-    pool.add(&library, None, None);
+    pool.add(&program, Some(files), |id| id != member);
+    pool.add(&library, None, |_| true);
     build(&program, member, &pool, error, variant, seed)
 }
 

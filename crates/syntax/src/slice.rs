@@ -39,7 +39,7 @@ impl Uses<'_> {
             .collect();
         pending.extend(self.named(&program[member].item.name));
         pending.extend(lex(added).iter().flat_map(|token| self.named(&added[token.span])));
-        let mut kept = BTreeSet::new();
+        let (mut kept, mut followed) = (BTreeSet::new(), BTreeSet::new());
         while let Some(id) = pending.pop() {
             if !kept.insert(id) {
                 continue;
@@ -52,7 +52,7 @@ impl Uses<'_> {
                 let implicit =
                     IMPLICIT.iter().filter(|(sign, _)| *sign == word).flat_map(|(_, names)| *names);
                 let names = implicit.copied().chain([word.strip_prefix("reveal_").unwrap_or(word)]);
-                pending.extend(names.flat_map(|name| self.named(name)));
+                pending.extend(names.filter(|name| followed.insert(*name)).flat_map(|name| self.named(name)));
             }
         }
         let mut cuts = vec![Vec::new(); program.files().len()];

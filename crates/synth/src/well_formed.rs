@@ -3,8 +3,8 @@
 use laurel_syntax::ast::{ClauseKind, clauses_of};
 use laurel_syntax::{Context, Expr, ExprKind, Op, Type};
 
-use crate::make::{as_int, field, implies, int, minus, not};
-use crate::simplify::{Sum, length, simplify};
+use crate::make::{as_int, field, implies, int, minus, not, shifted};
+use crate::simplify::{length, simplify};
 use crate::unfold::Call;
 
 /// False only where the types are seen to clash.
@@ -108,7 +108,7 @@ fn collect(context: &Context<'_>, expr: &Expr, found: &mut Vec<Expr>, depth: usi
         _ => expr.children().into_iter().for_each(|child| collect(context, child, found, depth)),
     }
     for condition in own_guards(context, expr) {
-        if !found.contains(&condition) && !is_evident(&condition) {
+        if !is_evident(&condition, found) {
             // A precondition is well formed wherever those before it hold.
             if depth == 0 && !matches!(expr.kind(), ExprKind::Call(..)) {
                 collect(context, &condition, found, depth + 1);
@@ -177,14 +177,16 @@ fn preconditions(context: &Context<'_>, call: &Call<'_>) -> Vec<Expr> {
     signs.chain(required).collect()
 }
 
-fn is_evident(condition: &Expr) -> bool {
-    let ExprKind::Binary(op @ (Op::Le | Op::Lt), low, high) = condition.kind() else {
-        return false;
-    };
-    let gap = minus(high, low);
+fn is_evident(condition: &Expr, known: &[Expr]) -> bool {
+    let Some(gap) = slack(condition) else { return known.contains(condition) };
     let is_length = matches!(gap.kind(), ExprKind::Size(_))
         || matches!(gap.kind(), ExprKind::Field(_, name) if name == "Length");
-    Sum::of(&gap)
-        .as_constant()
-        .map_or(is_length && *op == Op::Le, |gap| gap >= i128::from(*op == Op::Lt))
+    let mut floors = known.iter().filter_map(slack).chain([int(0)]);
+    is_length || floors.any(|floor| as_int(&minus(&gap, &floor)).is_some_and(|more| more >= 0))
+}
+
+/// For a comparison of integers, the term that it says is not negative.
+fn slack(condition: &Expr) -> Option<Expr> {
+    let ExprKind::Binary(op @ (Op::Le | Op::Lt), low, high) = condition.kind() else { return None };
+    Some(shifted(&minus(high, low), -i128::from(*op == Op::Lt)))
 }

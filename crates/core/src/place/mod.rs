@@ -39,7 +39,7 @@ pub(crate) struct Place {
 #[derive(Debug, Default)]
 pub(crate) struct Located {
     pub(crate) places: Vec<Place>,
-    /// The starts of the branches that have no bearing on the error.
+    /// The starts of the code that has no bearing on the error: other branches, and what follows it.
     pub(crate) elsewhere: Vec<Slot>,
 }
 
@@ -99,7 +99,11 @@ pub(crate) fn locate(program: &Program, member: DeclId, error: &Diagnostic) -> L
     finder.places.truncate(MAX_PLACES);
     // Only a postcondition's error uses an `if` to mean its missing `else`.
     let through = finder.offset + usize::from(kind != Kind::Postcondition);
-    Located { elsewhere: other_branches(text, callable, through), places: finder.places }
+    let mut elsewhere = other_branches(text, callable, through);
+    if kind != Kind::Postcondition {
+        elsewhere.extend(finder.afterwards(kind));
+    }
+    Located { elsewhere, places: finder.places }
 }
 
 /// The first gap of a member after the end of its line `line`, counted from 1.
@@ -160,6 +164,34 @@ impl<'p> Finder<'p> {
         around
     }
 
+    /// The gaps that control reaches only once the failing obligation has been checked.
+    fn afterwards(&self, kind: Kind) -> Vec<Slot> {
+        let around = self.enclosing();
+        let mut slots = Vec::new();
+        for block in blocks(self.callable) {
+            let Some(index) = block.statements.iter().position(|it| it.span.contains(self.offset))
+            else {
+                continue;
+            };
+            let next = block
+                .statements
+                .get(index + 1)
+                .map(|next| Slot::before(self.text, next.span.start));
+            slots.extend(
+                next.or_else(|| end_of(self.text, block))
+                    .filter(|slot| slot.scope >= block.statements[index].span.end),
+            );
+        }
+        if let (
+            Kind::InvariantOnEntry,
+            Some(Stmt { kind: StmtKind::Loop { body: Some(body), .. }, .. }),
+        ) = (kind, around.first())
+        {
+            slots.extend(body.braced.then(|| Slot::start_of(self.text, body)));
+        }
+        slots
+    }
+
     fn add_branches(&mut self, statements: &[Stmt]) {
         for slot in branch_ends(self.text, statements) {
             let line = self.line(slot.offset);
@@ -211,17 +243,17 @@ impl<'p> Finder<'p> {
             Branch::Block(block) if !block.braced && block.span.start >= self.offset => Some(block),
             _ => None,
         });
-        if let Some(block) =
-            blocks(self.callable).find(|block| block.span.start == self.offset).or(arm)
-        {
+        let is_keyword = innermost.is_some_and(|it| it.span.start == self.offset);
+        let holding = blocks(self.callable).filter(|block| block.span.contains(self.offset));
+        let holding =
+            holding.last().filter(|block| innermost.is_none_or(|it| it.span.covers(block.span)));
+        if let Some(block) = holding.or(arm.filter(|_| !is_keyword)) {
             self.offset = block.span.start;
             self.add_ends(block, reason);
             self.add_before_change(&block.statements);
         } else if let Some(missing @ Branch::Missing(_)) = ways.last() {
             let reason = "Dafny could not prove the postcondition when this `if` is skipped, so the hint needs an `else`.";
             self.add([missing.start(self.text)], reason);
-        } else if let Some(Stmt { kind: StmtKind::Block(block), .. }) = innermost {
-            self.add_ends(block, reason);
         } else if let Some(body) = self.callable.body.as_ref().filter(|_| innermost.is_none()) {
             self.add_ends(body, reason);
         }

@@ -112,7 +112,16 @@ impl Slot {
 
     /// A new `else` must come before anything else that is inserted after its `if`.
     pub(crate) fn order(&self) -> (usize, bool) {
-        (self.offset, !self.open.starts_with(" else"))
+        (self.offset, !self.is_else())
+    }
+
+    /// Where Dafny reports a path that ends in this slot while the slot is empty, as near as is known.
+    pub(crate) fn path(&self) -> usize {
+        self.scope - usize::from(self.is_else())
+    }
+
+    fn is_else(&self) -> bool {
+        self.open.starts_with(" else")
     }
 
     /// The text to insert, and where each line stands in it.

@@ -78,7 +78,7 @@ pub(super) async fn run<V: Verifier, M: Model>(
                 continue;
             }
             Confirmation::Incomplete(finding) if finding.clears(&start.error) => {
-                progress.get_or_insert_with(|| start.after(hints.to_vec(), &finding));
+                progress.get_or_insert_with(|| start.after(session, hints.to_vec(), &finding));
                 Judgement::Progress
             }
             Confirmation::Incomplete(finding) => Judgement::Failed(reason(&finding)),

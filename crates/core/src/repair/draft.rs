@@ -19,37 +19,54 @@ pub(super) struct Draft {
     pub(super) insertions: Vec<Insertion>,
     /// Where each line stands once they are made.
     spans: Vec<Span>,
+    /// Where each insertion stands then, and the path that it is on.
+    paths: Vec<(Span, usize)>,
 }
 
 /// What Dafny said of a draft, with its places taken back to the user's text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Finding {
     /// `None` if the draft does not resolve.
     pub(super) verdict: Option<Verdict>,
     /// The errors in the user's own text.
     pub(super) errors: Vec<Diagnostic>,
+    /// Those of them that Dafny reported at an added branch, so that their places are only near.
+    rerouted: Vec<Diagnostic>,
     /// The errors in added lines, by index.
     pub(super) faults: Vec<(usize, Diagnostic)>,
 }
 
 impl Finding {
+    pub(super) fn gave_up() -> Self {
+        Self { verdict: Some(Verdict::OutOfResources), ..Self::default() }
+    }
+
     /// Whether `error` has gone. A solver that gave up has shown nothing.
     pub(super) fn clears(&self, error: &Diagnostic) -> bool {
         match self.verdict {
             Some(Verdict::Proved) => true,
-            Some(Verdict::NotProved) => !self.errors.iter().any(|other| same_error(other, error)),
+            Some(Verdict::NotProved) => {
+                let stays = |other: &Diagnostic| {
+                    same_obligation(other, error) && start(other.location) == start(error.location)
+                };
+                let gave_up = |other: &Diagnostic| other.kind() == Kind::OutOfResources;
+                !(gave_up(error)
+                    || self.errors.iter().any(|other| stays(other) || gave_up(other))
+                    || self.rerouted.iter().any(|other| same_obligation(other, error)))
+            }
             Some(Verdict::OutOfResources) | None => false,
         }
     }
 }
 
-/// Dafny reports one failing part of an obligation at a time, so the parts count as one error.
-pub(super) fn same_error(a: &Diagnostic, b: &Diagnostic) -> bool {
-    let start = |at: Option<Location>| at.map(|at| (at.file, at.span.start));
-    let key = |it: &Diagnostic| {
-        (it.kind(), start(it.location), start(it.related.first().and_then(|it| it.location)))
-    };
-    key(a) == key(b) || b.kind() == Kind::OutOfResources
+/// Only the first related place counts: the others are parts of it, which Dafny reports one at a time.
+fn same_obligation(a: &Diagnostic, b: &Diagnostic) -> bool {
+    let key = |it: &Diagnostic| (it.kind(), start(it.related.first().and_then(|it| it.location)));
+    key(a) == key(b)
+}
+
+fn start(location: Option<Location>) -> Option<(usize, usize)> {
+    location.map(|at| (at.file, at.span.start))
 }
 
 impl Draft {
@@ -64,6 +81,7 @@ impl Draft {
         slots.sort_by_key(|slot| slot.order());
         let (mut insertions, mut spans, mut added) =
             (Vec::new(), vec![Span::default(); lines.len()], 0);
+        let mut paths = Vec::new();
         for slot in slots {
             let held: Vec<usize> =
                 (0..lines.len()).filter(|&index| lines[index].slot == *slot).collect();
@@ -72,10 +90,14 @@ impl Draft {
                 spans[index] =
                     Span::new(slot.offset + added + span.start, slot.offset + added + span.end);
             }
+            paths.push((
+                Span::new(slot.offset + added, slot.offset + added + text.len()),
+                slot.path(),
+            ));
             added += text.len();
             insertions.push(Insertion { file, offset: slot.offset, text });
         }
-        Self { file, insertions, spans }
+        Self { file, insertions, spans, paths }
     }
 
     pub(super) fn apply(&self, files: &mut [SourceFile]) {
@@ -87,18 +109,28 @@ impl Draft {
     pub(super) fn finding(&self, report: &Report, member: &str) -> Finding {
         let verdict = report.member(member);
         let errors = verdict.map_or(&report.diagnostics, |verdict| &verdict.errors);
-        let mut finding = Finding {
-            verdict: verdict.map(|it| it.verdict),
-            errors: Vec::new(),
-            faults: Vec::new(),
-        };
+        let mut finding = Finding { verdict: verdict.map(|it| it.verdict), ..Finding::default() };
         for error in errors.iter().filter(|error| error.is_error()) {
-            match self.line_of(error) {
-                Some(line) => finding.faults.push((line, self.restore(error))),
-                None => finding.errors.push(self.restore(error)),
+            let mut restored = self.restore(error);
+            match (self.path_of(error), self.line_of(error)) {
+                (Some(path), _) => {
+                    restored.location = Some(Location { file: self.file, span: Span::empty(path) });
+                    finding.rerouted.push(restored.clone());
+                    finding.errors.push(restored);
+                }
+                (None, Some(line)) => finding.faults.push((line, restored)),
+                (None, None) => finding.errors.push(restored),
             }
         }
         finding
+    }
+
+    /// Dafny names the last branch of a failing path, which may be one that was added.
+    fn path_of(&self, error: &Diagnostic) -> Option<usize> {
+        let at = error
+            .location
+            .filter(|at| at.file == self.file && error.kind() == Kind::Postcondition)?;
+        self.paths.iter().find(|(span, _)| span.contains(at.span.start)).map(|(_, path)| *path)
     }
 
     pub(super) fn line_of(&self, diagnostic: &Diagnostic) -> Option<usize> {

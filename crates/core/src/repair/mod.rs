@@ -54,6 +54,8 @@ pub struct Settings {
     /// Whether to verify the members that the proof already used, to learn if it leans on a
     /// failing one. Without this, only those in [`Job::report`] can be found failing.
     pub check_dependencies: bool,
+    /// Whether examples may come from the member's own file.
+    pub own_file_examples: bool,
 }
 
 impl Default for Settings {
@@ -66,6 +68,7 @@ impl Default for Settings {
             max_checks: 200,
             seed: 0,
             check_dependencies: true,
+            own_file_examples: true,
         }
     }
 }
@@ -125,9 +128,12 @@ async fn run<V: Verifier, M: Model>(
     };
     let (others, library) = (parse(job.examples), library());
     let mut pool = Pool::default();
-    pool.add(&program, Some(job.files), Some(member));
-    pool.add(&others, Some(job.examples), None);
-    pool.add(&library, None, None);
+    let own_file = program[member].file;
+    pool.add(&program, Some(job.files), |id| {
+        id != member && (job.settings.own_file_examples || program[id].file != own_file)
+    });
+    pool.add(&others, Some(job.examples), |_| true);
+    pool.add(&library, None, |_| true);
 
     let session = Session::new(job, &program, member, pool, tools.verifier, on_event);
     match attempt(&session, tools).await {

@@ -28,8 +28,8 @@ const SMALLEST_SPLIT: usize = 4;
 const DONORS: usize = 60;
 /// Tried in turn, until the member itself fits.
 const BUDGETS: [Budget; 3] = [
-    Budget { resources: Some(3_000_000), seconds: Some(5), every_error: true },
-    Budget { resources: Some(15_000_000), seconds: Some(15), every_error: true },
+    Budget { resources: Some(1_500_000), seconds: Some(5), every_error: true },
+    Budget { resources: Some(10_000_000), seconds: Some(15), every_error: true },
     Budget { resources: None, seconds: None, every_error: true },
 ];
 
@@ -57,7 +57,7 @@ struct Source<'a> {
 pub(super) struct Hunt<'a, 's, V> {
     session: &'a Session<'s, V>,
     state: &'a Start<'a>,
-    /// The hints so far, and the lines that close off the branches where the error is not.
+    /// The hints so far, and the lines that close off the code where the error is not.
     fixed: Vec<Line>,
     sources: Vec<Source<'a>>,
     seen: HashSet<(usize, String)>,
@@ -100,7 +100,8 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
                 }
             },
         );
-        // Dafny reports a postcondition for one path only, so another path could hide this one.
+        // Other errors can hide this one: Dafny reports a postcondition for one path only, and does
+        // not say so if it gives up after a first error.
         let closed = located
             .elsewhere
             .iter()
@@ -225,11 +226,9 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         let lines: Vec<Line> = self.fixed.iter().cloned().chain(lines).collect();
         let mut finding = match self.session.probe(&lines, BUDGETS[self.budget]).await {
             // A batch that is too much for Dafny says nothing about the next.
-            Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => Finding {
-                verdict: Some(Verdict::OutOfResources),
-                errors: Vec::new(),
-                faults: Vec::new(),
-            },
+            Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => {
+                Finding::gave_up()
+            }
             other => other?,
         };
         finding.faults.retain_mut(|(line, _)| {
@@ -332,7 +331,12 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         while end > 0 && pinned.len() < 4 {
             let mut low = 0;
             while end - low > 1 {
-                let middle = (low + end) / 2;
+                // In the best batch, the very best candidates are likelier than a half.
+                let middle = if self.batches_drawn == 1 {
+                    (2 * low + 1).min((low + end) / 2)
+                } else {
+                    (low + end) / 2
+                };
                 let lines = batch[..middle].iter().chain(&pinned).map(|entry| entry.line(mode));
                 *(if self.probe(lines).await?.clears(&self.state.error) {
                     &mut end

@@ -4,8 +4,9 @@ use super::confirm::Confirmation;
 use super::draft::Finding;
 use super::screen::Hunt;
 use super::session::{Attempt, Session, Stop};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Kind, Severity};
 use crate::event::Judgement;
+use crate::place::locate;
 use crate::propose::Proposer;
 use crate::verify::{MemberVerdict, Report, Verdict, Verifier};
 
@@ -31,33 +32,39 @@ impl<'a> Start<'a> {
         verdict: &MemberVerdict,
     ) -> Self {
         let finding = session.draft(&[]).finding(before, &verdict.name);
-        Self { before, hints: Vec::new(), error: first_error(&finding) }
+        Self { before, hints: Vec::new(), error: first_met(session, &finding) }
     }
 
-    pub(super) fn after(&self, hints: Vec<Attempt>, finding: &Finding) -> Self {
-        Self { before: self.before, hints, error: first_error(finding) }
+    pub(super) fn after<V>(
+        &self,
+        session: &Session<'_, V>,
+        hints: Vec<Attempt>,
+        finding: &Finding,
+    ) -> Self {
+        Self { before: self.before, hints, error: first_met(session, finding) }
     }
 }
 
-/// An error that names a place is worth more than a time-out beside it.
-fn first_error(finding: &Finding) -> Diagnostic {
+/// The error that a run of the member meets first. One that names a place is worth more than a
+/// time-out beside it.
+fn first_met<V>(session: &Session<'_, V>, finding: &Finding) -> Diagnostic {
     let rank = |error: &&Diagnostic| {
-        (
-            error.kind() == crate::diagnostic::Kind::OutOfResources,
-            error.location.map(|at| at.span.start),
-        )
+        let places = locate(session.program, session.member, error).places;
+        (error.kind() == Kind::OutOfResources, places.first().map(|place| place.slot.offset))
     };
-    finding.errors.iter().min_by_key(rank).cloned().unwrap_or_else(|| {
-        let gave_up = finding.verdict == Some(Verdict::OutOfResources);
-        let message =
-            if gave_up { "Verification out of resource" } else { "Dafny did not prove the member" };
-        Diagnostic {
-            severity: Severity::Error,
-            location: None,
-            message: message.to_owned(),
-            related: Vec::new(),
-        }
+    finding.errors.iter().min_by_key(rank).cloned().unwrap_or_else(|| Diagnostic {
+        severity: Severity::Error,
+        location: None,
+        message: reason(finding),
+        related: Vec::new(),
     })
+}
+
+pub(super) fn reason(finding: &Finding) -> String {
+    let gave_up = finding.verdict == Some(Verdict::OutOfResources);
+    let unexplained =
+        if gave_up { "Verification out of resource" } else { "Dafny did not prove the member" };
+    finding.errors.first().map_or(unexplained, |error| &error.message).to_owned()
 }
 
 pub(super) async fn run<V: Verifier>(
@@ -100,19 +107,13 @@ async fn remove_error<'a, V: Verifier>(
                 if finding.clears(&state.error) && !session.is_repaired() =>
             {
                 judge(Judgement::Progress);
-                outcome = Some(state.after(hints, &finding));
+                outcome = Some(state.after(session, hints, &finding));
                 break;
             }
-            Confirmation::Incomplete(finding) => {
-                judge(Judgement::Failed(first_error(&finding).message))
-            }
+            Confirmation::Incomplete(finding) => judge(Judgement::Failed(reason(&finding))),
             Confirmation::Rejected(reason) => judge(Judgement::Failed(reason)),
         }
     }
     hunt.finish();
     Ok(outcome)
-}
-
-pub(super) fn reason(finding: &Finding) -> String {
-    first_error(finding).message
 }

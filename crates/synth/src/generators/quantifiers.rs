@@ -45,6 +45,19 @@ pub(super) fn instances(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) 
             let bindings: Substitution =
                 binding.variables.iter().map(|it| it.name.clone()).zip(values).collect();
             let claim = body.substitute(&bindings);
+            if let ExprKind::Binary(Op::Implies, premise, _) = claim.kind()
+                && matches!(premise.kind(), ExprKind::Binary(Op::In, ..) | ExprKind::Call(..))
+                && !term.in_goal
+            {
+                let explanation =
+                    "A known fact applies to this value, but only once Dafny sees its premise.";
+                ideas.push(Idea::new(
+                    Role::Fact,
+                    premise.clone(),
+                    term.cost + cost + 2,
+                    explanation,
+                ));
+            }
             ideas.push(if is_witness {
                 let role = if cost > 6 { Role::Guess } else { Role::Fact };
                 Idea::new(

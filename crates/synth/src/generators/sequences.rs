@@ -10,14 +10,24 @@ use crate::simplify::length;
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let (terms, context) = (material.terms, &material.terms.context);
     let integer = Type::simple("int");
-    let positions: Vec<_> =
-        terms.of_type(&integer, 40).filter(|it| as_int(&it.expr).is_none()).take(8).collect();
+    // Splitting at a needless place sets the solver's axioms off on one another, so only places
+    // that the proof already indexes or slices at are tried.
+    let selections = terms.iter().filter(|it| {
+        matches!(it.expr.kind(), ExprKind::Index(..) | ExprKind::Slice(..) | ExprKind::Update(..))
+    });
+    let used: Vec<&Expr> =
+        selections.flat_map(|it| it.expr.children().into_iter().skip(1)).collect();
+    let positions = terms
+        .of_type(&integer, 60)
+        .filter(|it| as_int(&it.expr).is_none() && used.contains(&&it.expr));
+    let positions: Vec<_> = positions.take(6).collect();
     for term in terms.iter().filter(|it| it.ty.is("seq") || it.ty.is("array")).take(40) {
         let whole =
             if term.ty.is("array") { slice(&term.expr, None, None) } else { term.expr.clone() };
         let mut offer = |role, other: Expr, extra: u32, explanation| {
             // An equation between two terms that the proof already has is the likeliest to matter.
             let novelty = if terms.holds(&other) { 0 } else { 2 };
+            let extra = extra + if matches!(whole.kind(), ExprKind::Call(..)) { 3 } else { 0 };
             ideas.push(Idea::new(
                 role,
                 equal(&whole, &other),
@@ -52,7 +62,7 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             "The sequence is all but its last element, followed by that one.",
         );
         offer(Role::Guess, head, 3, "The sequence has just this one element.");
-        for at in &positions {
+        for at in positions.iter().filter(|at| at.expr != first && at.expr != range.end(context)) {
             let [before, element, after] = around(&at.expr);
             offer(
                 Role::Fact,
@@ -74,10 +84,13 @@ struct Range<'a> {
 }
 
 impl<'a> Range<'a> {
-    /// `None` for a sequence that is spelled out.
+    /// `None` for a sequence that is spelled out or put together.
     fn of(sequence: &'a Expr) -> Option<Self> {
         match sequence.kind() {
-            ExprKind::Display(..) | ExprKind::Literal(_) | ExprKind::If(..) => None,
+            ExprKind::Display(..)
+            | ExprKind::Literal(_)
+            | ExprKind::If(..)
+            | ExprKind::Binary(..) => None,
             ExprKind::Slice(base, from, to) => {
                 Some(Self { base, from: from.as_ref(), to: to.as_ref() })
             }
@@ -128,10 +141,18 @@ fn rewritings(context: &Context<'_>, sequence: &Expr) -> Vec<Expr> {
                 found.push(add(&add(left, second), third));
             }
             found.extend([right.clone(), left.clone()]);
-            found.push(add(
-                &single(&index(left, &int(0))),
-                &add(&slice(left, Some(&int(1)), None), right),
-            ));
+            if let Some(range) = Range::of(left) {
+                let (first, second) = (range.start(), shifted(&range.start(), 1));
+                found.push(add(
+                    &single(&index(range.base, &first)),
+                    &add(&range.from(&second), right),
+                ));
+            }
+            if let (Some(a), Some(b)) = (Range::of(left), Range::of(right))
+                && a.base == b.base
+            {
+                found.push(slice(a.base, a.from, b.to));
+            }
         }
         ExprKind::Update(base, at, value) => {
             found.push(add(

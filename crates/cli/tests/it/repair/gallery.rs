@@ -1,0 +1,64 @@
+use laurel_core::examples::LIBRARY;
+use laurel_core::gallery::{Entry, GALLERY};
+use laurel_core::verify::{Budget, Verdict};
+
+use super::Dafny;
+
+async fn fails_and_is_repaired(dafny: &Dafny, id: &str, text: &str) {
+    let before = dafny.check(text, Budget::default()).await;
+    let failing: Vec<_> =
+        before.members.iter().filter(|member| member.verdict != Verdict::Proved).collect();
+    assert_eq!(failing.len(), 1, "{id} must have one failing member");
+    let run = dafny.synthesise(text, &failing[0].name).await;
+    let (repair, patched) = run.patch();
+    assert_eq!(repair.leans_on, [], "{id}");
+    let after = dafny.check(patched, Budget::default()).await;
+    assert!(after.members.iter().all(|member| member.verdict == Verdict::Proved), "{patched}");
+}
+
+async fn walk(dafny: Dafny, wanted: impl Fn(&Entry) -> bool) {
+    let entries: Vec<&Entry> = GALLERY.iter().filter(|entry| wanted(entry)).collect();
+    assert!(entries.len() >= 12 && *entries[0] == GALLERY[0]);
+    for entry in entries {
+        fails_and_is_repaired(&dafny, entry.id, entry.source).await;
+    }
+}
+
+#[tokio::test]
+async fn every_entry_fails_and_is_repaired_needs_dafny_4() {
+    walk(Dafny::best(), |_| true).await;
+}
+
+#[tokio::test]
+async fn so_are_the_unmarked_ones_on_the_last_resort_needs_dafny_2() {
+    walk(Dafny::named_by("LAUREL_TEST_DAFNY_2_3"), |entry| !entry.needs_dafny_4).await;
+}
+
+#[tokio::test]
+async fn the_cases_are_repaired_without_their_hints_needs_dafny_4() {
+    let dafny = Dafny::best();
+    for entry in
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases")).unwrap()
+    {
+        let path = entry.unwrap().path();
+        let text = std::fs::read_to_string(&path).unwrap();
+        if text.contains("// HINT") {
+            let broken: String =
+                text.split_inclusive('\n').filter(|line| !line.contains("// HINT")).collect();
+            fails_and_is_repaired(&dafny, &path.display().to_string(), &broken).await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_library_verifies_needs_dafny_4() {
+    let dafny = Dafny::best();
+    for (name, text) in LIBRARY {
+        let report = dafny.check(text, Budget::default()).await;
+        assert!(
+            report.members.len() > 5
+                && report.members.iter().all(|it| it.verdict == Verdict::Proved),
+            "{name}"
+        );
+    }
+}

@@ -1,0 +1,121 @@
+use laurel_core::event::{Ending, Event, Judgement, Origin};
+use laurel_core::model::Variant;
+use laurel_core::repair::{Outcome, Settings};
+use laurel_synth::Synthesiser;
+
+use super::{Dafny, Listed, Scripted};
+
+const TEXT: &str = "function F(s: seq<int>): int
+lemma Target(s: seq<int>, t: seq<int>)
+  ensures F(s + []) == F(s)
+{
+}
+";
+const HINT: &str = "assert s + [] == s;";
+
+#[tokio::test]
+async fn one_right_candidate_is_found_among_hundreds_in_a_few_checks_needs_dafny_4() {
+    let mut hints: Vec<String> = (0..200).map(|n| format!("assert |t| == {n};")).collect();
+    (hints[20], hints[70], hints[150]) =
+        ("assert t[0] == 1;".into(), "assert Missing;".into(), HINT.into());
+    let settings = Settings { max_checks: 18, ..Settings::default() };
+    let run = Dafny::best().run(TEXT, "Target", None, &Listed(hints), settings).await;
+    assert_eq!(run.hints(), [HINT]);
+    let judged = run.judged();
+    assert!(judged.iter().all(|(_, judgement)| judgement.is_some()));
+    assert_eq!(judged[20].1, Some(&Judgement::Failed("index out of range".into())));
+    assert_eq!(run.events.last(), Some(&Event::Finished(Ending::Repaired)));
+}
+
+#[tokio::test]
+async fn each_failing_branch_gets_its_own_hint_and_no_more_needs_dafny_4() {
+    let text = "function F(s: seq<int>): int
+        lemma Target(s: seq<int>, t: seq<int>, b: bool) ensures if b then F(s + []) == F(s) else F([] + t) == F(t) {
+          if b {} else {}
+        }";
+    let run = Dafny::best().synthesise(text, "Target").await;
+    assert!(
+        run.patch().1.contains("if b { assert s + [] == s; } else { assert [] + t == t; }"),
+        "{}",
+        run.patch().1
+    );
+}
+
+#[tokio::test]
+async fn a_function_gets_its_hint_inside_its_body_needs_dafny_4() {
+    let text = "predicate Good(s: seq<int>) function Use(s: seq<int>): int requires Good(s)
+        function Target(s: seq<int>): int requires Good(s) { if s == [] then 0 else Use(s[..|s|]) }";
+    let run = Dafny::best().synthesise(text, "Target").await;
+    assert!(
+        run.patch().1.ends_with("else assert s[..|s|] == s; Use(s[..|s|]) }"),
+        "{}",
+        run.patch().1
+    );
+}
+
+#[tokio::test]
+async fn an_assertion_of_a_similar_lemma_is_renamed_to_fit_needs_dafny_4() {
+    let text = "predicate Key(n: int) predicate Safe(n: int)
+        lemma Twin(a: int) ensures true { assert Key(a * 3 + 7) || true; }
+        ghost predicate Rule() { forall k, n {:trigger Key(k), Safe(n)} :: k == n * 3 + 7 ==> Safe(n) }
+        lemma Target(b: int) requires Rule() ensures Safe(b) {}";
+    let run = Dafny::best().synthesise(text, "Target").await;
+    assert_eq!(run.hints(), ["assert Key(b * 3 + 7) || true;"]);
+    assert_eq!(run.patch().0.hints[0].proposal.origin, Origin::Synthesiser("examples".into()));
+}
+
+#[tokio::test]
+async fn each_reply_of_the_model_is_judged_once() {
+    let replies = Scripted(&[
+        "assume false;",
+        "```dafny\nassert |t| > 0\n```",
+        "Try `assert s + [] == s`.",
+        HINT,
+    ]);
+    let settings = Settings { alternatives: 1, ..Settings::default() };
+    let run =
+        Dafny::best().run(TEXT, "Target", Some(&replies), &Listed(Vec::new()), settings).await;
+    assert!(matches!(
+        run.judged().as_slice(),
+        [(_, Some(Judgement::Refused(_))), (_, Some(Judgement::Failed(_))), (right, Some(Judgement::Verified))]
+            if right.origin == Origin::Model(3)
+    ));
+}
+
+#[tokio::test]
+async fn without_a_placeholder_the_reply_names_the_place() {
+    let replies = Scripted(&[HINT, "After line 3: assert s + [] == s;"]);
+    let settings = Settings { variant: Variant::Baseline, ..Settings::default() };
+    let run =
+        Dafny::best().run(TEXT, "Target", Some(&replies), &Listed(Vec::new()), settings).await;
+    assert!(
+        matches!(run.judged()[0].1, Some(Judgement::Refused(reason)) if reason.contains("where"))
+    );
+    assert!(run.patch().1.ends_with(&format!("{{\n  {HINT}\n}}\n")));
+}
+
+#[tokio::test]
+async fn the_synthesiser_carries_on_when_the_model_fails() {
+    let run = Dafny::best()
+        .run(TEXT, "Target", Some(&Scripted(&[])), &Synthesiser, Settings::default())
+        .await;
+    assert_eq!(run.hints(), [HINT]);
+    assert!(run.events.contains(&Event::ModelFailed("The model is down.".into())));
+}
+
+#[tokio::test]
+async fn there_may_be_nothing_to_search_for() {
+    let dafny = Dafny::best();
+    let proved = dafny.synthesise("lemma Target() {}", "Target").await.outcome;
+    assert!(matches!(proved, Outcome::AlreadyProved { leans_on } if leans_on.is_empty()));
+    for (text, cause) in [
+        ("lemma Other() {}", "no member named `Target`"),
+        ("lemma Target() {\n x(); }", "line 2: unresolved"),
+    ] {
+        let outcome = dafny.synthesise(text, "Target").await.outcome;
+        assert!(
+            matches!(&outcome, Outcome::CannotStart(reason) if reason.contains(cause)),
+            "{outcome:?}"
+        );
+    }
+}

@@ -1,0 +1,5 @@
+mod gate;
+mod plain_similarity;
+mod prompts;
+mod similarity;
+mod standing;

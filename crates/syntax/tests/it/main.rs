@@ -1,0 +1,4 @@
+mod names;
+mod parsing;
+mod robustness;
+mod slicing;
