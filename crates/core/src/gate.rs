@@ -1,16 +1,17 @@
 //! The repair gate: the only way from text to a [`Candidate`].
 //!
-//! It allows what it knows to be proof text, and nothing else: one assertion, one `reveal`, or one
+//! It allows what it knows to be proof text, and nothing else: one assertion, invariant or `reveal`, or one
 //! call, perhaps under an `if`, of a lemma that takes nothing on trust.
 
 use laurel_syntax::ast::{CallableKind, Stmt, StmtKind};
 use laurel_syntax::{
-    Context, DeclId, Expr, ExprKind, Symbol, TokenKind, Uses, lex, parse_statement,
+    Context, DeclId, Expr, ExprKind, Symbol, TokenKind, Uses, lex, parse_expression,
+    parse_statement,
 };
 
 use crate::standing::{reliances, unproved_by_design};
 
-/// A statement that can only help a proof, never stand in for one.
+/// Text that can only help a proof, never stand in for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Candidate {
     text: String,
@@ -21,6 +22,8 @@ pub struct Candidate {
 pub(crate) enum Form {
     /// Holds the text of the claim.
     Assertion(String),
+    /// Holds the text of the claim.
+    Invariant(String),
     /// The lemma's own proof has still to be checked.
     LemmaCall(DeclId),
     Reveal,
@@ -61,6 +64,26 @@ impl Candidate {
             _ => return Err(Refusal::NotProofText),
         };
         Ok(Self { text: text.to_owned(), form })
+    }
+
+    /// Judges `text` as one more invariant of a loop that has a body.
+    pub fn admit_invariant(text: &str) -> Result<Self, Refusal> {
+        check_tokens(text)?;
+        let claim = text.strip_prefix("invariant ").ok_or(Refusal::NotProofText)?;
+        // What can be asserted can be an invariant.
+        let assertion = parse_statement(&format!("assert {claim};"))
+            .map_err(|error| Refusal::Syntax(error.message))?;
+        if parse_expression(claim).is_err() || !assertion.children().is_empty() {
+            return Err(Refusal::NotProofText);
+        }
+        Ok(Self { text: text.to_owned(), form: Form::Invariant(claim.to_owned()) })
+    }
+
+    pub(crate) fn claim(&self) -> Option<Expr> {
+        match &self.form {
+            Form::Assertion(claim) | Form::Invariant(claim) => parse_expression(claim).ok(),
+            Form::LemmaCall(_) | Form::Reveal => None,
+        }
     }
 
     pub fn text(&self) -> &str {

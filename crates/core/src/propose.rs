@@ -1,6 +1,6 @@
 //! What a source of candidates is told, and what it gives back.
 
-use laurel_syntax::Scope;
+use laurel_syntax::{Expr, Scope};
 
 use crate::examples::Example;
 
@@ -8,6 +8,12 @@ use crate::examples::Example;
 pub trait Proposer {
     /// Hints for one place, most promising first. The search takes only as many as it needs.
     fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a>;
+
+    /// Invariants for the loop at whose head the site lies, most promising first. One with a
+    /// [`Suggestion::guard`] is put after those without.
+    fn suggest_invariants<'a>(&'a self, _: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
+        Box::new(std::iter::empty())
+    }
 }
 
 /// A place that needs a hint.
@@ -19,6 +25,8 @@ pub struct Site<'a> {
 
     /// Where Dafny's error points, and then its related places, as a file and an offset.
     pub failure: Vec<(usize, usize)>,
+    /// The claims of the hints that the member has been given so far.
+    pub added: Vec<Expr>,
     /// The nearest examples with their similarity, nearest first.
     pub examples: Vec<(Example<'a>, f64)>,
 }

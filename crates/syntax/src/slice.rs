@@ -52,7 +52,9 @@ impl Uses<'_> {
                 let implicit =
                     IMPLICIT.iter().filter(|(sign, _)| *sign == word).flat_map(|(_, names)| *names);
                 let names = implicit.copied().chain([word.strip_prefix("reveal_").unwrap_or(word)]);
-                pending.extend(names.filter(|name| followed.insert(*name)).flat_map(|name| self.named(name)));
+                pending.extend(
+                    names.filter(|name| followed.insert(*name)).flat_map(|name| self.named(name)),
+                );
             }
         }
         let mut cuts = vec![Vec::new(); program.files().len()];

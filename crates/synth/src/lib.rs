@@ -6,6 +6,7 @@
 
 mod eval;
 mod generators;
+mod invariants;
 mod make;
 mod rank;
 mod simplify;
@@ -27,6 +28,13 @@ pub struct Synthesiser;
 impl Proposer for Synthesiser {
     fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
         Box::new(std::iter::once(site).flat_map(|site| ranked(&site)))
+    }
+
+    fn suggest_invariants<'a>(
+        &'a self,
+        site: Site<'a>,
+    ) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
+        Box::new(invariants::suggest(&site).into_iter())
     }
 }
 

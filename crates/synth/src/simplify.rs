@@ -37,10 +37,6 @@ impl Sum {
         }
     }
 
-    pub(crate) fn as_constant(&self) -> Option<i128> {
-        self.parts.is_empty().then_some(self.constant)
-    }
-
     /// The value of `variable` at which the sum is zero, if it occurs once and undivided.
     pub(crate) fn solve(mut self, variable: &str) -> Option<Expr> {
         let (_, times) = self

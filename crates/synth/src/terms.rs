@@ -206,6 +206,7 @@ impl<'p> Terms<'p> {
                 clauses_of(&callable.clauses, ClauseKind::Ensures).map(|expr| (expr.clone(), 0)),
             );
         }
+        goals.extend(site.added.iter().map(|claim| (claim.clone(), 1)));
         let ahead = self.values_ahead(site, callable);
         for (goal, cost) in goals {
             self.seed(&goal.substitute(&ahead), cost, true);
@@ -253,7 +254,7 @@ impl<'p> Terms<'p> {
             span,
             ..
         })) = site.scope.path.iter().rfind(|step| matches!(step, Step::Looping(_)))
-            && span.start < goal
+            && span.start <= goal
             && goal < site.offset
         {
             values.insert(variable.name.clone(), shifted(&Expr::name(&variable.name), 1));
@@ -292,7 +293,10 @@ impl<'p> Terms<'p> {
             match step {
                 Step::Assumed(fact) => self.seed(&fact.substitute(&earlier), cost, false),
                 Step::Matched(subject, pattern) => self.define(subject, pattern, cost),
-                Step::Looping(_) => {}
+                Step::Looping(_) => site
+                    .added
+                    .iter()
+                    .for_each(|it| self.seed(&it.substitute(&earlier), cost, false)),
                 Step::Passed(statement) => {
                     statement
                         .expressions()
@@ -325,6 +329,12 @@ impl<'p> Terms<'p> {
                                     .zip(values)
                                     .filter_map(|(target, value)| undone(target, value)),
                             );
+                        }
+                        StmtKind::Loop { head: LoopHead::For { variable, to, .. }, .. } => {
+                            let at_end = Substitution::from([(variable.name.clone(), to.clone())]);
+                            for fact in statement.expressions().into_iter().chain(&site.added) {
+                                self.seed(&fact.substitute(&at_end), cost, false);
+                            }
                         }
                         _ => {}
                     }

@@ -2,12 +2,14 @@
 //! be, inside the failing branch. Where the error leaves the branch open, each one is a place.
 
 mod branches;
+mod loops;
 mod slot;
 
 use laurel_syntax::ast::{Block, Callable, ClauseKind, Stmt, StmtKind};
 use laurel_syntax::{DeclId, Expr, ExprKind, LineIndex, Program, Span};
 
 use self::branches::{Branch, branch_ends, branches, end_of, open_parts, other_branches, results};
+pub(crate) use self::loops::loops;
 pub(crate) use self::slot::Slot;
 use self::slot::leading_indent;
 use crate::diagnostic::{Diagnostic, Kind};

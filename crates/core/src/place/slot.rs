@@ -1,6 +1,6 @@
 //! A gap in the text that takes proof lines, laid out like the code around it.
 
-use laurel_syntax::ast::{Block, Stmt};
+use laurel_syntax::ast::{Block, Clause, Stmt};
 use laurel_syntax::{Expr, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,6 +98,36 @@ impl Slot {
             None => Self::new(end, scope, [" else { ", " ", " }"]),
         };
         Self { unless: condition.cloned(), ..slot }
+    }
+
+    /// After the last clause of a loop. A brace on the loop's own line moves to a line of its own.
+    pub(crate) fn last_clause(
+        text: &str,
+        statement: &Stmt,
+        clauses: &[Clause],
+        body: &Block,
+    ) -> Self {
+        let brace = body.span.start;
+        let Some(outer) = leading_indent(text, statement.span.start) else {
+            return Self::before(text, brace);
+        };
+        let like_others = clauses.iter().find_map(|clause| leading_indent(text, clause.span.start));
+        let indent = like_others.map_or_else(|| deeper(text, outer), str::to_owned);
+        if let Some(before_brace) = leading_indent(text, brace) {
+            return Self::above(text, brace - before_brace.len(), &indent, brace);
+        }
+        let header_end = text[..brace].trim_end_matches([' ', '\t']).len();
+        let (newline, gap) = (newline(text), &text[header_end..brace]);
+        let next_line = format!("{newline}{indent}");
+        Self::new(
+            header_end,
+            brace,
+            [
+                &next_line,
+                &next_line,
+                &format!("{newline}{}", outer.strip_suffix(gap).unwrap_or(outer)),
+            ],
+        )
     }
 
     /// A new hint block for the step of a `calc` that arrives at `line`.

@@ -154,25 +154,19 @@ impl<V: Verifier> Session<'_, V> {
             let is_proved =
                 after.member(self.job.member).is_some_and(|it| it.verdict == Verdict::Proved);
             let known = before.diagnostics.iter().any(|old| start(old) == start(&restored));
-            draft.line_of(warning).is_some() || (here && is_proved && !known)
+            here && is_proved && !known
         })
     }
 
     /// Drops the hints that the proof does not need, and announces the repair.
     pub(super) async fn accept(&self, before: &Report, mut proof: Proof) -> Result<(), Stop> {
-        for index in (0..proof.hints.len()).rev() {
-            if proof.hints.len() == 1 || self.checks_left() == 0 {
-                break;
-            }
-            let mut fewer = proof.hints.clone();
-            let dropped = fewer.remove(index);
-            if let Confirmation::Proved(smaller) = self.confirm(before, &fewer).await? {
-                self.judge([(
-                    dropped.index,
-                    Judgement::Screened("The proof does not need it.".to_owned()),
-                )]);
-                proof = smaller;
-            }
+        let needed = self.minimise(&proof.hints).await?;
+        if needed.len() < proof.hints.len()
+            && let Confirmation::Proved(smaller) = self.confirm(before, &needed).await?
+        {
+            let why = Judgement::Screened("The proof does not need it.".to_owned());
+            self.judge(proof.hints.iter().map(|hint| (hint.index, why.clone())));
+            proof = smaller;
         }
         let known = proof.report.members.iter().chain(&before.members).cloned().collect();
         let mut leans_on = self.reliances(&proof.files, known).await?;
@@ -198,6 +192,30 @@ impl<V: Verifier> Session<'_, V> {
             self.patches.borrow_mut().push(VerifiedPatch { repair, files: proof.files });
         }
         Ok(())
+    }
+
+    /// Tries to do without ever smaller runs of hints, the last first. One check is left over.
+    async fn minimise(&self, hints: &[Attempt]) -> Result<Vec<Attempt>, Stop> {
+        const BUDGET: Budget =
+            Budget { resources: Some(4_000_000), seconds: Some(10), every_error: false };
+        let mut kept = hints.to_vec();
+        let mut run = kept.len() / 2;
+        while run > 0 {
+            let mut end = kept.len();
+            while end > 0 && kept.len() > 1 && self.checks_left() > 1 {
+                let start = end.saturating_sub(run);
+                let fewer = [&kept[..start], &kept[end..]].concat();
+                let finding = self
+                    .probe(&fewer.iter().map(Attempt::line).collect::<Vec<_>>(), BUDGET)
+                    .await?;
+                if finding.verdict == Some(Verdict::Proved) {
+                    kept = fewer;
+                }
+                end = start;
+            }
+            run = (run / 2).min(kept.len() / 2).max(usize::from(run > 1));
+        }
+        Ok(kept)
     }
 
     /// What the member leans on as it stands.

@@ -32,7 +32,7 @@ pub(super) struct Finding {
     pub(super) errors: Vec<Diagnostic>,
     /// Those of them that Dafny reported at an added branch, so that their places are only near.
     rerouted: Vec<Diagnostic>,
-    /// The errors in added lines, by index.
+    /// The errors and warnings in added lines, by index.
     pub(super) faults: Vec<(usize, Diagnostic)>,
 }
 
@@ -122,6 +122,11 @@ impl Draft {
                 (None, None) => finding.errors.push(restored),
             }
         }
+        // A repair may cause no warning, such as for a quantifier without a trigger.
+        let warnings = report.diagnostics.iter().filter(|it| !it.is_error() && verdict.is_some());
+        finding.faults.extend(
+            warnings.filter_map(|warning| Some((self.line_of(warning)?, self.restore(warning)))),
+        );
         finding
     }
 

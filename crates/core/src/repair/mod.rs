@@ -2,11 +2,12 @@
 //!
 //! Dafny's errors are taken one at a time. For each, candidates are screened in batches on a cut
 //! of the program (`screen`), and whatever comes out is confirmed on the exact text (`confirm`).
-//! A model, if there is one, is asked at the same time (`consult`).
+//! Loops that lack invariants get them first (`invariants`). A model, if there is one, is asked at the same time (`consult`).
 
 mod confirm;
 mod consult;
 mod draft;
+mod invariants;
 mod screen;
 mod search;
 mod session;

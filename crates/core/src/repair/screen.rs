@@ -14,8 +14,8 @@ use crate::diagnostic::Kind;
 use crate::event::{Judgement, Origin, Proposal};
 use crate::gate::{Candidate, Form};
 use crate::place::{Slot, locate};
-use crate::propose::{Proposer, Site, Suggestion};
-use crate::verify::{Budget, Verdict, Verifier, VerifierError};
+use crate::propose::{Proposer, Suggestion};
+use crate::verify::{Budget, Verdict, Verifier};
 
 /// The sizes of the batches. The best candidates go first, in a batch that is quick to bisect.
 const BATCHES: [usize; 6] = [16, 48, 144, 144, 144, 144];
@@ -24,8 +24,6 @@ const MAX_PROVED: usize = 256;
 const PROVED_AT_ONCE: usize = 32;
 /// A batch on which the solver gives up is halved, down to this size.
 const SMALLEST_SPLIT: usize = 4;
-/// How many examples a proposer is given.
-const DONORS: usize = 60;
 /// Tried in turn, until the member itself fits.
 const BUDGETS: [Budget; 3] = [
     Budget { resources: Some(1_500_000), seconds: Some(5), every_error: true },
@@ -83,16 +81,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         let failure: Vec<(usize, usize)> = failure.map(|at| (at.file, at.span.start)).collect();
         let sources = located.places.iter().zip(session.announce(&located.places)).map(
             |(place, placeholder)| {
-                let site = Site {
-                    scope: session.scope(&place.slot),
-                    offset: place.slot.scope,
-
-                    failure: failure.clone(),
-                    examples: session.pool.nearest(
-                        &place.placeholder(session.program, session.member).preview,
-                        DONORS,
-                    ),
-                };
+                let site = session.site(place, failure.clone(), state.claims());
                 Source {
                     slot: place.slot.clone(),
                     placeholder,
@@ -224,13 +213,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
     /// The faults of the finding are numbered as `lines` are.
     async fn probe(&self, lines: impl IntoIterator<Item = Line>) -> Result<Finding, Stop> {
         let lines: Vec<Line> = self.fixed.iter().cloned().chain(lines).collect();
-        let mut finding = match self.session.probe(&lines, BUDGETS[self.budget]).await {
-            // A batch that is too much for Dafny says nothing about the next.
-            Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => {
-                Finding::gave_up()
-            }
-            other => other?,
-        };
+        let mut finding = self.session.probe(&lines, BUDGETS[self.budget]).await?;
         finding.faults.retain_mut(|(line, _)| {
             line.checked_sub(self.fixed.len()).map(|own| *line = own).is_some()
         });

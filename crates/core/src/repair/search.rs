@@ -1,17 +1,20 @@
 //! Takes a member's errors one at a time, and keeps each hint that removes one.
 
+use laurel_syntax::Expr;
+
 use super::confirm::Confirmation;
 use super::draft::Finding;
+use super::invariants;
 use super::screen::Hunt;
 use super::session::{Attempt, Session, Stop};
 use crate::diagnostic::{Diagnostic, Kind, Severity};
 use crate::event::Judgement;
-use crate::place::locate;
+use crate::place::{locate, loops};
 use crate::propose::Proposer;
 use crate::verify::{MemberVerdict, Report, Verdict, Verifier};
 
-/// A proof that needs more hints than this is beyond the search.
-const MAX_HINTS: usize = 12;
+/// A proof with more errors than this is beyond the search.
+const MAX_ROUNDS: usize = 12;
 /// How many more checks are spent on alternatives, once there is a repair.
 const CHECKS_FOR_ALTERNATIVES: usize = 16;
 
@@ -33,6 +36,10 @@ impl<'a> Start<'a> {
     ) -> Self {
         let finding = session.draft(&[]).finding(before, &verdict.name);
         Self { before, hints: Vec::new(), error: first_met(session, &finding) }
+    }
+
+    pub(super) fn claims(&self) -> Vec<Expr> {
+        self.hints.iter().filter_map(|hint| hint.candidate.claim()).collect()
     }
 
     pub(super) fn after<V>(
@@ -72,14 +79,44 @@ pub(super) async fn run<V: Verifier>(
     proposer: &dyn Proposer,
     start: &Start<'_>,
 ) -> Result<(), Stop> {
+    let loops = loops(session.program, session.member);
+    let mut may_add_invariants = !loops.is_empty();
+    // A loop with no invariant at all is a likelier cause than any missing assertion.
+    let mut stuck = loops.iter().any(|found| !found.has_invariant);
     let mut state = start.clone();
-    while state.hints.len() < MAX_HINTS && !session.is_repaired() {
-        match remove_error(session, proposer, &state).await? {
-            Some(next) => state = next,
-            None => break,
+    for _ in 0..MAX_ROUNDS {
+        if session.is_repaired() || (stuck && !std::mem::take(&mut may_add_invariants)) {
+            break;
         }
+        let next = if stuck {
+            add_invariants(session, proposer, &state).await?
+        } else {
+            remove_error(session, proposer, &state).await?
+        };
+        let searched_before =
+            state.hints.len() > start.hints.len() || loops.iter().all(|found| found.has_invariant);
+        stuck = next.is_none() && (!stuck || searched_before);
+        state = next.unwrap_or(state);
     }
     Ok(())
+}
+
+/// Gives the next state, unless the member is now repaired or no invariant was found.
+async fn add_invariants<'a, V: Verifier>(
+    session: &Session<'_, V>,
+    proposer: &dyn Proposer,
+    state: &Start<'a>,
+) -> Result<Option<Start<'a>>, Stop> {
+    let found = invariants::infer(session, proposer, state).await?;
+    if found.is_empty() {
+        return Ok(None);
+    }
+    let hints = [state.hints.clone(), found].concat();
+    match session.confirm(state.before, &hints).await? {
+        Confirmation::Proved(proof) => session.accept(state.before, proof).await.map(|()| None),
+        Confirmation::Incomplete(finding) => Ok(Some(state.after(session, hints, &finding))),
+        Confirmation::Rejected(_) => Ok(None),
+    }
 }
 
 /// Gives the next state, unless the member is now repaired or the error could not be removed.

@@ -3,7 +3,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use laurel_syntax::{DeclId, ExprKind, Program, Scope, Step, Uses};
+use laurel_syntax::{DeclId, Expr, ExprKind, Program, Scope, Step, Uses};
 
 use super::draft::{Draft, Finding, Line, locations};
 use super::{Job, VerifiedPatch};
@@ -11,6 +11,7 @@ use crate::event::{Event, Judgement, Proposal};
 use crate::examples::Pool;
 use crate::gate::Candidate;
 use crate::place::{Place, Slot};
+use crate::propose::Site;
 use crate::source::{SourceFile, included};
 use crate::verify::{Budget, Priority, Query, Report, Scope as Asked, Verifier, VerifierError};
 
@@ -142,6 +143,19 @@ impl<'a, V: Verifier> Session<'a, V> {
         scope
     }
 
+    pub(super) fn site(
+        &self,
+        place: &Place,
+        failure: Vec<(usize, usize)>,
+        added: Vec<Expr>,
+    ) -> Site<'a> {
+        /// How many examples a proposer is given.
+        const DONORS: usize = 60;
+        let examples =
+            self.pool.nearest(&place.placeholder(self.program, self.member).preview, DONORS);
+        Site { scope: self.scope(&place.slot), offset: place.slot.scope, failure, added, examples }
+    }
+
     /// Dafny's word on the member as it stands.
     pub(super) async fn diagnose(&self) -> Result<Report, Stop> {
         match self
@@ -177,10 +191,13 @@ impl<'a, V: Verifier> Session<'a, V> {
                 );
             }
             draft.apply(&mut files);
-            let finding = draft.finding(
-                &self.ask(files, vec![self.job.member.to_owned()], budget).await?,
-                self.job.member,
-            );
+            let finding = match self.ask(files, vec![self.job.member.to_owned()], budget).await {
+                // A batch that is too much for Dafny says nothing about the next.
+                Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => {
+                    Finding::gave_up()
+                }
+                report => draft.finding(&report?, self.job.member),
+            };
             let cut_too_much = finding.verdict.is_none() && finding.faults.is_empty();
             if !(cut_too_much && self.cutting.replace(false)) {
                 return Ok(finding);

@@ -79,6 +79,20 @@ pub(crate) struct Samples<'p> {
 
 impl<'p> Samples<'p> {
     pub(crate) fn at(scope: &Scope<'p>) -> Self {
+        Self::collect(scope, None)
+    }
+
+    /// The states in which the innermost loop checks its invariants, the last time too.
+    pub(crate) fn at_loop_head(scope: &Scope<'p>) -> Self {
+        Self::collect(scope, scope.path.iter().rposition(|step| matches!(step, Step::Looping(_))))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.states.is_empty()
+    }
+
+    fn collect(scope: &Scope<'p>, head: Option<usize>) -> Self {
+        let wanted = if head.is_some() { 2 * SAMPLES } else { SAMPLES };
         let program = scope.context.program;
         let mut machine = Machine {
             program,
@@ -90,11 +104,11 @@ impl<'p> Samples<'p> {
         };
         let (mut sure, mut unsure, mut spent) = (Vec::new(), Vec::new(), 0);
         for world in 0..MAX_TRIES {
-            if sure.len() >= SAMPLES || unsure.len() >= 3 * SAMPLES || spent > SAMPLING_FUEL {
+            if sure.len() >= wanted || unsure.len() >= 3 * wanted || spent > SAMPLING_FUEL {
                 break;
             }
             (machine.world, machine.fuel) = (world, RUN_FUEL);
-            match machine.reach(scope) {
+            match machine.reach(scope, head) {
                 Some((state, true)) => sure.push((state, world)),
                 Some((state, false)) => unsure.push((state, world)),
                 None => {}
@@ -104,7 +118,7 @@ impl<'p> Samples<'p> {
         // Where conditions can be judged only for trivial inputs, the few sure states would mislead.
         let certain = sure.len() * 4 >= unsure.len();
         let states =
-            if certain { sure } else { sure.into_iter().chain(unsure).take(SAMPLES).collect() };
+            if certain { sure } else { sure.into_iter().chain(unsure).take(wanted).collect() };
         Self { machine, states, certain }
     }
 
@@ -133,10 +147,10 @@ impl<'p> Samples<'p> {
 
 impl Machine<'_> {
     /// Runs the member on new inputs up to the place. Also tells whether every condition was judged.
-    fn reach(&mut self, scope: &Scope<'_>) -> Option<(State, bool)> {
+    fn reach(&mut self, scope: &Scope<'_>, head: Option<usize>) -> Option<(State, bool)> {
         let mut state = self.arbitrary_inputs(scope);
         let mut certain = true;
-        for step in &scope.path {
+        for (index, step) in scope.path.iter().enumerate() {
             let passed = match step {
                 Step::Assumed(condition) => {
                     self.choose_unset(scope, &mut state, condition);
@@ -150,7 +164,9 @@ impl Machine<'_> {
                     self.evaluate(&mut state, subject)
                         .and_then(|value| self.bind(&mut state, pattern, &value))
                 }
-                Step::Looping(statement) => self.enter_loop(&mut state, statement),
+                Step::Looping(statement) => {
+                    self.enter_loop(&mut state, statement, head == Some(index))
+                }
                 Step::Passed(statement) => self.pass(&mut state, statement),
             };
             match passed {

@@ -27,14 +27,19 @@ impl Machine<'_> {
         Ok(outcome? == Flow::Next)
     }
 
-    /// Makes a few passes of a loop, and tells whether another one starts.
-    pub(super) fn enter_loop(&mut self, state: &mut State, statement: &Stmt) -> Outcome<bool> {
-        let passes = self.random.below(4);
+    /// Makes a few passes of a loop, and tells whether another one starts or, if that is enough, its guard ends it.
+    pub(super) fn enter_loop(
+        &mut self,
+        state: &mut State,
+        statement: &Stmt,
+        may_end: bool,
+    ) -> Outcome<bool> {
+        let passes = self.random.below(if may_end { 6 } else { 4 });
         let outcome = self.repeat(state, statement, passes);
         if outcome == Err(Stuck::Unknown) {
             forget(state, statement);
         }
-        Ok(outcome?.is_none())
+        Ok(outcome?.is_none_or(|flow| may_end && flow == Flow::Next))
     }
 
     fn block(&mut self, state: &mut State, block: &Block) -> Outcome<Flow> {
@@ -71,9 +76,10 @@ impl Machine<'_> {
                 });
                 flows.find_map(Result::transpose).unwrap_or(Err(Stuck::IllFormed))
             }
-            StmtKind::Loop { .. } => state
-                .scoped(|state| machine.repeat(state, statement, usize::MAX))?
-                .ok_or(Stuck::Unknown),
+            StmtKind::Loop { .. } => {
+                let ending = state.scoped(|state| machine.repeat(state, statement, usize::MAX))?;
+                Ok(if ending == Some(Flow::Return) { Flow::Return } else { Flow::Next })
+            }
             StmtKind::Break { labelled: false } => Ok(Flow::Break),
             StmtKind::Continue { labelled: false } => Ok(Flow::Continue),
             StmtKind::Return(values) => {
@@ -163,8 +169,7 @@ impl Machine<'_> {
                 return Ok(None);
             }
             match self.step(|machine| machine.block(state, body))? {
-                Flow::Break => break,
-                Flow::Return => return Ok(Some(Flow::Return)),
+                flow @ (Flow::Break | Flow::Return) => return Ok(Some(flow)),
                 Flow::Next | Flow::Continue => {}
             }
         }

@@ -70,7 +70,7 @@ pub(crate) const GENERATORS: [(&str, Generator); 11] = [
 ];
 
 /// The cheapest ways to pick one option from each list, with their total costs.
-fn combinations<T: Clone>(lists: &[Vec<(T, u32)>], limit: usize) -> Vec<(Vec<T>, u32)> {
+pub(crate) fn combinations<T: Clone>(lists: &[Vec<(T, u32)>], limit: usize) -> Vec<(Vec<T>, u32)> {
     lists.iter().fold(vec![(Vec::new(), 0)], |partial, options| {
         let mut longer = Vec::new();
         for (chosen, total) in &partial {

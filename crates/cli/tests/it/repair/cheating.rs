@@ -68,7 +68,7 @@ async fn causing_a_warning_needs_dafny_4() {
     let text =
         "function F(s: seq<int>): int lemma Target(s: seq<int>) ensures F(s + []) == F(s) {}";
     let hint = "assert s + [] == s && forall i: int :: i + 1 > i;";
-    assert!(rejected(&Dafny::best(), text, hint).await.starts_with("It causes a warning"));
+    assert!(rejected(&Dafny::best(), text, hint).await.contains("trigger"));
 }
 
 #[tokio::test]

@@ -1,0 +1,120 @@
+//! Finds loop invariants in Houdini's way: put in every candidate, take out those that Dafny
+//! complains of, and repeat until it complains of none. What is left is inductive.
+
+use laurel_syntax::Expr;
+
+use super::draft::Line;
+use super::search::Start;
+use super::session::{Attempt, Session, Stop};
+use crate::event::{Judgement, Origin, Proposal};
+use crate::gate::Candidate;
+use crate::place::{Place, loops};
+use crate::propose::{Proposer, Suggestion};
+use crate::verify::{Budget, Verdict, Verifier};
+
+/// How many candidates a member's loops share, and the least that each gets.
+const INVARIANTS: usize = 40;
+const INVARIANTS_PER_LOOP: usize = 14;
+/// A right invariant may need a hint to be maintained, so the likeliest go in with the candidates.
+const SUPPORTING_HINTS: usize = 3;
+const BUDGET: Budget = Budget { resources: Some(4_000_000), seconds: Some(10), every_error: true };
+
+/// Invariants that hold together, with any assertions that they need. They may be more than the
+/// proof needs, or not enough.
+pub(super) async fn infer<V: Verifier>(
+    session: &Session<'_, V>,
+    proposer: &dyn Proposer,
+    state: &Start<'_>,
+) -> Result<Vec<Attempt>, Stop> {
+    let mut standing = candidates(session, proposer, state);
+    while !standing.is_empty() {
+        let lines: Vec<Line> = standing.iter().chain(&state.hints).map(Attempt::line).collect();
+        let finding = session.probe(&lines, BUDGET).await?;
+        let faults = finding.faults.iter().filter_map(|(line, fault)| {
+            Some((standing.get(*line)?.index, Judgement::Failed(fault.message.clone())))
+        });
+        let mut dropped: Vec<(usize, Judgement)> = faults.collect();
+        if dropped.is_empty() {
+            if matches!(finding.verdict, Some(Verdict::Proved | Verdict::NotProved)) {
+                break;
+            }
+            // Later candidates are the less likely ones.
+            let mut indices: Vec<usize> = standing.iter().map(|attempt| attempt.index).collect();
+            indices.sort_unstable();
+            let why =
+                Judgement::Screened("The solver gave up on the batch that held it.".to_owned());
+            dropped.extend(
+                indices
+                    .split_off(indices.len() * 2 / 3)
+                    .into_iter()
+                    .map(|index| (index, why.clone())),
+            );
+        }
+        standing.retain(|attempt| dropped.iter().all(|(index, _)| *index != attempt.index));
+        session.judge(dropped);
+    }
+    session.judge(
+        standing.iter().map(|it| {
+            (it.index, Judgement::Screened("It holds, but may not be enough.".to_owned()))
+        }),
+    );
+    Ok(standing)
+}
+
+fn candidates<V: Verifier>(
+    session: &Session<'_, V>,
+    proposer: &dyn Proposer,
+    state: &Start<'_>,
+) -> Vec<Attempt> {
+    let loops = loops(session.program, session.member);
+    let share = INVARIANTS_PER_LOOP.max(INVARIANTS / loops.len().max(1));
+    let file = session.program[session.member].file;
+    let mut ranked: Vec<(usize, &Place, Candidate, Suggestion)> = Vec::new();
+    let mut known: Vec<Expr> = state.claims();
+    for found in &loops {
+        let site = session.site(&found.head, Vec::new(), known.clone());
+        let admitted = proposer
+            .suggest_invariants(site)
+            .filter_map(|it| Some((Candidate::admit_invariant(&it.hint).ok()?, it)));
+        let invariants: Vec<(Candidate, Suggestion)> = admitted.take(share).collect();
+        let claims: Vec<Expr> =
+            invariants.iter().filter_map(|(candidate, _)| candidate.claim()).collect();
+        known.extend(claims.iter().cloned());
+        ranked.extend(
+            invariants
+                .into_iter()
+                .enumerate()
+                .map(|(rank, (candidate, it))| (rank, &found.head, candidate, it)),
+        );
+        let Some(end) = found.end.as_ref().filter(|_| !claims.is_empty()) else { continue };
+        let site = session.site(end, vec![(file, found.start)], claims);
+        let context = site.scope.context.clone();
+        let admitted = proposer
+            .suggest(site)
+            .filter_map(|it| Some((Candidate::admit(&context, &session.uses, &it.hint).ok()?, it)));
+        let assertions =
+            admitted.filter(|(candidate, _)| candidate.claim().is_some()).take(SUPPORTING_HINTS);
+        ranked.extend(
+            assertions
+                .enumerate()
+                .map(|(rank, (candidate, it))| (share * (rank + 1) / 3, end, candidate, it)),
+        );
+    }
+    ranked.sort_by_key(|(rank, ..)| *rank);
+    let proposal = |(_, place, _, suggestion): &(usize, &Place, Candidate, Suggestion)| Proposal {
+        text: suggestion.hint.clone(),
+        placeholder: session.announce(std::slice::from_ref(*place))[0],
+        origin: Origin::Synthesiser(suggestion.generator.to_owned()),
+        explanation: suggestion.explanation.clone(),
+    };
+    let first = session.propose(ranked.iter().map(proposal).collect());
+    let numbered = ranked.into_iter().zip(first..);
+    let mut attempts: Vec<(bool, Attempt)> = numbered
+        .map(|((_, place, candidate, it), index)| {
+            (it.guard.is_some(), Attempt { index, slot: place.slot.clone(), candidate })
+        })
+        .collect();
+    // An invariant can rely only on those above it to be well formed.
+    attempts.sort_by_key(|(needs_others, _)| *needs_others);
+    attempts.into_iter().map(|(_, attempt)| attempt).collect()
+}
