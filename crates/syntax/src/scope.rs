@@ -77,6 +77,7 @@ impl<'p> Scope<'p> {
                     .for_each(|(guard, _)| self.guard(guard));
             }
             StmtKind::Loop { head, clauses, body } => {
+                self.path.push(Step::Looping(statement));
                 self.path
                     .extend(clauses_of(clauses, ClauseKind::Invariant).cloned().map(Step::Assumed));
                 match head {

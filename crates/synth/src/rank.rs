@@ -101,7 +101,7 @@ impl<'p> Ranked<'p> {
             },
         };
         Some(match self.guard(&claim).filter(|_| ill_formed > 0 && certain) {
-            Some(guard) => (implies(&guard, &claim), extra + 2),
+            Some(guard) => (implies(&guard, &claim), extra + 3),
             None => (claim, extra),
         })
     }

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 use laurel_core::propose::Site;
 use laurel_syntax::ast::{Callable, ClauseKind, LoopHead, Stmt, StmtKind, clauses_of};
 use laurel_syntax::{
-    Assign, Binding, BindingKind, Context, Expr, ExprKind, Op, Pattern, Step, Substitution, Type,
+    Assign, Binding, BindingKind, Context, DeclId, Expr, ExprKind, Op, Pattern, Step, Substitution,
+    Type,
 };
 
 use crate::make::{equal, quantified, shifted};
@@ -30,6 +31,8 @@ pub(crate) struct Term {
     pub(crate) in_goal: bool,
     /// The call whose value this is, on some path through the definition.
     pub(crate) value_of: Option<Expr>,
+    /// The function in whose definition it was found.
+    pub(crate) unfolded: Option<DeclId>,
 }
 
 #[derive(Clone)]
@@ -104,6 +107,12 @@ impl<'p> Terms<'p> {
         self.known.contains_key(expr)
     }
 
+    /// Whether membership plays any part in this proof.
+    pub(crate) fn speaks_of_members(&self) -> bool {
+        let mut parts = self.iter().take(80).flat_map(|term| term.expr.descendants());
+        parts.any(|part| matches!(part.kind(), ExprKind::Binary(Op::In | Op::NotIn, ..)))
+    }
+
     pub(crate) fn calls(&self) -> impl Iterator<Item = (&Term, Call<'p>)> {
         self.iter().filter_map(|term| Some((term, Call::of(&self.context, &term.expr)?)))
     }
@@ -133,6 +142,7 @@ impl<'p> Terms<'p> {
                 depth: 0,
                 in_goal,
                 value_of: None,
+                unfolded: None,
             },
             expr,
             0,
@@ -426,7 +436,14 @@ impl<'p> Terms<'p> {
         let value = Term { value_of: Some(term.expr.clone()), ..inner.clone() };
         if let Some(call) = Call::of(&self.context, &term.expr) {
             if let Some(body) = &call.callable.value {
-                self.queue(&value, &call.instantiate(&self.context, body), UNFOLDING);
+                // A second turn of a recursion seldom shows anything that the first did not.
+                let again = term.unfolded == Some(call.id);
+                let value = Term { unfolded: Some(call.id), ..value.clone() };
+                self.queue(
+                    &value,
+                    &call.instantiate(&self.context, body),
+                    UNFOLDING * (1 + 2 * u32::from(again)),
+                );
             }
             // The contract of a lemma or a method is as near as the call itself.
             let (parent, extra) =

@@ -3,7 +3,7 @@
 use laurel_syntax::ast::{ClauseKind, clauses_of};
 use laurel_syntax::{Context, Expr, ExprKind, Op, Type};
 
-use crate::make::{as_int, field, implies, int, minus, not, shifted};
+use crate::make::{as_int, field, implies, int, minus, not, plus, shifted};
 use crate::simplify::{length, simplify};
 use crate::unfold::Call;
 
@@ -113,13 +113,23 @@ fn collect(context: &Context<'_>, expr: &Expr, found: &mut Vec<Expr>, depth: usi
             if depth == 0 && !matches!(expr.kind(), ExprKind::Call(..)) {
                 collect(context, &condition, found, depth + 1);
             }
+            if found.last().is_some_and(|last| is_evident(last, std::slice::from_ref(&condition))) {
+                found.pop();
+            }
             found.push(condition);
         }
     }
 }
 
 fn own_guards(context: &Context<'_>, expr: &Expr) -> Vec<Expr> {
-    let at_most = |low: &Expr, high: &Expr| Expr::binary(Op::Le, low, high);
+    let at_most = |low: &Expr, high: &Expr| match high.kind() {
+        ExprKind::Binary(Op::Sub, whole, part)
+            if as_int(low).is_some() && as_int(part).is_some() =>
+        {
+            Expr::binary(Op::Le, &plus(low, part), whole)
+        }
+        _ => Expr::binary(Op::Le, low, high),
+    };
     let is_linear =
         |base: &Expr| ["seq", "array"].iter().any(|name| context.type_of(base).is(name));
     match expr.kind() {

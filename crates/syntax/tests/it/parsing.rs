@@ -20,10 +20,7 @@ fn precedence_decides_the_parentheses() {
 
 #[test]
 fn tokens_with_two_meanings() {
-    prints_as(
-        "|s| + |set x <- t | x > 0| + (a | b)",
-        "|s| + |(set x | x in t && x > 0)| + a | b",
-    );
+    prints_as("|s| + |set x <- t | x > 0| + (a | b)", "|s| + |(set x | x in t && x > 0)| + a | b");
     prints_as("f<int>(a < b, c > d) << 2", "f(a < b, c > d) << 2");
     prints_as("x as int < y", "x as int < y");
     prints_as("s !! t && x !in s", "s !! t && x !in s");

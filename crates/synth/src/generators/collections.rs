@@ -27,8 +27,13 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             sets(terms, term, collection, ideas);
         }
     }
-    for term in terms.iter().filter(|it| it.ty.collection().is_some()).take(16) {
+    let is_opaque = |it: &&Term| {
+        it.ty.collection().is_some()
+            && !matches!(it.expr.kind(), ExprKind::Display(..) | ExprKind::Literal(_))
+    };
+    for term in terms.iter().filter(is_opaque).take(16) {
         let element = term.ty.argument(0);
+        let unasked = if terms.speaks_of_members() { 0 } else { 6 };
         for member in terms.of_type(&element, 8) {
             let claim = Expr::binary(Op::In, &member.expr, &term.expr);
             if !terms.holds(&claim) && !terms.holds(&not(&claim)) {
@@ -37,7 +42,7 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
                 ideas.push(Idea::new(
                     Role::Mention,
                     claim,
-                    term.cost + member.cost + 5,
+                    term.cost + member.cost + unasked + 5,
                     explanation,
                 ));
             }

@@ -156,10 +156,11 @@ pub(super) fn restatements(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea
             vec![Variable { name: name.to_owned(), ty: Type::Unknown }],
             body,
         );
+        let unasked = if terms.speaks_of_members() { 0 } else { 8 };
         ideas.push(Idea::new(
             Role::Fact,
             claim,
-            term.cost + 5,
+            term.cost + unasked + 5,
             "This links what is known of the members to what is asked of the positions.",
         ));
     }
