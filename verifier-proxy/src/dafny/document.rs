@@ -59,7 +59,6 @@ pub(super) struct Document<'a> {
     unasked: VecDeque<Value>,
     awaited: Option<u64>,
     rejected: bool,
-    closed: bool,
 }
 
 impl<'a> Document<'a> {
@@ -91,7 +90,6 @@ impl<'a> Document<'a> {
             unasked: VecDeque::new(),
             awaited: None,
             rejected: false,
-            closed: false,
         })
     }
 
@@ -129,11 +127,14 @@ impl<'a> Document<'a> {
         Ok(())
     }
 
-    pub(super) fn close(&mut self, connection: &Connection) {
-        if !std::mem::replace(&mut self.closed, true) {
-            let document = json!({ "textDocument": { "uri": self.uri } });
-            connection.notify("textDocument/didClose", document);
-        }
+    /// Closes a document that may not be done, and waits until the server will start no more of it.
+    pub(super) async fn abandon(&mut self, connection: &mut Connection) -> io::Result<()> {
+        self.close(connection);
+        self.last_diagnostics(connection).await
+    }
+
+    fn close(&self, connection: &Connection) {
+        connection.notify("textDocument/didClose", json!({ "textDocument": { "uri": self.uri } }));
     }
 
     /// Closes a document that is done, and enters what is left into the ledger.

@@ -73,7 +73,7 @@ async fn watch(process: &Process, installation: &Installation, first: &OsString)
     loop {
         sleep(LOOK_EVERY).await;
         let tree = process.tree();
-        // Dafny first asks Z3 for its version; only a Z3 that reads a query has finished loading.
+        // Dafny first asks Z3 for its version. Only one that works on a query has finished loading.
         let is_solving = |&(z3, _): &(u32, u32)| {
             words(z3, "cmdline").is_ok_and(|words| words.iter().any(|word| word.ends_with("-in")))
                 && is_busy(z3)
@@ -100,6 +100,9 @@ fn footprint(
     z3: u32,
 ) -> io::Result<Footprint> {
     let solver = fs::read_link(format!("/proc/{z3}/exe"))?;
+    if !solver.file_name().is_some_and(|name| name.to_string_lossy().starts_with("z3")) {
+        return Err(io::Error::other("this is a script that has yet to start Z3"));
+    }
     let libraries = loaded(z3)?.into_iter().filter(|file| *file != solver);
     let files = loaded(dafny)?.into_iter().chain(libraries);
     let mut paths: BTreeSet<PathBuf> = files.map(with_its_neighbours).collect();
@@ -137,7 +140,7 @@ fn loaded(id: u32) -> io::Result<BTreeSet<PathBuf>> {
 /// The folder of `file`, since a runtime loads more from there later; but never a folder that
 /// holds the user's other things.
 fn with_its_neighbours(file: PathBuf) -> PathBuf {
-    let private = [std::env::home_dir(), std::env::current_dir().ok(), Some(std::env::temp_dir())];
+    let private = [std::env::home_dir(), Some(std::env::temp_dir())];
     let private = private.into_iter().flatten().filter_map(|folder| folder.canonicalize().ok());
     let private: Vec<PathBuf> = private.collect();
     let holds_private = |folder: &Path| private.iter().any(|path| path.starts_with(folder));

@@ -12,9 +12,9 @@ use super::process::Process;
 use super::sandbox::Sandbox;
 use crate::install::Installation;
 
-/// Settings of the .NET runtime that shorten Dafny's start; see `docs/speed.md`. Numbers are
+/// Settings of the runtimes under Dafny and Z3; see `docs/speed.md`. .NET reads its numbers as
 /// hexadecimal.
-const TUNING: [(&str, &str); 6] = [
+const TUNING: [(&str, &str); 7] = [
     ("DOTNET_TieredPGO", "0"),
     ("DOTNET_gcConcurrent", "0"),
     ("DOTNET_GCgen0size", "4000000"),
@@ -22,6 +22,12 @@ const TUNING: [(&str, &str); 6] = [
     ("DOTNET_EnableDiagnostics", "0"),
     // The language server of 4.3 blocks threads, and stalls for seconds when they run out.
     ("DOTNET_ThreadPool_ForceMinWorkerThreads", "10"),
+    // A new Z3 otherwise spends most of a small proof in page faults.
+    (
+        "GLIBC_TUNABLES",
+        "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000:\
+         glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x4000000",
+    ),
 ];
 
 pub(super) struct Launcher {

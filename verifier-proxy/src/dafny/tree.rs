@@ -29,9 +29,13 @@ impl Tree {
         self.0.iter().map(|node| node.id)
     }
 
-    /// Each Z3, with the process that started it.
+    /// Each Z3, with the Dafny that started it, directly or through a script called `z3`.
     pub(super) fn solvers(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.0.iter().filter(|node| node.is_solver).map(|node| (node.id, node.parent))
+        let solvers = || self.0.iter().filter(|node| node.is_solver);
+        solvers().map(move |z3| {
+            let script = solvers().find(|script| script.id == z3.parent);
+            (z3.id, script.unwrap_or(z3).parent)
+        })
     }
 
     pub(super) fn resident_bytes(&self) -> usize {

@@ -126,15 +126,11 @@ impl Worker {
             },
             overrun = process.overrun(job.limits, job.deadline) => Some(overrun),
             () = job.audience.gone() => {
-                // Whether a solver can be ended without its server.
-                let is_separable = cfg!(target_os = "linux") && job.settings.renews_engine();
-                let can_stop = |it: &Document| it.is_done() || (is_separable && it.is_solving());
                 *sound = tokio::select! {
-                    followed = follow(&mut document, connection, can_stop) => followed.is_ok(),
+                    stopped = stop(&mut document, connection, job.settings) => stopped.is_ok(),
                     _ = process.overrun(job.limits, job.deadline) => false,
                     () = sleep(GRACE) => false,
                 };
-                document.close(connection);
                 return Ok(Answer::Abandoned);
             }
         };
@@ -158,6 +154,17 @@ async fn follow<'a>(
         document.advance(connection).await?;
     }
     Ok(())
+}
+
+/// Brings a query that nobody waits for to where the server can drop it.
+async fn stop(
+    document: &mut Document<'_>,
+    connection: &mut Connection,
+    settings: &Settings,
+) -> io::Result<()> {
+    let can_kill_solver = cfg!(target_os = "linux") && settings.renews_engine();
+    follow(document, connection, |it| it.is_done() || (can_kill_solver && it.is_solving())).await?;
+    document.abandon(connection).await
 }
 
 /// Whether the server knows the user's flags. That of 4.11 passes over an unknown one in silence.

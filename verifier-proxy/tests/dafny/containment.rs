@@ -36,14 +36,17 @@ async fn leave_during_a_run(test: &str, config: Config) {
     let checker = mark.checker(dafny(BEST), config);
     // Starts whatever has to be started, so that the next Z3 is the query's.
     assert_eq!(verdicts(&run(&checker, &query(TRUE)).await), [("Claim", Proved)]);
-    let endless = endless();
+    // More than can run at once, so that some are waiting for a solver.
+    let texts = ["A", "B", "C", "D"].map(|name| ENDLESS.replace("Prime", name));
+    let endless = Query { budget: endless().budget, ..query(&texts.join("\n")) };
     tokio::select! {
         ended = checker.run(&endless, |_| {}) => panic!("{ended:?}"),
         _ = mark.busy_solver() => {}
     }
     mark.no_solver().await;
     assert_eq!(verdicts(&run(&checker, &query(FALSE)).await), [("Claim", NotProved)]);
-    assert!(checker.stats().workers_started <= 1, "{:?}", checker.stats());
+    assert_eq!((checker.stats().abandoned_runs, checker.stats().workers_lost), (1, 0));
+    mark.no_solver().await;
     drop(checker);
     mark.no_process().await;
 }

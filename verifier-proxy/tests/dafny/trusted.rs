@@ -60,7 +60,7 @@ async fn needs_dafny_4_a_flag_that_the_server_lacks_means_cold_runs() {
 async fn needs_dafny_4_the_options_of_a_project_and_of_its_base_apply() {
     let folder = tempfile::tempdir().unwrap();
     let project = folder.path().join("dfyconfig.toml");
-    let own = "base = 'base.toml'\nincludes = ['src/*.dfy']\n[options]\nfunction-syntax = 3\n\
+    let own = "\u{feff}base = 'base.toml'\r\nincludes = ['src/*.dfy']\n[options]\nfunction-syntax = 3\n\
         warn-shadowing = true\ntarget = 'cs'";
     fs::write(&project, own).unwrap();
     let base = "[options]\nfunction-syntax = '4'\ndisable-nonlinear-arithmetic = true";
