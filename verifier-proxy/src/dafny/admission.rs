@@ -10,15 +10,16 @@ use super::attributes::{Attribute, attributes};
 use super::config::{Config, Limits, Trust};
 
 /// Attributes that change neither a limit nor an option of the solver.
-const HARMLESS: &str = "abstemious assume_concurrent assumption auto_generated autocontracts \
-    autoReq autoRevealDependencies autotriggers axiom compile concurrent contradiction \
-    disableNonlinearArithmetic dllimport error expect extern focus fuel heapQuantifier id imported \
-    induction inductionTrigger isolate isolate_assertions java layerQuantifier main matchingloop \
-    matchinglooprewrite nativeType no_opaque noInduction nowarn only opaque opaque_reveal \
-    prependAssertToken print priority public split split_here subsumption synthesize tailrecursion \
-    tailRecursion termination test testEntry testInline transparent trigger vcs_max_cost \
-    vcs_max_keep_going_splits vcs_max_splits vcs_split_on_every_assert verify warnShadowing \
-    z3ArithmeticSolver";
+const HARMLESS: &str = "\
+    abstemious assume_concurrent assumption auto_generated autocontracts autoReq \
+    autoRevealDependencies autotriggers axiom compile concurrent contradiction \
+    disableNonlinearArithmetic dllimport error expect extern focus fuel heapQuantifier id \
+    imported induction inductionTrigger isolate isolate_assertions java layerQuantifier main \
+    matchingloop matchinglooprewrite nativeType no_inline no_opaque noInduction nowarn only \
+    opaque opaque_reveal prependAssertToken print priority public rust_rc split split_here \
+    subsumption synthesize tailrecursion tailRecursion termination test testEntry testInline \
+    transparent trigger vcs_max_cost vcs_max_keep_going_splits vcs_max_splits \
+    vcs_split_on_every_assert verify warnShadowing weight z3ArithmeticSolver";
 
 /// The `@` forms that can change a limit or an option. Dafny itself rejects names it does not know.
 const GUARDED: [&str; 4] = ["Options", "ResourceLimit", "TimeLimit", "TimeLimitMultiplier"];

@@ -288,7 +288,7 @@ impl<'a> Run<'a> {
 }
 
 fn is_about_missing_z3(words: &str) -> bool {
-    ["Z3 is not found", "Z3 not found", "Cannot find executable", "Cannot find specified prover"]
+    ["Z3 is not found", "Z3 not found", "ProverException: Cannot find", "Cannot find executable"]
         .iter()
         .any(|phrase| words.contains(phrase))
 }

@@ -162,8 +162,8 @@ async fn needs_dafny_4_warm_and_cold_agree() {
 
 #[tokio::test]
 async fn needs_dafny_4_3_warm_and_cold_agree() {
-    // One server for each budget.
-    let (warm, cold) = check_both_back_ends(DAFNY_4_3, 4).await;
+    // One server for each budget, and one for linear arithmetic.
+    let (warm, cold) = check_both_back_ends(DAFNY_4_3, 5).await;
     // Its server has words of its own for related places, and points at whole expressions.
     let lines = |report: &Report| {
         let errors = report.members.iter().flat_map(|member| &member.errors);
