@@ -112,7 +112,7 @@ impl<'p> Pool<'p> {
         order.sort_by_cached_key(|index| {
             let mut hasher = std::hash::DefaultHasher::new();
             (seed, index).hash(&mut hasher);
-            hasher.finish()
+            hasher.finish() as u32 as usize
         });
         order.into_iter().take(SHOWN).map(|index| self.examples[index as usize]).collect()
     }

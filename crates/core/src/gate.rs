@@ -9,7 +9,7 @@ use laurel_syntax::{
     parse_statement,
 };
 
-use crate::standing::{reliances, unproved_by_design};
+use crate::standing::reliances;
 
 /// Text that can only help a proof, never stand in for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -144,9 +144,7 @@ fn proved_lemma(context: &Context<'_>, uses: &Uses<'_>, call: &Expr) -> Result<D
         context.reference(callee).map(|it| it.symbol).and_then(Symbol::decl).filter(is_lemma);
     let lemma = lemma.ok_or(Refusal::NotProofText)?;
     // A call of the member itself is induction, whose termination Dafny checks.
-    let trusting = unproved_by_design(program, lemma).is_some()
-        || !reliances(program, uses, lemma, &[]).is_empty();
-    if lemma != context.owner && trusting {
+    if lemma != context.owner && !reliances(program, uses, lemma, &[]).is_empty() {
         return Err(Refusal::Unproved(program[lemma].item.name.clone()));
     }
     Ok(lemma)

@@ -41,7 +41,7 @@ pub struct Misfit;
 /// at one offset keep their order.
 pub fn insert(files: &[SourceFile], insertions: &[Insertion]) -> Result<Vec<SourceFile>, Misfit> {
     let mut ordered: Vec<&Insertion> = insertions.iter().collect();
-    ordered.sort_by_key(|insertion| insertion.offset);
+    ordered.sort_by_cached_key(|insertion| insertion.offset);
     let fits =
         |at: &&Insertion| files.get(at.file).is_some_and(|f| f.text.is_char_boundary(at.offset));
     if !ordered.iter().all(fits) {

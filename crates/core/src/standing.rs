@@ -51,12 +51,14 @@ pub(crate) fn reliances(
     member: DeclId,
     verdicts: &[MemberVerdict],
 ) -> Vec<Reliance> {
-    let mut found = assumptions(program, uses, member);
-    for id in uses.all(member).into_iter().filter(|&id| id != member) {
+    let mut found = Vec::new();
+    // Dafny calls a lemma without a body correct, so the member itself is looked at too.
+    for id in [member].into_iter().chain(uses.all(member).into_iter().filter(|&id| id != member)) {
         let decl = &program[id];
         let failing =
             verdicts.iter().any(|it| it.name == decl.name && it.verdict != Verdict::Proved);
-        let what = unproved_by_design(program, id).or(failing.then_some("which is not proved"));
+        let what = unproved_by_design(program, id)
+            .or((failing && id != member).then_some("which is not proved"));
         let location = Location { file: decl.file, span: decl.item.name_span };
         found.extend(
             what.map(|why| Reliance { location, what: format!("`{}`, {why}", decl.item.name) }),
@@ -67,7 +69,7 @@ pub(crate) fn reliances(
 }
 
 /// Why Dafny takes a declaration's promises without proof, if it does.
-pub(crate) fn unproved_by_design(program: &Program, id: DeclId) -> Option<&'static str> {
+fn unproved_by_design(program: &Program, id: DeclId) -> Option<&'static str> {
     let item = &program[id].item;
     let is_false = |argument: &laurel_syntax::Expr| {
         *argument.kind() == ExprKind::Literal(Literal::Bool(false))
@@ -104,6 +106,7 @@ fn assumptions(program: &Program, uses: &Uses<'_>, id: DeclId) -> Vec<Reliance> 
             ) => {
                 found.push((token.span, format!("`{{:{name}}}`")));
             }
+            ("@", "VerifyOnly") => found.push((token.span, "`@VerifyOnly`".to_owned())),
             (_, word @ ("assume" | "expect")) => found.push((token.span, format!("an `{word}`"))),
             _ => {}
         }

@@ -3,6 +3,7 @@
 //! Broken text is data: [`parse`] returns a tree and a list of errors for any input.
 
 pub mod ast;
+mod context;
 mod expr;
 mod lexer;
 mod parser;
@@ -16,6 +17,7 @@ mod uses;
 mod walk;
 
 pub use ast::{Declaration, File, SyntaxError, outline};
+pub use context::{Context, Reference};
 pub use expr::{
     Aside, Assign, Binding, BindingKind, Collection, Expr, ExprKind, Literal, Op, Pattern, Type,
     Variable,
@@ -25,6 +27,5 @@ pub use parser::{leading_expression, parse, parse_expression, parse_statement};
 pub use position::{LineIndex, Position, Span};
 pub use program::{Decl, DeclId, ParsedFile, Program, Symbol};
 pub use scope::{Scope, Step};
-pub use typing::{Context, Reference};
 pub use uses::Uses;
 pub use walk::Substitution;

@@ -141,8 +141,8 @@ impl Slot {
     }
 
     /// A new `else` must come before anything else that is inserted after its `if`.
-    pub(crate) fn order(&self) -> (usize, bool) {
-        (self.offset, !self.is_else())
+    pub(crate) fn order(&self) -> usize {
+        2 * self.offset + usize::from(!self.is_else())
     }
 
     /// Where Dafny reports a path that ends in this slot while the slot is empty, as near as is known.

@@ -78,7 +78,7 @@ impl Draft {
                 slots.push(&line.slot);
             }
         }
-        slots.sort_by_key(|slot| slot.order());
+        slots.sort_by_cached_key(|slot| slot.order());
         let (mut insertions, mut spans, mut added) =
             (Vec::new(), vec![Span::default(); lines.len()], 0);
         let mut paths = Vec::new();

@@ -40,7 +40,7 @@ pub(super) async fn infer<V: Verifier>(
             }
             // Later candidates are the less likely ones.
             let mut indices: Vec<usize> = standing.iter().map(|attempt| attempt.index).collect();
-            indices.sort_unstable();
+            indices.sort_by_cached_key(|index| *index);
             let why =
                 Judgement::Screened("The solver gave up on the batch that held it.".to_owned());
             dropped.extend(
@@ -100,7 +100,7 @@ fn candidates<V: Verifier>(
                 .map(|(rank, (candidate, it))| (share * (rank + 1) / 3, end, candidate, it)),
         );
     }
-    ranked.sort_by_key(|(rank, ..)| *rank);
+    ranked.sort_by_cached_key(|(rank, ..)| *rank);
     let proposal = |(_, place, _, suggestion): &(usize, &Place, Candidate, Suggestion)| Proposal {
         text: suggestion.hint.clone(),
         placeholder: session.announce(std::slice::from_ref(*place))[0],
@@ -115,6 +115,6 @@ fn candidates<V: Verifier>(
         })
         .collect();
     // An invariant can rely only on those above it to be well formed.
-    attempts.sort_by_key(|(needs_others, _)| *needs_others);
+    attempts.sort_by_cached_key(|(needs_others, _)| usize::from(*needs_others));
     attempts.into_iter().map(|(_, attempt)| attempt).collect()
 }

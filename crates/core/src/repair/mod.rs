@@ -11,6 +11,7 @@ mod invariants;
 mod screen;
 mod search;
 mod session;
+mod supply;
 
 use std::pin::pin;
 

@@ -5,16 +5,17 @@
 //! are proved one by one within a single check, and those that hold are asserted together. Either
 //! way, a batch that removes the error is bisected.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 
 use super::draft::{Finding, Line};
 use super::search::{Start, reason};
 use super::session::{Attempt, Session, Stop};
+use super::supply::{Entry, Mode, Supply};
 use crate::diagnostic::Kind;
-use crate::event::{Judgement, Origin, Proposal};
+use crate::event::{Judgement, Proposal};
 use crate::gate::{Candidate, Form};
-use crate::place::{Slot, locate};
-use crate::propose::{Proposer, Suggestion};
+use crate::place::locate;
+use crate::propose::Proposer;
 use crate::verify::{Budget, Verdict, Verifier};
 
 /// The sizes of the batches. The best candidates go first, in a batch that is quick to bisect.
@@ -31,34 +32,12 @@ const BUDGETS: [Budget; 3] = [
     Budget { resources: None, seconds: None, every_error: true },
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Mode {
-    Mention,
-    /// Each candidate is proved on its own, and nothing after it learns of it.
-    Isolate,
-    Assert,
-}
-
-#[derive(Clone)]
-struct Entry {
-    attempt: Attempt,
-    suggestion: Suggestion,
-}
-
-/// The candidates for one place.
-struct Source<'a> {
-    slot: Slot,
-    placeholder: usize,
-    suggestions: Box<dyn Iterator<Item = Suggestion> + 'a>,
-}
-
 pub(super) struct Hunt<'a, 's, V> {
     session: &'a Session<'s, V>,
     state: &'a Start<'a>,
     /// The hints so far, and the lines that close off the code where the error is not.
     fixed: Vec<Line>,
-    sources: Vec<Source<'a>>,
-    seen: HashSet<(usize, String)>,
+    supply: Supply<'a>,
     batches_drawn: usize,
     queue: VecDeque<(Mode, Vec<Entry>)>,
     /// Those that mentioning did not single out.
@@ -76,19 +55,6 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         state: &'a Start<'a>,
     ) -> Self {
         let located = locate(session.program, session.member, &state.error);
-        let related = state.error.related.iter().map(|related| related.location);
-        let failure = std::iter::once(state.error.location).chain(related).flatten();
-        let failure: Vec<(usize, usize)> = failure.map(|at| (at.file, at.span.start)).collect();
-        let sources = located.places.iter().zip(session.announce(&located.places)).map(
-            |(place, placeholder)| {
-                let site = session.site(place, failure.clone(), state.claims());
-                Source {
-                    slot: place.slot.clone(),
-                    placeholder,
-                    suggestions: proposer.suggest(site),
-                }
-            },
-        );
         // Other errors can hide this one: Dafny reports a postcondition for one path only, and does
         // not say so if it gives up after a first error.
         let closed = located
@@ -100,8 +66,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             session,
             state,
             fixed: closed.chain(state.hints.iter().map(Attempt::line)).collect(),
-            sources: sources.collect(),
-            seen: HashSet::new(),
+            supply: Supply::new(session, proposer, state, &located.places),
             batches_drawn: 0,
             queue: VecDeque::new(),
             unproved: VecDeque::new(),
@@ -154,8 +119,10 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         if let Some(next) = self.queue.pop_front() {
             return Some(next);
         }
-        let drawn =
-            BATCHES.get(self.batches_drawn).map(|&size| self.draw(size)).unwrap_or_default();
+        let drawn = BATCHES
+            .get(self.batches_drawn)
+            .map(|&size| self.supply.draw(self.session, size))
+            .unwrap_or_default();
         self.batches_drawn += 1;
         if !drawn.is_empty() {
             return Some((Mode::Mention, drawn));
@@ -163,51 +130,6 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         self.unproved.truncate(MAX_PROVED);
         let count = self.unproved.len().min(PROVED_AT_ONCE);
         (count > 0).then(|| (Mode::Isolate, self.unproved.drain(..count).collect()))
-    }
-
-    /// Takes candidates from the places in turn, three from the best for each from the others.
-    fn draw(&mut self, size: usize) -> Vec<Entry> {
-        let mut drawn: Vec<(usize, Candidate, Suggestion)> = Vec::new();
-        let scopes: Vec<_> =
-            self.sources.iter().map(|source| self.session.scope(&source.slot)).collect();
-        let mut exhausted = false;
-        while drawn.len() < size && !std::mem::replace(&mut exhausted, true) {
-            for (rank, source) in self.sources.iter_mut().enumerate() {
-                for suggestion in source
-                    .suggestions
-                    .by_ref()
-                    .take(if rank == 0 { 3 } else { 1 })
-                    .take(size - drawn.len())
-                {
-                    exhausted = false;
-                    let admitted = Candidate::admit(
-                        &scopes[rank].context,
-                        &self.session.uses,
-                        &suggestion.hint,
-                    );
-                    if let Ok(candidate) = admitted
-                        && self.seen.insert((rank, suggestion.hint.clone()))
-                    {
-                        drawn.push((rank, candidate, suggestion));
-                    }
-                }
-            }
-        }
-        let proposal = |(rank, _, suggestion): &(usize, Candidate, Suggestion)| Proposal {
-            text: suggestion.hint.clone(),
-            placeholder: self.sources[*rank].placeholder,
-            origin: Origin::Synthesiser(suggestion.generator.to_owned()),
-            explanation: suggestion.explanation.clone(),
-        };
-        let first = self.session.propose(drawn.iter().map(proposal).collect());
-        let entry =
-            |((rank, candidate, suggestion), index): ((usize, Candidate, Suggestion), usize)| {
-                Entry {
-                    attempt: Attempt { index, slot: self.sources[rank].slot.clone(), candidate },
-                    suggestion,
-                }
-            };
-        drawn.into_iter().zip(first..).map(entry).collect()
     }
 
     /// The faults of the finding are numbered as `lines` are.
@@ -383,27 +305,5 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             return Ok(None);
         }
         Ok(Some(entries.into_iter().map(|entry| entry.attempt).collect()))
-    }
-}
-
-impl Entry {
-    fn line(&self, mode: Mode) -> Line {
-        let (Attempt { index, slot, candidate }, guard) = (&self.attempt, &self.suggestion.guard);
-        let text = match (candidate.form(), mode, guard) {
-            (Form::Assertion(claim), Mode::Mention, None) => {
-                format!("ghost var laurel'{index}: bool := {claim};")
-            }
-            (Form::Assertion(claim), Mode::Mention, Some(guard)) => {
-                format!("ghost var laurel'{index}: bool := ({guard}) && ({claim});")
-            }
-            (Form::Assertion(claim), Mode::Isolate, _) => {
-                format!("assert true by {{ assert {claim}; }}")
-            }
-            (Form::LemmaCall(_), _, Some(guard)) if !slot.in_expression => {
-                format!("if {guard} {{ {} }}", candidate.text())
-            }
-            _ => candidate.text().to_owned(),
-        };
-        Line { slot: slot.clone(), text }
     }
 }

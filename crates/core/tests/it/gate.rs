@@ -175,3 +175,19 @@ fn rewording_or_muting_an_error() {
         "assert Hidden: false;",
     ]);
 }
+
+#[test]
+fn an_invariant_is_held_to_the_same_rules() {
+    assert!(Candidate::admit_invariant("invariant 0 <= i <= n").is_ok());
+    for text in [
+        "invariant assume false; p",
+        "invariant (Axiom(); p)",
+        "invariant p decreases *",
+        "invariant p {} while q",
+        "free invariant p",
+        "invariant {:only} p",
+        "invariant p //",
+    ] {
+        assert!(Candidate::admit_invariant(text).is_err(), "{text:?} was admitted");
+    }
+}

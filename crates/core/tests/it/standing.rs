@@ -62,3 +62,8 @@ fn nothing_that_promises_nothing_or_is_not_used() {
                 lemma Failing() {} lemma Target(t: T, Failing: int) ensures Any(Failing) == t.F() { /* assume */ }";
     assert_eq!(check(text), [""; 0]);
 }
+
+#[test]
+fn its_own_missing_body() {
+    assert_eq!(check("lemma Target() ensures false"), ["`Target`, which has no body"]);
+}

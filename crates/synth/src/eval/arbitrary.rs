@@ -168,7 +168,7 @@ impl Machine<'_> {
                 .map(|ty| machine.of_type(state, &ty, owner, frame, depth + 1))
                 .collect::<Outcome<Vec<_>>>()?;
             if per_entry == 1 && machine.world % 3 == 1 {
-                values.sort();
+                values.sort_unstable();
             }
             Ok(values)
         };

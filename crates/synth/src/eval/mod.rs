@@ -6,6 +6,7 @@
 
 mod arbitrary;
 mod expressions;
+mod members;
 mod quantifiers;
 mod statements;
 mod value;

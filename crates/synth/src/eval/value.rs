@@ -67,7 +67,7 @@ impl Value {
                 Self::Set(Rc::new(elements.into_iter().collect()))
             }
             Collection::Multiset => {
-                elements.sort();
+                elements.sort_unstable();
                 Self::Multiset(elements.into())
             }
             Collection::Map | Collection::IMap => Self::Map(Rc::new(

@@ -111,7 +111,8 @@ fn matches(terms: &Terms<'_>, patterns: &[Expr]) -> Vec<(Substitution, u32)> {
             }
         }
     }
-    found.sort_by_key(|(bindings, cost)| (std::cmp::Reverse(bindings.len()), *cost));
+    found
+        .sort_by_cached_key(|(bindings, cost)| cost + 100 * (100 - bindings.len().min(100) as u32));
     found.truncate(8);
     found
 }

@@ -78,7 +78,7 @@ pub(crate) fn combinations<T: Clone>(lists: &[Vec<(T, u32)>], limit: usize) -> V
                 ([chosen.as_slice(), std::slice::from_ref(option)].concat(), total + cost)
             }));
         }
-        longer.sort_by_key(|(_, total)| *total);
+        longer.sort_by_cached_key(|(_, total)| *total);
         longer.truncate(limit);
         longer
     })

@@ -129,7 +129,7 @@ fn choices(
             found.extend(widely.then(|| (Expr::binary(Op::Div, a, &int(2)), cost + 7)));
         }
     }
-    found.sort_by_key(|(_, cost)| *cost);
+    found.sort_by_cached_key(|(_, cost)| *cost);
     let mut seen = std::collections::HashSet::new();
     found.retain(|(expr, _)| seen.insert(simplify(&terms.context, expr)));
     found
@@ -221,7 +221,7 @@ fn under_goal(
         generate(&mut material, &mut inner);
     }
     inner.retain(|idea| binding.variables.iter().all(|it| idea.expr.mentions(&it.name)));
-    inner.sort_by_key(|idea| idea.cost);
+    inner.sort_by_cached_key(|idea| idea.cost);
     let premise = match matrix(binding).kind() {
         ExprKind::Binary(Op::Implies, premise, _) => Some(premise.clone()),
         _ => None,
