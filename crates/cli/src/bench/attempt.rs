@@ -168,6 +168,7 @@ impl Search<'_, '_> {
             samples: model.map_or(usual.samples, |model| model.samples),
             seed: model.map_or(usual.seed, |model| model.seed),
             max_checks: self.checks_left().unwrap_or(usual.max_checks),
+            own_file_examples: self.setup.own_file_examples,
             // The cold run covers all that the task asks for.
             check_dependencies: false,
             ..usual

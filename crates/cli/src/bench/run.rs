@@ -81,6 +81,10 @@ struct Comparison {
     #[arg(long, value_name = "K", default_value = "10")]
     attempts: NonZeroUsize,
 
+    /// Take no examples from the file that a task is in
+    #[arg(long)]
+    no_own_file_examples: bool,
+
     /// Decides the examples of the random-examples variant
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -160,7 +164,7 @@ impl Comparison {
         let setup = |synthesiser, model| Setup {
             synthesiser,
             model,
-            own_file_examples: true,
+            own_file_examples: !self.no_own_file_examples,
             time_limit,
             max_checks,
         };
