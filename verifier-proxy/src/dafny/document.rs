@@ -16,9 +16,14 @@ use super::lsp::{Connection, Message};
 use super::project::{Scratch, without_mark};
 use super::{Job, since};
 
+const STALE: u8 = 0;
 const RUNNING: u8 = 2;
 const FAILED: u8 = 4;
 const CORRECT: u8 = 5;
+
+/// How long a server may be silent about a symbol that it has agreed to verify. That of 4.3 never
+/// starts on an iterator, or on a least or greatest predicate or lemma.
+const STARTING_PATIENCE: Duration = Duration::from_secs(5);
 
 /// How long to wait for a server to confirm that it has closed a document.
 const CLOSING_PATIENCE: Duration = Duration::from_secs(5);
@@ -102,9 +107,25 @@ impl<'a> Document<'a> {
         self.symbols.values().any(|symbol| symbol.status == RUNNING)
     }
 
+    /// Whether all has been asked, and the server is at work on none of what is left.
+    fn is_stalled(&self) -> bool {
+        let is_idle = |symbol: &Symbol| symbol.status == STALE || symbol.status >= FAILED;
+        self.ledger.resolved && self.awaited.is_none() && self.symbols.values().all(is_idle)
+    }
+
+    /// Whether the server passed over a member in scope, as that of 4.3 does one that refines another.
+    pub(super) fn has_gaps(&self) -> bool {
+        let is_due = |&member: &MemberId| self.ledger.is_due(member);
+        self.ledger.resolved && self.ledger.unsettled().iter().any(is_due)
+    }
+
     /// Takes in the server's next message. An error means that this server cannot answer.
     pub(super) async fn advance(&mut self, connection: &mut Connection) -> io::Result<()> {
-        let message = connection.receive().await?;
+        let message = if self.is_stalled() {
+            timeout(STARTING_PATIENCE, connection.receive()).await??
+        } else {
+            connection.receive().await?
+        };
         if self.awaited.is_some_and(|id| message.id == id) {
             self.awaited = None;
             if message.result != true {

@@ -82,6 +82,11 @@ impl<'a> Ledger<'a> {
         self.entries[member.0].member.is_callable
     }
 
+    /// Whether Dafny ought to have a verdict on `member`.
+    pub(super) fn is_due(&self, member: MemberId) -> bool {
+        self.is_callable(member) && !self.entries[member.0].member.skipped
+    }
+
     pub(super) fn has_errors(&self, member: MemberId) -> bool {
         !self.entries[member.0].errors.is_empty()
     }

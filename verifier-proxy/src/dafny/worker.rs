@@ -141,6 +141,9 @@ impl Worker {
         }
         document.finish(connection).await?;
         *sound = true;
+        if document.has_gaps() {
+            return Err(io::Error::other("the server passed over a member"));
+        }
         Ok(Answer::Finished(document.ledger.report(version)))
     }
 }

@@ -121,6 +121,17 @@ async fn check_options(checker: &Checker) {
     }
 }
 
+async fn check_unusual_members(checker: &Checker) {
+    let query = query(include_str!("unusual.dfy"));
+    let failing = ["Done.Promised", "Dot.Area", "Twice", "Odd", "Ones", "negative"];
+    for query in [only(&query, &[&failing[..], &["Plan.Inherited", "Thrice"]].concat()), query] {
+        let report = checker.run(&query, |_| {}).await.unwrap();
+        let failed = verdicts(&report).into_iter().filter(|(_, verdict)| *verdict != Proved);
+        assert_eq!(failed.map(|(name, _)| name).collect::<Vec<_>>(), failing, "{report:?}");
+        assert!(report.member("Thrice").is_some(), "{report:?}");
+    }
+}
+
 async fn check_all(checker: &Checker) -> Report {
     let report = check_everything(checker).await;
     check_scopes(checker).await;
@@ -172,6 +183,20 @@ async fn needs_dafny_4_3_warm_and_cold_agree() {
         errors.map(|error| (error.location.map(line), error.message.clone())).collect::<Vec<_>>()
     };
     assert_eq!(lines(&warm), lines(&cold));
+}
+
+#[tokio::test]
+async fn needs_dafny_4_every_part_of_a_member_counts() {
+    for backend in [Backend::Automatic, Backend::Cold] {
+        check_unusual_members(&checker(BEST, backend)).await;
+    }
+}
+
+#[tokio::test]
+async fn needs_dafny_4_3_every_part_of_a_member_counts() {
+    for backend in [Backend::Automatic, Backend::Cold] {
+        check_unusual_members(&checker(DAFNY_4_3, backend)).await;
+    }
 }
 
 #[tokio::test]
