@@ -1,5 +1,6 @@
 // Starts the page. One WebAssembly module, downloaded and compiled once, serves it and its workers.
 
+import { copy } from "./clipboard";
 import { Editor } from "./editor/editor";
 import start from "./playground.js";
 
@@ -11,9 +12,13 @@ try {
     return worker;
   };
   // What crates/web/src/services imports.
-  Object.assign(globalThis, { laurel: { Editor, spawnWorker } });
+  Object.assign(globalThis, { laurel: { Editor, copy, spawnWorker } });
   await start({ module_or_path: wasm });
   document.querySelector("#splash")?.remove();
+  // Only an exported site is kept for use offline, and browsers allow that only on a secure origin.
+  if (document.querySelector("meta[name=laurel-static]")) {
+    navigator.serviceWorker?.register(beside("offline.js")).catch(console.warn);
+  }
 } catch (cause) {
   document
     .querySelector("#splash p")

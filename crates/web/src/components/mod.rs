@@ -2,6 +2,7 @@
 
 pub mod alignment;
 pub mod code;
+pub mod connect;
 pub mod dialog;
 pub mod drafts;
 pub mod editor;
@@ -11,8 +12,13 @@ mod icon;
 pub mod members;
 pub mod model;
 pub mod notices;
+pub mod open;
+pub mod outline;
 pub mod panes;
 pub mod picker;
 pub mod prompt;
+pub mod qr;
+pub mod replay;
 pub mod settings;
+pub mod share;
 pub mod widgets;

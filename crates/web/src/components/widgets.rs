@@ -1,6 +1,6 @@
 //! Small pieces that hold no state of their own.
 
-use web_sys::HtmlSelectElement;
+use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 pub use super::icon::Icon;
@@ -99,4 +99,23 @@ pub fn prose(text: &str) -> Html {
         }
     };
     text.split('`').enumerate().map(part).collect()
+}
+
+/// A notice across the page, with buttons at its end.
+pub fn banner(tone: Tone, headline: &str, detail: &str, buttons: Html) -> Html {
+    html! { <div class={classes!("banner", tone.class())}>{ notice(tone, headline, detail) }{buttons}</div> }
+}
+
+/// A labelled line of text that is no prose, such as an address.
+pub fn text_field(label: &'static str, value: &UseStateHandle<String>) -> Html {
+    let set_value = value.setter();
+    let oninput = move |event: InputEvent| {
+        set_value.set(event.target_unchecked_into::<HtmlInputElement>().value());
+    };
+    html! {
+        <label class="field">
+            {label}
+            <input type="text" value={(**value).clone()} spellcheck="false" autocomplete="off" {oninput} />
+        </label>
+    }
 }

@@ -21,6 +21,8 @@ pub struct DraftHandle {
     pub open: Callback<Workspace>,
     /// Carries on with the stored draft that has this key.
     pub resume: Callback<(String, Workspace)>,
+    /// Carries on with a workspace that is saved in this slot.
+    pub switch: Callback<(Slot, Workspace)>,
 }
 
 #[hook]
@@ -64,5 +66,6 @@ pub fn use_draft() -> DraftHandle {
         generation: *generation,
         open: switch.reform(|other| (Slot::fresh(), other)),
         resume: switch.reform(|(key, other)| (Slot::of(key, &other), other)),
+        switch,
     }
 }

@@ -1,19 +1,27 @@
 //! State that lives as long as a component, joined to the services that feed it.
 
+mod answer;
 mod check;
 mod draft;
 mod model;
 mod prompt;
 mod proxy;
 mod repair;
+mod replay;
+mod session;
 mod shortcut;
+mod subject;
 mod theme;
 
+pub use answer::use_answer;
 pub use check::{Check, Progress, use_check};
 pub use draft::{DraftHandle, use_draft};
 pub use model::{ModelChoice, use_model_choice};
 pub use prompt::{Preview, use_prompt_preview};
 pub use proxy::{Connection, Proxy, own_proxy, use_proxy, use_proxy_at};
 pub use repair::{RepairHandle, use_repair};
+pub use replay::{Replay, use_replay};
+pub use session::{Opened, Session, use_session};
 pub use shortcut::use_shortcut;
+pub use subject::{Subject, use_subject};
 pub use theme::use_theme;

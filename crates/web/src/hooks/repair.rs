@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use js_sys::Date;
 use yew::prelude::*;
 
 use crate::services::engine::{self, Job};
@@ -27,7 +28,8 @@ struct Latest(Option<Rc<LiveRun>>);
 
 enum Step {
     Start(LiveRun),
-    Update(Update),
+    /// With the milliseconds since the start.
+    Update(u32, Update),
     Cancel,
 }
 
@@ -41,11 +43,13 @@ impl Reducible for Latest {
             _ => return self,
         };
         match step {
-            Step::Update(Update::Event(event)) => run.push(event),
-            Step::Update(Update::Ended(Ok(()))) => run.status = Status::Finished,
-            Step::Update(Update::Ended(Err(why))) => run.status = Status::Failed(why.to_string()),
+            Step::Update(at, Update::Event(event)) => run.push(at, event),
+            Step::Update(_, Update::Ended(Ok(()))) => run.status = Status::Finished,
+            Step::Update(_, Update::Ended(Err(why))) => {
+                run.status = Status::Failed(why.to_string())
+            }
             Step::Cancel => run.status = Status::Cancelled,
-            Step::Start(_) | Step::Update(_) => {}
+            Step::Start(_) | Step::Update(..) => {}
         }
         Rc::new(Self(Some(run.into())))
     }
@@ -60,8 +64,9 @@ pub fn use_repair() -> RepairHandle {
     let start =
         use_callback(latest.dispatcher(), move |(endpoint, search): (_, Search), latest| {
             latest.dispatch(Step::Start(LiveRun::new(search.program.clone())));
-            let latest = latest.clone();
-            let listen = move |update| latest.dispatch(Step::Update(update));
+            let (latest, began) = (latest.clone(), Date::now());
+            let listen =
+                move |update| latest.dispatch(Step::Update((Date::now() - began) as u32, update));
             running.replace(Some(engine::start(Task::Repair(endpoint, search), listen)));
         });
     let running = job.clone();

@@ -48,17 +48,24 @@ pub struct Slot {
     key: String,
     /// The program under `key` as this tab last knew it.
     seen: Option<Rc<Program>>,
+    /// Someone else's program, which is not saved until it has been edited.
+    borrowed: Option<Rc<Program>>,
 }
 
 impl Slot {
     pub fn fresh() -> Self {
         let key = format!("{DRAFT_PREFIX}{:x}", (Math::random() * 2_f64.powi(52)) as u64);
-        Self { key, seen: None }
+        Self { key, seen: None, borrowed: None }
+    }
+
+    /// A slot for the workspace of a link, which becomes a draft only once it is edited.
+    pub fn borrowing(workspace: &Workspace) -> Self {
+        Self { borrowed: Some(workspace.program.clone()), ..Self::fresh() }
     }
 
     /// The slot of a stored draft, to carry on with it.
     pub fn of(key: String, workspace: &Workspace) -> Self {
-        Self { key, seen: Some(workspace.program.clone()) }
+        Self { key, seen: Some(workspace.program.clone()), borrowed: None }
     }
 
     /// What this tab was editing before a reload or, in a new tab, the latest draft.
@@ -78,6 +85,10 @@ impl Slot {
     }
 
     pub fn save(&mut self, workspace: &Workspace) -> Saved {
+        if self.borrowed.as_ref() == Some(&workspace.program) {
+            return Saved::Yes;
+        }
+        self.borrowed = None;
         let stored = Draft { saved_at: Date::now() as u64, workspace: workspace.clone() }.encode();
         let in_browser = self.save_in_browser(workspace, &stored);
         let in_tab = Store::Tab.set(TAB_DRAFT, &stored) && Store::Tab.set(TAB_KEY, &self.key);

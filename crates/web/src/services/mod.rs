@@ -1,9 +1,11 @@
 //! What the browser and `static/script` offer, behind small Rust interfaces.
 
+pub mod clipboard;
 pub mod disk;
 pub mod drafts;
 pub mod editor;
 pub mod engine;
+pub mod site;
 pub mod storage;
 
 pub fn window() -> web_sys::Window {

@@ -50,7 +50,7 @@ pub fn marks<'a>(
 }
 
 /// Where each insertion's text lies in the patched file, without the blanks around it.
-fn inserted_spans(file: usize, insertions: &[Insertion]) -> Vec<Span> {
+pub fn inserted_spans(file: usize, insertions: &[Insertion]) -> Vec<Span> {
     let mut ordered: Vec<_> = insertions.iter().filter(|at| at.file == file).collect();
     ordered.sort_by_key(|insertion| insertion.offset);
     let mut shift = 0;

@@ -3,7 +3,9 @@
 pub mod check;
 pub mod code;
 pub mod draft;
+pub mod lemmas;
 pub mod marks;
 pub mod run;
+pub mod sharing;
 pub mod trace;
 pub mod workspace;

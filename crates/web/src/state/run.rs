@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use laurel_core::event::Event;
 use laurel_core::source::{Insertion, insert};
+use laurel_share::Moment;
 
 use super::trace::Trace;
 use super::workspace::Program;
@@ -21,7 +22,7 @@ pub struct LiveRun {
     pub program: Rc<Program>,
     pub status: Status,
     trace: Trace,
-    events: Vec<Rc<Event>>,
+    moments: Vec<Rc<Moment>>,
 }
 
 /// Events that anyone may have written. Nothing in them is shown as verified.
@@ -29,7 +30,9 @@ pub struct LiveRun {
 pub struct Recording {
     /// The program that the events claim to be about.
     pub program: Rc<Program>,
+    /// The part of `source` that has been played.
     pub trace: Trace,
+    pub source: Rc<laurel_share::Recording>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,16 +109,18 @@ impl Run {
 
 impl LiveRun {
     pub(crate) fn new(program: Rc<Program>) -> Self {
-        Self { program, status: Status::Searching, trace: Trace::default(), events: Vec::new() }
+        Self { program, status: Status::Searching, trace: Trace::default(), moments: Vec::new() }
     }
 
-    pub(crate) fn push(&mut self, event: Event) {
+    /// `at` is in milliseconds since the run began.
+    pub(crate) fn push(&mut self, at: u32, event: Event) {
         self.trace.push(event.clone());
-        self.events.push(Rc::new(event));
+        self.moments.push(Rc::new(Moment { at, event }));
     }
 
-    pub fn events(&self) -> impl Iterator<Item = &Event> {
-        self.events.iter().map(Rc::as_ref)
+    /// `None` unless the run went on to its end.
+    pub fn recording(&self) -> Option<laurel_share::Recording> {
+        laurel_share::Recording::of(self.moments.iter().map(|it| Moment::clone(it)).collect())
     }
 }
 
@@ -134,13 +139,16 @@ mod tests {
     #[test]
     fn a_run_fits_only_its_own_program_with_or_without_a_repair() {
         let mut run = LiveRun::new(program("{}"));
-        run.push(Event::Repaired(Repair {
-            member: "L".into(),
-            dafny: DafnyVersion { major: 4, minor: 11, patch: 0 },
-            hints: Vec::new(),
-            insertions: vec![Insertion { file: 0, offset: 1, text: "x".into() }],
-            leans_on: Vec::new(),
-        }));
+        run.push(
+            0,
+            Event::Repaired(Repair {
+                member: "L".into(),
+                dafny: DafnyVersion { major: 4, minor: 11, patch: 0 },
+                hints: Vec::new(),
+                insertions: vec![Insertion { file: 0, offset: 1, text: "x".into() }],
+                leans_on: Vec::new(),
+            }),
+        );
         let run = Run::Live(run.into());
         assert_eq!(run.fit(&program("{}")), Fit::Current);
         assert_eq!(run.fit(&program("{x}")), Fit::Applied(0));

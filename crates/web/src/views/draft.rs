@@ -1,5 +1,7 @@
 //! The playground on the user's own draft.
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
 use super::Playground;
@@ -9,6 +11,7 @@ use crate::components::settings::SettingsDialog;
 use crate::components::widgets::{Icon, Tone, button, notice};
 use crate::hooks::DraftHandle;
 use crate::services::drafts::Saved;
+use crate::state::run::{LiveRun, Run};
 use crate::state::workspace::Workspace;
 
 #[derive(PartialEq, Properties)]
@@ -16,8 +19,15 @@ pub struct Props {
     pub draft: DraftHandle,
 }
 
+#[derive(PartialEq, Properties)]
+pub struct ViewProps {
+    pub draft: DraftHandle,
+    pub earlier: Option<Run>,
+    pub on_run: Callback<Rc<LiveRun>>,
+}
+
 #[component]
-pub fn DraftView(Props { draft }: &Props) -> Html {
+pub fn DraftView(ViewProps { draft, earlier, on_run }: &ViewProps) -> Html {
     let unsaved = match draft.saved {
         Saved::Yes => None,
         Saved::InTabOnly => Some("This draft is kept only until you close the tab."),
@@ -26,8 +36,7 @@ pub fn DraftView(Props { draft }: &Props) -> Html {
     let advice = "The browser's storage is full or switched off: download your files, or delete \
                   old drafts.";
     // A key counts only among keyed siblings, so the playground is a list of one.
-    let playground =
-        html! { <Playground key={draft.generation} workspace={draft.workspace.clone()} /> };
+    let playground = html! { <Playground key={draft.generation} workspace={draft.workspace.clone()} earlier={earlier.clone()} {on_run} /> };
     html! {
         <>
             if let Some(unsaved) = unsaved {

@@ -1,7 +1,17 @@
 //! What can fill the page under the masthead.
 
 mod draft;
+mod embed;
 mod playground;
+mod presenter;
+mod sharing;
+mod similarity;
+mod variants;
 
 pub use draft::{DraftActions, DraftView};
+pub use embed::Embed;
 pub use playground::Playground;
+pub use presenter::Presenter;
+pub use sharing::{SharingActions, session_notices};
+pub use similarity::SimilarityView;
+pub use variants::VariantsView;

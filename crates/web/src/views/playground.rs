@@ -18,7 +18,7 @@ use crate::hooks::{
     RepairHandle, use_check, use_model_choice, use_proxy, use_repair, use_shortcut,
 };
 use crate::state::marks::marks;
-use crate::state::run::{Fit, LiveRun, Recording, Run};
+use crate::state::run::{Fit, LiveRun, Run};
 use crate::state::workspace::{Change, Workspace};
 use crate::worker::protocol::Search;
 
@@ -27,14 +27,14 @@ pub struct Props {
     pub workspace: UseReducerHandle<Workspace>,
     /// Shown in the panes until the user runs a repair of their own.
     #[prop_or_default]
-    pub recording: Option<Rc<Recording>>,
+    pub earlier: Option<Run>,
     /// Hears of each live run once it has stopped.
     #[prop_or_default]
     pub on_run: Callback<Rc<LiveRun>>,
 }
 
 #[component]
-pub fn Playground(Props { workspace, recording, on_run }: &Props) -> Html {
+pub fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
     let proxy = use_proxy();
     let program = &workspace.program;
     let endpoint = proxy.endpoint(program.dafny);
@@ -53,6 +53,7 @@ pub fn Playground(Props { workspace, recording, on_run }: &Props) -> Html {
             report: check.findings().map(|findings| findings.report.clone()),
             examples: Rc::clone(&examples),
             variant: *variant,
+            synthesise: true,
             model: model.as_ref().and_then(|choice| choice.access.clone()),
         };
         (endpoint, search)
@@ -63,7 +64,7 @@ pub fn Playground(Props { workspace, recording, on_run }: &Props) -> Html {
     use_shortcut(is_repair_key, start.clone().unwrap_or_default());
     use_shortcut(|key| key.key() == "Escape", repair.cancel.clone());
 
-    let run = repair.run.clone().map(Run::Live).or_else(|| recording.clone().map(Run::Recorded));
+    let run = repair.run.clone().map(Run::Live).or_else(|| earlier.clone());
     let fit = run.as_ref().map(|run| run.fit(program)).unwrap_or_default();
     let cancel = repair.cancel.clone();
     use_effect_with(fit == Fit::Outdated, move |&outdated| {

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use laurel_api::Info;
 use laurel_core::diagnostic::Diagnostic;
-use laurel_core::event::Event;
-use laurel_core::model::Variant;
+use laurel_core::event::{Alignment, Event};
+use laurel_core::model::{Prompt, Variant};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{DafnyVersion, MemberVerdict, Report, VerifierError};
 use serde::{Deserialize, Serialize};
@@ -37,12 +37,15 @@ pub enum Task {
     Repair(Endpoint, Search),
     /// Answers with the one `Prompted` event that the search would begin with.
     Prompt(Endpoint, Search),
+    /// Builds the six prompts for a member and its error, with no Dafny.
+    Prompts(Rc<Program>, String, Diagnostic),
+    Align(Rc<str>, Rc<str>),
 }
 
 impl Task {
     /// Whether the task may compute for long enough to hold up those that follow each keystroke.
     pub fn is_long(&self) -> bool {
-        matches!(self, Self::Repair(..) | Self::Prompt(..))
+        matches!(self, Self::Repair(..) | Self::Prompt(..) | Self::Prompts(..))
     }
 }
 
@@ -63,6 +66,8 @@ pub struct Search {
     /// Files that are no part of the program, to take examples from.
     pub examples: Rc<Vec<SourceFile>>,
     pub variant: Variant,
+    /// Without the synthesiser, every candidate is the model's.
+    pub synthesise: bool,
     /// The model is asked only if this is present.
     pub model: Option<ModelAccess>,
 }
@@ -84,6 +89,9 @@ pub enum Update {
     Verdict(MemberVerdict),
     Checked(Findings),
     Event(Event),
+    /// In the order of `Variant::ALL`, or none if the member has no place for a hint.
+    Prompts(Vec<Prompt>),
+    Aligned(Alignment),
     /// The last update of every job that is not cancelled.
     Ended(Result<(), VerifierError>),
 }

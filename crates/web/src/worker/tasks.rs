@@ -3,7 +3,11 @@
 use futures_util::future::{AbortHandle, Abortable};
 use laurel_core::diagnostic::{Diagnostic, Severity};
 use laurel_core::event::{Ending, Event};
+use laurel_core::model::Variant;
+use laurel_core::prompt::preview;
+use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Job, Settings, Tools, repair};
+use laurel_core::similarity::align;
 use laurel_core::source::{Location, SourceFile};
 use laurel_core::standing::leans_on;
 use laurel_core::verify::{Budget, MemberVerdict, Priority, Query, Scope, Verifier, VerifierError};
@@ -34,6 +38,12 @@ pub(super) async fn perform(task: Task, send: &dyn Fn(Update)) -> Result<(), Ver
         Task::Prompt(endpoint, request) => {
             send(Update::Event(first_prompt(&endpoint, request).await?));
         }
+        Task::Prompts(program, member, error) => {
+            let seed = Settings::default().seed;
+            let prompt = |variant| preview(&program.files, &member, &error, variant, seed);
+            send(Update::Prompts(Variant::ALL.into_iter().map_while(prompt).collect()));
+        }
+        Task::Align(left, right) => send(Update::Aligned(align(&left, &right))),
     }
     Ok(())
 }
@@ -72,7 +82,7 @@ async fn check(
 
 async fn search(
     endpoint: &Endpoint,
-    Search { program, member, report, examples, variant, model }: Search,
+    Search { program, member, report, examples, variant, synthesise, model }: Search,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<(), VerifierError> {
     let model = model.map(|access| ProxyModel { endpoint, access });
@@ -84,8 +94,17 @@ async fn search(
         examples: &examples,
         settings: Settings { options, variant, alternatives: ALTERNATIVES, ..Settings::default() },
     };
-    let tools = Tools { verifier: endpoint, model: model.as_ref(), proposer: &Synthesiser };
+    let proposer: &dyn Proposer = if synthesise { &Synthesiser } else { &Silent };
+    let tools = Tools { verifier: endpoint, model: model.as_ref(), proposer };
     repair(job, tools, on_event).await.map(drop)
+}
+
+struct Silent;
+
+impl Proposer for Silent {
+    fn suggest<'a>(&'a self, _: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
+        Box::new(std::iter::empty())
+    }
 }
 
 /// Runs the search with no model as far as its first prompt, which is therefore the exact one.

@@ -41,7 +41,7 @@ pub fn CandidatesPane(Props { run, fit, on_apply }: &Props) -> Html {
         let purpose = "Hints are proposed, and Dafny checks each. Press Repair to see.";
         return pane("3", "Candidates", None, blank("Which hint makes it verify?", purpose));
     };
-    let trace = run.trace();
+    let (trace, omitted) = (run.trace(), run.omitted());
     let repairs = (0..trace.repairs.len()).map(|i| repair_card(run, *fit, i, on_apply.as_ref()));
     let group = |(title, unasked, keep): (&'static str, usize, Keep)| {
         let waiting = keep(None) && run.is_searching();
@@ -61,9 +61,12 @@ pub fn CandidatesPane(Props { run, fit, on_apply }: &Props) -> Html {
                 { notice(Tone::Caution, "The model did not help.", reason) }
             }
             { for GROUPS.map(group) }
+            if omitted > 0 {
+                <p class="muted">{ count(omitted, "more candidate") }{" did not help. The link leaves out such bulk."}</p>
+            }
         </>
     };
-    pane("3", "Candidates", Some(format!("{} proposed", trace.candidates.len())), body)
+    pane("3", "Candidates", Some(format!("{} proposed", trace.candidates.len() + omitted)), body)
 }
 
 #[derive(PartialEq, Properties)]
@@ -99,7 +102,7 @@ fn Group(GroupProps { title, unasked, candidates }: &GroupProps) -> Html {
     }
 }
 
-fn row(Candidate { proposal, judgement }: &Candidate) -> Html {
+pub fn row(Candidate { proposal, judgement }: &Candidate) -> Html {
     let (class, icon, reason) = match judgement {
         Some(Judgement::Failed(reason)) => ("bad", Icon::Cross, reason.as_str()),
         Some(Judgement::Refused(reason)) => ("caution", Icon::Alert, reason.as_str()),

@@ -7,11 +7,13 @@ mod placeholder;
 
 use yew::prelude::*;
 
-pub use candidates::CandidatesPane;
+pub use candidates::{CandidatesPane, row as candidate_row};
 pub use examples::ExamplesPane;
+pub use outcome::{outcome, repair_card};
 pub use placeholder::PlaceholderPane;
 
-use super::widgets::{Tone, notice};
+use super::replay::replay_bar;
+use crate::hooks::use_replay;
 use crate::state::run::{Fit, Run};
 
 #[derive(PartialEq, Properties)]
@@ -27,11 +29,13 @@ pub struct Props {
 
 #[component]
 pub fn Panes(Props { run, fit, on_apply }: &Props) -> Html {
+    let replay = use_replay(run.clone());
+    let run = &replay.run;
     let outdated = *fit == Fit::Outdated;
     html! {
         <>
             if run.as_ref().is_some_and(Run::is_recorded) {
-                { notice(Tone::Caution, "This is a recording.", "Dafny has not checked it here.") }
+                { replay_bar(&replay) }
             }
             <div class={classes!("panes", outdated.then_some("outdated"), run.is_none().then_some("idle"))}>
                 <PlaceholderPane run={run.clone()} />

@@ -1,0 +1,79 @@
+//! Opens a link that was made anywhere, or a recording file.
+
+use laurel_share::{Address, Snapshot, link};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use super::dialog::Dialog;
+use super::widgets::{Icon, Tone, button, notice, text_field};
+use crate::services::disk;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    /// Gets the snapshot and, if it came as a link, that link's fragment.
+    pub on_open: Callback<(Snapshot, String)>,
+    pub on_close: Callback<()>,
+}
+
+#[component]
+pub fn OpenDialog(Props { on_open, on_close }: &Props) -> Html {
+    let text = use_state(String::new);
+    let refusal = use_state(|| None::<String>);
+    let picker = use_node_ref();
+    let refuse = refusal.setter();
+    use_effect_with((*text).clone(), move |_| refuse.set(None));
+
+    let (on_open, close, refuse) = (on_open.clone(), on_close.clone(), refusal.setter());
+    let finish = Callback::from(move |result: Result<_, String>| match result {
+        Ok(opened) => {
+            close.emit(());
+            on_open.emit(opened);
+        }
+        Err(why) => refuse.set(Some(why)),
+    });
+    let pasted = text.clone();
+    let onsubmit = finish.reform(move |event: SubmitEvent| {
+        event.prevent_default();
+        let snapshot = link::decode(&pasted).map_err(|why| why.to_string())?;
+        let fragment = link::encode(&snapshot).unwrap_or_default();
+        Ok((snapshot, fragment))
+    });
+    let onchange = move |event: Event| {
+        let (picker, finish) = (event.target_unchecked_into::<HtmlInputElement>(), finish.clone());
+        let Some(file) = picker.files().and_then(|files| files.get(0)) else { return };
+        spawn_local(async move {
+            let read = disk::read(&file).await.and_then(|file| {
+                Snapshot::from_json(&file.text).map_err(|why| format!("{}: {why}", file.name))
+            });
+            picker.set_value("");
+            finish.emit(read.map(|snapshot| (snapshot, String::new())));
+        });
+    };
+    let hidden_picker = picker.clone();
+    let pick = Callback::from(move |()| {
+        hidden_picker.cast::<HtmlInputElement>().inspect(|picker| picker.click());
+    });
+    let is_local = text.parse::<Address>().is_ok_and(|address| address.is_localhost());
+    html! {
+        <Dialog title="Open a link or a recording" {on_close}>
+            <form {onsubmit}>
+                { text_field("Link", &text) }
+                <p class="muted">
+                    {"It may come from any playground, even one that is gone: nothing is fetched. Your draft is kept."}
+                </p>
+                if is_local {
+                    { notice(Tone::Plain, "This link points at localhost,", "its author's own computer. It opens here all the same.") }
+                }
+                if let Some(why) = &*refusal {
+                    { notice(Tone::Bad, "", why) }
+                }
+                <div class="buttons">
+                    { button("", Icon::Folder, "Open a recording…", pick) }
+                    <button class="primary">{"Open the link"}</button>
+                </div>
+                <input ref={picker} type="file" accept=".json" hidden=true {onchange} />
+            </form>
+        </Dialog>
+    }
+}

@@ -1,0 +1,165 @@
+//! The program as a link, a bug report, an iframe or a recording file.
+
+use laurel_core::diagnostic::Diagnostic;
+use laurel_share::{Address, Snapshot, link, markdown};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use super::dialog::Dialog;
+use super::qr::Qr;
+use super::widgets::{Icon, Tone, button, notice, text_field};
+use crate::hooks::use_subject;
+use crate::services::{clipboard, disk, site};
+use crate::state::run::{Fit, Run};
+use crate::state::workspace::Workspace;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub workspace: Workspace,
+    pub run: Option<Run>,
+    pub on_close: Callback<()>,
+}
+
+#[component]
+pub fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
+    let subject = use_subject(workspace);
+    let with_run = use_state(|| false);
+    let typed_address = use_state(|| site::link_address().to_string());
+    let typed = typed_address.parse::<Address>();
+    use_effect_with(typed.clone().ok(), |address| site::choose_link_address(address.as_ref()));
+    let address = typed.clone().unwrap_or_else(|_| site::own_address());
+
+    let fit = run.as_ref().map_or(Fit::Outdated, |run| run.fit(&workspace.program));
+    let recorded = run.as_ref().filter(|_| fit != Fit::Outdated).and_then(Run::snapshot);
+    let (snapshot, problems) = match recorded.clone().filter(|_| *with_run) {
+        Some(recorded) => (recorded, Vec::new()),
+        None => {
+            let answered = subject.check.findings().map(|_| subject.check.problems().cloned());
+            (subject.snapshot, answered.into_iter().flatten().collect())
+        }
+    };
+    let about_run = match fit {
+        _ if recorded.is_none() => "Once a repair of this text has run, it can go along.",
+        Fit::Applied(_) => "With it, the link opens the program as it was before the hint.",
+        _ => "Readers see it as a recording, and can replay it.",
+    };
+    let (checked, set_with_run) = (*with_run && recorded.is_some(), with_run.setter());
+    html! {
+        <Dialog title="Share" wide=true {on_close}>
+            <div class="share">
+                <div>
+                    <Forms address={address.clone()} snapshot={snapshot.clone()} {problems} recorded={recorded.clone()} />
+                    <div>
+                        <label class="switch">
+                            <input type="checkbox" {checked} disabled={recorded.is_none()}
+                                onchange={move |_| set_with_run.set(!checked)} />
+                            <span>{"Include the recorded run"}</span>
+                        </label>
+                        <p class="muted">{about_run}</p>
+                    </div>
+                    { text_field("Playground to open it in", &typed_address) }
+                    if let Err(why) = typed {
+                        { notice(Tone::Bad, "", &why.to_string()) }
+                    }
+                    { localhost_notice(&address) }
+                </div>
+                <Qr {address} {snapshot} />
+            </div>
+        </Dialog>
+    }
+}
+
+pub fn localhost_notice(address: &Address) -> Option<Html> {
+    let advice = "On another computer it opens nothing by itself, but it can be pasted under Open \
+                  in any playground, or given to `laurel fix`.";
+    address.is_localhost().then(|| notice(Tone::Caution, "This link points at localhost.", advice))
+}
+
+#[derive(PartialEq, Properties)]
+struct FormsProps {
+    address: Address,
+    snapshot: Snapshot,
+    problems: Vec<Diagnostic>,
+    /// The program with its run, whether or not `snapshot` has that.
+    recorded: Option<Snapshot>,
+}
+
+/// The link, and a button for each form.
+#[component]
+fn Forms(FormsProps { address, snapshot, problems, recorded }: &FormsProps) -> Html {
+    let news = use_state(Html::default);
+    let report = markdown::report(snapshot, problems, address);
+    let fragment = link::encode(snapshot);
+    let clear = news.setter();
+    use_effect_with((address.clone(), fragment.clone()), move |_| clear.set(Html::default()));
+
+    let copier = |what: &'static str, text: String| {
+        let news = news.setter();
+        Callback::from(move |()| {
+            let (copied, news, text) = (clipboard::copy(&text), news.clone(), text.clone());
+            spawn_local(async move { news.set(copy_news(what, text, copied.await)) });
+        })
+    };
+    let save = recorded.clone().map(|recorded| {
+        let news = news.setter();
+        let save = Callback::from(move |()| match recorded.to_json() {
+            Ok(json) => disk::download(&file_name(&recorded), &json),
+            Err(why) => news.set(notice(Tone::Bad, "It was not saved.", &why.to_string())),
+        });
+        button("", Icon::Download, "Save the recording", save)
+    });
+    let select = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+    let field = match &fragment {
+        Ok(fragment) => html! {
+            <div>
+                <label class="field">
+                    {"Link"}<input type="text" readonly=true value={address.link(fragment)} onfocus={select} />
+                </label>
+                <p class="muted">
+                    { address.link(fragment).len() }
+                    {" characters. The files, the Dafny version and the options are in the link itself; no server keeps them."}
+                </p>
+            </div>
+        },
+        Err(why) => notice(Tone::Bad, "There is no link.", &why.to_string()),
+    };
+    html! {
+        <>
+            {field}
+            <div class="forms">
+                if let Ok(fragment) = &fragment {
+                    { button("primary", Icon::Link, "Copy link", copier("link", address.link(fragment))) }
+                }
+                { button("", Icon::Copy, "Copy as Markdown", copier("report", report)) }
+                if let Ok(fragment) = &fragment {
+                    { button("", Icon::Copy, "Copy as iframe", copier("iframe", iframe(address, fragment))) }
+                }
+                {save}
+            </div>
+            <div class="news" role="status">{ (*news).clone() }</div>
+        </>
+    }
+}
+
+fn copy_news(what: &str, text: String, copied: bool) -> Html {
+    if copied {
+        return notice(Tone::Plain, &format!("Copied the {what}."), "");
+    }
+    html! {
+        <>
+            { notice(Tone::Caution, "The browser would not copy.", "Select this text and copy it.") }
+            <pre class="to-copy" tabindex="0">{text}</pre>
+        </>
+    }
+}
+
+fn iframe(address: &Address, fragment: &str) -> String {
+    format!(
+        r#"<iframe src="{address}?view=embed#{fragment}" title="A Dafny proof in Laurel Playground" width="100%" height="600" loading="lazy"></iframe>"#
+    )
+}
+
+fn file_name(recorded: &Snapshot) -> String {
+    format!("{}.laurel.json", recorded.target.as_deref().unwrap_or("recording"))
+}

@@ -1,0 +1,94 @@
+//! Where the page stands: its address, and whether it is an exported site with no proxy of its own.
+
+use gloo_net::http::Request;
+use laurel_share::{Address, Snapshot};
+use wasm_bindgen::JsValue;
+use web_sys::Url;
+
+use super::storage::Store;
+use super::{document, window};
+
+const PROXY_KEY: &str = "laurel.proxy";
+const LINK_ADDRESS_KEY: &str = "laurel.link-address";
+
+/// Whether `laurel export` wrote this page.
+pub fn is_static() -> bool {
+    matches!(document().query_selector("meta[name=laurel-static]"), Ok(Some(_)))
+}
+
+/// The proxy that the reader has pointed a static site at. A link can never set it, since their
+/// drafts are sent there to be checked.
+pub fn chosen_proxy() -> Option<String> {
+    Store::Browser.get(PROXY_KEY)
+}
+
+pub fn choose_proxy(address: Option<&str>) {
+    remember(PROXY_KEY, address);
+}
+
+/// A static site's recording of the gallery's example `id`.
+pub async fn example_recording(id: &str) -> Option<Snapshot> {
+    let response = Request::get(&format!("recordings/{id}.json")).send().await.ok()?;
+    Snapshot::from_json(&response.text().await.ok()?).ok()
+}
+
+pub fn own_address() -> Address {
+    url().href().parse().expect("a page with WebAssembly was fetched over HTTP")
+}
+
+/// The playground that links made here open in: this one, unless the user has named another.
+pub fn link_address() -> Address {
+    let chosen = Store::Browser.get(LINK_ADDRESS_KEY).and_then(|text| text.parse().ok());
+    chosen.unwrap_or_else(own_address)
+}
+
+pub fn choose_link_address(address: Option<&Address>) {
+    let other = address.filter(|&address| *address != own_address());
+    remember(LINK_ADDRESS_KEY, other.map(Address::to_string).as_deref());
+}
+
+pub fn origin() -> String {
+    url().origin()
+}
+
+/// With its `#`, or empty.
+pub fn fragment() -> String {
+    url().hash()
+}
+
+pub fn set_fragment(fragment: &str) {
+    rewrite(|url| url.set_hash(fragment));
+}
+
+/// The `view` of the address's query.
+pub fn view() -> String {
+    url().search_params().get("view").unwrap_or_default()
+}
+
+pub fn set_view(name: &str) {
+    rewrite(|url| match name {
+        "" => url.search_params().delete("view"),
+        _ => url.search_params().set("view", name),
+    });
+}
+
+fn url() -> Url {
+    let href = window().location().href().unwrap_or_default();
+    Url::new(&href).expect("the page's address is a URL")
+}
+
+/// Changes the address bar, with no new entry in the history and no `hashchange`.
+fn rewrite(change: impl FnOnce(&Url)) {
+    let url = url();
+    change(&url);
+    if let Ok(history) = window().history() {
+        history.replace_state_with_url(&JsValue::NULL, "", Some(&url.href())).ok();
+    }
+}
+
+fn remember(key: &str, value: Option<&str>) {
+    Store::Browser.remove(key);
+    if let Some(value) = value {
+        Store::Browser.set(key, value);
+    }
+}

@@ -1,0 +1,61 @@
+//! Between what the page holds and what a link or a recording file holds.
+
+use std::rc::Rc;
+
+use laurel_share::Snapshot;
+
+use super::run::{Recording, Run};
+use super::workspace::{Program, Workspace};
+
+impl Program {
+    pub fn snapshot(&self, target: Option<String>) -> Snapshot {
+        let Self { files, dafny, options } = self.clone();
+        Snapshot { files, target, dafny, options, recording: None }
+    }
+}
+
+impl Workspace {
+    /// What a snapshot opens as. Nothing of the reader's goes into it.
+    pub fn of_snapshot(snapshot: Snapshot) -> (Self, Option<Run>) {
+        let Snapshot { files, target, dafny, options, recording } = snapshot;
+        let workspace = Self { target, ..Self::new(Program { files, dafny, options }) };
+        let run = recording.map(|source| Run::recorded(workspace.program.clone(), source));
+        let diagnosis = run.as_ref().and_then(|run| run.trace().diagnosis.as_ref());
+        let active = diagnosis.map_or(0, |diagnosis| diagnosis.member.location.file);
+        (Self { active, ..workspace }, run)
+    }
+}
+
+impl Run {
+    pub fn recorded(program: Rc<Program>, source: laurel_share::Recording) -> Self {
+        let trace = source.events().cloned().collect();
+        Self::Recorded(Rc::new(Recording { program, trace, source: source.into() }))
+    }
+
+    /// The program as it was before the run, with the run. `None` unless it went on to its end.
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        let recording = match self {
+            Self::Live(run) => run.recording()?,
+            Self::Recorded(recording) => laurel_share::Recording::clone(&recording.source),
+        };
+        let (dafny, member) = recording.diagnosis()?;
+        let program = self.program().snapshot(Some(member.name.clone()));
+        Some(Snapshot { dafny: Some(dafny), recording: Some(recording), ..program })
+    }
+
+    /// How many candidates a link left out.
+    pub fn omitted(&self) -> usize {
+        match self {
+            Self::Recorded(recording) if !self.is_searching() => recording.source.omitted,
+            _ => 0,
+        }
+    }
+}
+
+impl Recording {
+    /// As it stood after this many moments.
+    pub fn played_to(&self, moments: usize) -> Self {
+        let trace = self.source.events().take(moments).cloned().collect();
+        Self { program: self.program.clone(), trace, source: self.source.clone() }
+    }
+}

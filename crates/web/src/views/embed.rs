@@ -1,0 +1,54 @@
+//! A link's program in an iframe. It reads and writes no drafts, and keeps a recorded answer out
+//! of sight until the reader asks for it.
+
+use laurel_share::{Snapshot, link};
+use yew::prelude::*;
+
+use super::Playground;
+use crate::components::widgets::{Icon, Tone, button, notice};
+use crate::services::site;
+use crate::state::workspace::Workspace;
+
+#[component]
+pub fn Embed() -> Html {
+    match link::decode(&site::fragment()) {
+        Ok(snapshot) => html! { <Embedded {snapshot} /> },
+        Err(why) => {
+            html! { <main>{ notice(Tone::Bad, "The link did not open.", &why.to_string()) }</main> }
+        }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct Props {
+    snapshot: Snapshot,
+}
+
+#[component]
+fn Embedded(Props { snapshot }: &Props) -> Html {
+    let opened = use_memo((), |()| Workspace::of_snapshot(snapshot.clone()));
+    let (original, recording) = &*opened;
+    let workspace = use_reducer(|| original.clone());
+    let revealed = use_state(|| false);
+
+    let fragment = if workspace.program == original.program {
+        link::encode(snapshot)
+    } else {
+        link::encode(&workspace.program.snapshot(workspace.target.clone()))
+    };
+    let href = site::own_address().link(&fragment.unwrap_or_default());
+    let (earlier, reveal) = (recording.clone().filter(|_| *revealed), revealed.clone());
+    let label = if *revealed { "Hide the recorded run" } else { "Show the recorded run" };
+    html! {
+        <main class="embed">
+            <header>
+                <h1><img src="icon.svg" alt="" />{"Laurel"}</h1>
+                if recording.is_some() {
+                    { button("link", Icon::Play, label, Callback::from(move |()| reveal.set(!*reveal))) }
+                }
+                <a {href} target="_blank" rel="noopener">{"Open in the playground"}</a>
+            </header>
+            <Playground {workspace} {earlier} />
+        </main>
+    }
+}

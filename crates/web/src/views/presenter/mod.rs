@@ -1,0 +1,145 @@
+//! The technique one step at a time, in type that the back row can read.
+
+mod keys;
+mod slides;
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use self::keys::{Move, Position, use_keys};
+use self::slides::SLIDES;
+use crate::components::dialog::Dialog;
+use crate::components::qr::Qr;
+use crate::components::share::localhost_notice;
+use crate::components::widgets::{Icon, Tone, badge, button, icon_button, notice};
+use crate::hooks::{Connection, Progress, Subject, use_proxy, use_repair, use_subject};
+use crate::services::site;
+use crate::state::run::{Fit, LiveRun, Run};
+use crate::state::workspace::Workspace;
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub workspace: Workspace,
+    /// Presented if it is about this workspace. Otherwise a repair is run, with no model.
+    pub run: Option<Run>,
+    pub on_run: Callback<Rc<LiveRun>>,
+    pub on_close: Callback<()>,
+}
+
+#[component]
+pub fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> Html {
+    let connection = use_proxy().connection;
+    let subject = use_subject(workspace);
+    let repair = use_repair();
+    let position = use_reducer(Position::default);
+    let dispatcher = position.dispatcher();
+    let go = Callback::from(move |step| dispatcher.dispatch(step));
+    use_keys(go.clone());
+
+    let given = run.clone().filter(|run| is_about(run, workspace));
+    let run = repair.run.clone().map(Run::Live).or(given);
+    let start = subject.request.clone().map(|it| repair.start.reform(move |()| it.clone()));
+    let first_start = start.clone().filter(|_| run.is_none());
+    use_effect_with(first_start.is_some(), move |_| first_start.unwrap_or_default().emit(()));
+    let on_run = on_run.clone();
+    use_effect_with(repair.run.clone().filter(|_| !repair.is_searching()), move |stopped| {
+        stopped.iter().for_each(|run| on_run.emit(run.clone()));
+    });
+
+    // The slide takes the focus, so that the up and down keys scroll it.
+    let stage = use_node_ref();
+    use_effect_with((stage.clone(), *position), |(stage, _)| {
+        if let Some(stage) = stage.cast::<web_sys::HtmlElement>() {
+            stage.set_scroll_top(0);
+            stage.focus().ok();
+        }
+    });
+
+    let slide = &SLIDES[position.slide];
+    let (headline, body) = match &run {
+        _ if position.shows_link => ("Try it yourself.", link_slide(&subject, run.as_ref())),
+        Some(run) => (slide.headline, (slide.draw)(run)),
+        None => (slide.headline, why_no_run(&subject, &connection)),
+    };
+    let tab = |(index, slide): (usize, &slides::Slide)| {
+        let current = (index == position.slide && !position.shows_link).then_some("step");
+        html! {
+            <button class="quiet" aria-current={current} onclick={go.reform(move |_| Move::To(index))}>
+                <span class="step" aria-hidden="true">{index + 1}</span><span class="name">{slide.name}</span>
+            </button>
+        }
+    };
+    let is_recorded = run.as_ref().is_some_and(Run::is_recorded);
+    html! {
+        <div class="presenter">
+            <Dialog title="Presenter" {on_close}>
+                <nav aria-label="Steps">{ for SLIDES.iter().enumerate().map(tab) }</nav>
+                <h3 aria-live="polite">{headline}</h3>
+                <div class="slide" ref={stage} tabindex="0" role="group" aria-label="Slide">{body}</div>
+                <footer>
+                    { run.as_ref().map(provenance) }
+                    { start.filter(|_| is_recorded).map(|start| button("link", Icon::Spark, "Run it live", start)) }
+                    <span class="keys muted">{"← → step · Q link · Esc leave"}</span>
+                    { icon_button(Icon::Qr, "Show the link as a QR code", go.reform(|()| Move::Link)) }
+                    { icon_button(Icon::Back, "Previous step", go.reform(|()| Move::Back)) }
+                    { icon_button(Icon::Forward, "Next step", go.reform(|()| Move::Forward)) }
+                </footer>
+            </Dialog>
+        </div>
+    }
+}
+
+/// Whether the run has ended, and is of this program and of the member that the user chose.
+fn is_about(run: &Run, workspace: &Workspace) -> bool {
+    let (trace, fit) = (run.trace(), run.fit(&workspace.program));
+    let is_chosen = workspace.target.as_ref().is_none_or(|target| trace.is_about(target));
+    trace.ending.is_some() && (matches!(fit, Fit::Applied(_)) || fit == Fit::Current && is_chosen)
+}
+
+fn provenance(run: &Run) -> Html {
+    let dafny = run.trace().diagnosis.as_ref().map(|it| format!(", Dafny {}", it.dafny));
+    let dafny = dafny.unwrap_or_default();
+    match run {
+        Run::Recorded(_) => badge(Tone::Caution, &format!("Recording{dafny}")),
+        Run::Live(_) if run.is_searching() => badge(Tone::Busy, &format!("Live{dafny}")),
+        Run::Live(_) => badge(Tone::Plain, &format!("Live{dafny}")),
+    }
+}
+
+fn why_no_run(subject: &Subject, connection: &Connection) -> Html {
+    let advice = "Pick an example, or open a link with a recorded run.";
+    match (connection, &subject.check.progress) {
+        (Connection::Absent, _) => notice(Tone::Plain, "There is no Dafny here to run.", advice),
+        (Connection::Down(why), _) => notice(Tone::Bad, why, ""),
+        (_, Progress::Failed(why)) => notice(Tone::Bad, "Not checked.", &why.to_string()),
+        (_, Progress::Done(found)) if !found.report.resolved => {
+            notice(Tone::Caution, "Dafny cannot read the program.", "Fix it in the playground.")
+        }
+        _ if subject.snapshot.files.iter().all(|file| file.text.trim().is_empty()) => {
+            notice(Tone::Plain, "The file is empty.", advice)
+        }
+        (_, Progress::Done(_)) if subject.target.is_none() => {
+            notice(Tone::Plain, "There is no failing proof to present.", advice)
+        }
+        _ => notice(Tone::Busy, "Dafny is checking…", ""),
+    }
+}
+
+/// The audience gets the proof as it failed, even if the hint has been applied since.
+fn link_slide(subject: &Subject, run: Option<&Run>) -> Html {
+    let snapshot = run.and_then(Run::snapshot).unwrap_or_else(|| subject.snapshot.clone());
+    let address = site::link_address();
+    html! {
+        <div class="link-slide">
+            <Qr address={address.clone()} {snapshot} />
+            <div>
+                <p><code>{ address.to_string() }</code></p>
+                { localhost_notice(&address) }
+                if address.is_localhost() {
+                    <p class="muted">{"Under Share, name the address at which the room reaches a playground."}</p>
+                }
+            </div>
+        </div>
+    }
+}
