@@ -9,6 +9,7 @@ mod bench;
 mod completions;
 mod diff;
 mod doctor;
+mod export;
 mod fix;
 mod installation;
 mod model;
@@ -17,6 +18,7 @@ mod project;
 mod save;
 mod serve;
 mod setup;
+mod share;
 mod signal;
 mod units;
 
@@ -37,6 +39,8 @@ struct Cli {
 enum Command {
     Serve(Box<serve::Arguments>),
     Fix(Box<fix::Arguments>),
+    Share(share::Arguments),
+    Export(export::Arguments),
     Setup(setup::Arguments),
     Doctor(doctor::Arguments),
     Bench(bench::Arguments),
@@ -55,6 +59,8 @@ async fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Serve(arguments) => serve::run(*arguments).await,
         Command::Fix(arguments) => fix::run(*arguments).await,
+        Command::Share(arguments) => share::run(arguments),
+        Command::Export(arguments) => export::run(arguments).await,
         Command::Setup(arguments) => setup::run(arguments).await,
         Command::Doctor(arguments) => doctor::run(arguments).await,
         Command::Bench(arguments) => bench::run(arguments).await,

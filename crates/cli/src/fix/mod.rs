@@ -4,12 +4,13 @@
 //! that no signal interrupts.
 
 pub(crate) mod driver;
+mod link;
 pub(crate) mod outcome;
 pub(crate) mod selection;
 pub(crate) mod terminal;
 pub(crate) mod workspace;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -25,6 +26,7 @@ use crate::model::ModelArguments;
 use crate::project::{self, shown};
 use crate::{BAD_INPUT, diff, installation, save, signal, units};
 use driver::Driver;
+use link::Link;
 use outcome::{FileOutcome, Remark, Run, Standing, Status};
 use selection::Selection;
 use terminal::Progress;
@@ -36,12 +38,15 @@ use workspace::Workspace;
 /// left unproved; and with 2 on bad input or set-up.
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Dafny files, folders or dfyconfig.toml files
+    /// Dafny files, folders or dfyconfig.toml files; or one playground link
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Put the hints into the files
+    /// Put the hints into the files; a link's files are first saved in a new folder
     #[arg(long)]
     write: bool,
+    /// Check a link's program even if there is no sandbox for it
+    #[arg(long)]
+    no_sandbox: bool,
     /// Print the result as JSON instead of a diff
     #[arg(long)]
     json: bool,
@@ -89,7 +94,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     let output = match arguments.json {
         true => serde_json::to_string_pretty(&run)? + "\n",
-        false => run.files.iter().map(|file| diff::coloured(&file.diff)).collect(),
+        false => run.files.iter().map(|file| printable(&file.diff)).collect(),
     };
     match io::stdout().write_all(output.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => return Err(error.into()),
@@ -104,13 +109,19 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
 
 impl Findings {
     async fn gather(&mut self, arguments: &Arguments) -> Result<()> {
-        let projects = project::load(&arguments.paths)?;
-        let selection = Selection::new(&projects, &arguments.member)?;
+        let link = Link::among(arguments)?;
+        let (projects, members) = match &link {
+            Some(link) => (vec![link.project(arguments.write)?], link.members(&arguments.member)),
+            None => (project::load(&arguments.paths)?, arguments.member.clone()),
+        };
+        let selection = Selection::new(&projects, &members)?;
         let model = arguments.model.client()?;
         let installation = installation::find(arguments.dafny.clone()).await?;
         let deadline = arguments.time_limit.map(|limit| Instant::now() + limit);
         let (variant, samples) = (arguments.variant, arguments.samples.into());
-        let settings = Settings { variant, samples, ..Settings::default() };
+        let options = link.as_ref().map(|link| link.options_for(installation.version));
+        let options = options.unwrap_or_default();
+        let settings = Settings { options, variant, samples, ..Settings::default() };
         self.dafny = Some(installation.version.to_string());
         self.plan(projects, &selection);
 
@@ -121,6 +132,7 @@ impl Findings {
             let workspace = &mut self.workspaces[files[0].0];
             let (flags, project) = (arguments.flags.clone(), workspace.project.config.clone());
             let config = Config { trust: Trust::Trusted { flags, project }, ..Config::trusted() };
+            let config = link.as_ref().map_or(config, Link::config);
             let checker = &Checker::new(installation.clone(), config)?;
             for (_, target, outcome) in files {
                 left -= 1;
@@ -179,6 +191,14 @@ impl Findings {
             outcome
         });
         Run::new(self.dafny, error, files.collect())
+    }
+}
+
+/// A stranger's file may hold anything, so a terminal is spared its control characters.
+fn printable(diff: &str) -> String {
+    match io::stdout().is_terminal() {
+        true => diff::coloured(&terminal::plain(diff)),
+        false => diff::coloured(diff),
     }
 }
 

@@ -40,7 +40,7 @@ impl Selection {
         self.0.is_none()
     }
 
-    pub(super) fn members_of(&self, text: &str) -> Vec<Declaration> {
+    pub(crate) fn members_of(&self, text: &str) -> Vec<Declaration> {
         let mut members = outline(&parse(text));
         members.retain(|member| self.0.as_ref().is_none_or(|names| names.contains(&member.name)));
         members

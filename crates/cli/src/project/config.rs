@@ -1,4 +1,4 @@
-//! The files that a `dfyconfig.toml` lists. Its options are the checker's business.
+//! The files that a `dfyconfig.toml` lists, and its options as they are written.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,6 +17,7 @@ struct Config {
     base: Option<PathBuf>,
     includes: Vec<String>,
     excludes: Vec<String>,
+    options: toml::Table,
 }
 
 pub(super) fn nearest(file: &Path) -> Option<PathBuf> {
@@ -51,6 +52,11 @@ pub(super) fn files(path: &Path) -> Result<BTreeSet<PathBuf>> {
         );
     }
     Ok(files)
+}
+
+/// A project's own options win over those of its bases.
+pub(super) fn options(path: &Path) -> Result<toml::Table> {
+    Ok(with_bases(path)?.into_iter().rev().flat_map(|(_, config)| config.options).collect())
 }
 
 fn with_bases(path: &Path) -> Result<Vec<(PathBuf, Config)>> {

@@ -30,6 +30,8 @@ pub(crate) struct Project {
     origins: Vec<Origin>,
     /// Where each path is in `files`, or why it could not be read.
     read: HashMap<PathBuf, Result<usize, String>>,
+    /// Whether all the files make one program, whatever they include.
+    is_one_program: bool,
 }
 
 struct Origin {
@@ -114,7 +116,25 @@ impl Project {
         }
         let names = paths::relative_names(origins.iter().map(|origin| &*origin.path));
         let files = names.into_iter().zip(texts).map(|(name, text)| SourceFile { name, text });
-        Ok(Self { config, targets, files: files.collect(), origins, read })
+        Ok(Self { config, targets, files: files.collect(), origins, read, is_one_program: false })
+    }
+
+    /// Files that are one program, as if they stood in `folder`. Nothing is read from disk.
+    pub(crate) fn in_memory(folder: &Path, files: Vec<SourceFile>) -> Self {
+        let targets: Vec<PathBuf> = files.iter().map(|file| folder.join(&file.name)).collect();
+        let origin = |(path, file): (&PathBuf, &SourceFile)| Origin {
+            path: path.clone(),
+            listed: true,
+            needs: Needs::of(path, &file.text),
+        };
+        let origins = targets.iter().zip(&files).map(origin).collect();
+        let read = targets.iter().cloned().zip((0..).map(Ok)).collect();
+        Self { config: None, targets, files, origins, read, is_one_program: true }
+    }
+
+    /// The `[options]` of `config` and its bases.
+    pub(crate) fn options(&self) -> Result<toml::Table> {
+        self.config.as_deref().map_or(Ok(toml::Table::new()), config::options)
     }
 
     /// Where one of `files` is on disk.
@@ -125,6 +145,10 @@ impl Project {
     /// The program of one of the targets, as indices into `files`, with the target first.
     pub(crate) fn program(&self, target: &Path) -> Result<Vec<usize>> {
         let first = self.index(target)?;
+        if self.is_one_program {
+            let others = (0..self.files.len()).filter(|&file| file != first);
+            return Ok([first].into_iter().chain(others).collect());
+        }
         let is_empty = lex(&self.files[first].text).is_empty();
         ensure!(!is_empty, "{} is empty: it has no Dafny declarations", shown(target));
         let (mut program, mut chosen) = (Vec::new(), HashSet::new());

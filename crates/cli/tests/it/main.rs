@@ -1,6 +1,8 @@
 //! The `laurel` binary as users run it, against a real Dafny.
 
+mod export;
 mod fix;
+mod links;
 mod repair;
 mod serve;
 mod serve_model;
