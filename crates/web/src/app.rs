@@ -91,7 +91,7 @@ fn Shell() -> Html {
                 { session_notices(&session, &draft) }
                 { content }
             </main>
-            { for presenter }
+            <>{ for presenter }</>
         </>
     }
 }

@@ -70,10 +70,11 @@ pub fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
     }
 }
 
-pub fn localhost_notice(address: &Address) -> Option<Html> {
+pub fn localhost_notice(address: &Address) -> Html {
     let advice = "On another computer it opens nothing by itself, but it can be pasted under Open \
                   in any playground, or given to `laurel fix`.";
-    address.is_localhost().then(|| notice(Tone::Caution, "This link points at localhost.", advice))
+    let warning = || notice(Tone::Caution, "This link points at localhost.", advice);
+    address.is_localhost().then(warning).unwrap_or_default()
 }
 
 #[derive(PartialEq, Properties)]
@@ -135,7 +136,7 @@ fn Forms(FormsProps { address, snapshot, problems, recorded }: &FormsProps) -> H
                 if let Ok(fragment) = &fragment {
                     { button("", Icon::Copy, "Copy as iframe", copier("iframe", iframe(address, fragment))) }
                 }
-                {save}
+                { save.unwrap_or_default() }
             </div>
             <div class="news" role="status">{ (*news).clone() }</div>
         </>

@@ -38,7 +38,7 @@ pub fn SharingActions(Props { workspace, session }: &Props) -> Html {
         <>
             { button("quiet", Icon::Folder, "Open", show(Some(Shown::Open))) }
             { button("quiet", Icon::Link, "Share", show(Some(Shown::Share))) }
-            { dialog }
+            { dialog.unwrap_or_default() }
         </>
     }
 }
@@ -63,5 +63,5 @@ pub fn session_notices(session: &Session, draft: &DraftHandle) -> Html {
             html! { <>{ button("link", Icon::Undo, "Start again from it", again) }{back}</> };
         banner(Tone::Plain, &headline, "Your changes are kept as a new draft.", buttons)
     });
-    html! { <>{refusal}{opened}</> }
+    html! { <>{ refusal.unwrap_or_default() }{ opened.unwrap_or_default() }</> }
 }

@@ -121,7 +121,7 @@ fn side(
     });
     html! {
         <section class="card source" aria-label={title}>
-            <div class="card-head">{ select(title, labels, chosen.unwrap_or(choices.len()), choose) }{action}</div>
+            <div class="card-head">{ select(title, labels, chosen.unwrap_or(choices.len()), choose) }{ action.unwrap_or_default() }</div>
             <Editor workspace={lemma.clone()} />
         </section>
     }

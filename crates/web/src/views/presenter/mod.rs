@@ -78,8 +78,10 @@ pub fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> Html {
                 <h3 aria-live="polite">{headline}</h3>
                 <div class="slide" ref={stage} tabindex="0" role="group" aria-label="Slide">{body}</div>
                 <footer>
-                    { run.as_ref().map(provenance) }
-                    { start.filter(|_| is_recorded).map(|start| button("link", Icon::Spark, "Run it live", start)) }
+                    { run.as_ref().map(provenance).unwrap_or_default() }
+                    if let Some(start) = start.filter(|_| is_recorded) {
+                        { button("link", Icon::Spark, "Run it live", start) }
+                    }
                     <span class="keys muted">{"← → step · Q link · Esc leave"}</span>
                     { icon_button(Icon::Qr, "Show the link as a QR code", go.reform(|()| Move::Link)) }
                     { icon_button(Icon::Back, "Previous step", go.reform(|()| Move::Back)) }

@@ -34,7 +34,7 @@ pub(super) fn card(
                 }
             </div>
             <div class="card-body" tabindex="0" role="group" aria-label={title}>
-                { run.as_ref().map(result) }
+                { run.as_ref().map(result).unwrap_or_default() }
                 if is_whole {
                     { prompt_outline(prompt) }
                 } else {
@@ -56,7 +56,7 @@ fn result(run: &Run) -> Html {
     let others = trace.others(|_| true);
     html! {
         <div class="trial">
-            {news}
+            { news.unwrap_or_default() }
             if !trace.repairs.is_empty() {
                 <ul class="repairs">{ repair_card(run, Fit::Current, 0, None) }</ul>
             }
