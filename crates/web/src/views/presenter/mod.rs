@@ -5,6 +5,7 @@ mod slides;
 
 use std::rc::Rc;
 
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use self::keys::{Move, Position, use_keys};
@@ -47,13 +48,11 @@ pub fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> Html {
         stopped.iter().for_each(|run| on_run.emit(run.clone()));
     });
 
-    // The slide takes the focus, so that the up and down keys scroll it.
     let stage = use_node_ref();
-    use_effect_with((stage.clone(), *position), |(stage, _)| {
-        if let Some(stage) = stage.cast::<web_sys::HtmlElement>() {
-            stage.set_scroll_top(0);
-            stage.focus().ok();
-        }
+    let progress =
+        run.as_ref().map(Run::trace).map(|it| (it.placeholders.is_empty(), it.repairs.is_empty()));
+    use_effect_with((stage.clone(), *position, progress), |(stage, ..)| {
+        stage.cast().iter().for_each(enter)
     });
 
     let slide = &SLIDES[position.slide];
@@ -90,6 +89,17 @@ pub fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> Html {
             </Dialog>
         </div>
     }
+}
+
+/// Scrolls to the line that a slide is about, and takes the focus so that the arrow keys scroll.
+fn enter(slide: &HtmlElement) {
+    slide.set_scroll_top(0);
+    if let Ok(Some(line)) =
+        slide.query_selector(".listing :is(.bad, .added), .preview .placeholder")
+    {
+        line.scroll_into_view_with_bool(false);
+    }
+    slide.focus().ok();
 }
 
 /// Whether the run has ended, and is of this program and of the member that the user chose.
