@@ -19,6 +19,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     await expectAccessible(app.page);
     for (const name of ["Examples", "Options", "Show the prompt"]) {
       await app.button(name).click();
+      await expect(app.dialog.locator(".tile, .switch, pre").first()).toBeVisible();
       await expectAccessible(app.page);
       await app.button("Close").click();
     }

@@ -25,13 +25,15 @@ test("the nearest of 10,000 example lemmas is found, and not by the page's threa
   // about a candidate, which comes after the ranking.
   const debug = await app.page.context().newCDPSession(app.page);
   await debug.send("Debugger.enable");
-  const asked = app.page.context().waitForEvent("request", { timeout: 0 });
+  const asked = app.page
+    .context()
+    .waitForEvent("request", (request) => request.url().endsWith("api/check"));
   const clicked = app.repairButton.evaluate((button: HTMLElement) => {
     button.click();
     // biome-ignore lint/suspicious/noDebugger: it stops the page's thread.
     debugger;
   });
-  expect((await asked).url()).toContain("api/check");
+  await asked;
   await debug.send("Debugger.disable");
   await clicked;
 

@@ -37,7 +37,7 @@ export const theme = EditorView.theme({
   ".cm-lintRange-error": underline("--bad", "wavy"),
   ".cm-lintRange-warning": underline("--caution", "wavy"),
   ".cm-lintRange-info": underline("--bad", "dotted"),
-  ".cm-gutter-lint .cm-gutterElement": { display: "grid", placeItems: "center" },
+  ".cm-gutter-lint .cm-gutterElement": { padding: "0.525em 0.4em 0" },
   ".cm-lint-marker": { width: "0.55em", height: "0.55em", borderRadius: "50%" },
   ".cm-lint-marker-error": dot("--bad"),
   ".cm-lint-marker-warning": dot("--caution"),
