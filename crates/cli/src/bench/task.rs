@@ -78,3 +78,35 @@ fn cut(text: &mut String, span: Span, entry: &Entry) -> Result<String> {
     text.replace_range(span.range(), "");
     Ok(member)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::bench::list;
+
+    #[test]
+    fn a_task_sees_its_own_half_of_a_codebase_and_never_its_answer() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        };
+        for (half, mark) in [("src", "outer"), ("src/copy", "inner")] {
+            write(&format!("shop/{half}/a.dfy"), "module M { lemma L() { assert 1 < 2; } }");
+            write(&format!("shop/{half}/b.dfy"), &format!("const {mark} := 0"));
+        }
+        write("shop/elsewhere.dfy", "const elsewhere := 0");
+        write("l.toml", "format = 1\n[codebases.shop]\nexamples = ['src', 'src/copy']");
+        write("l.tsv", "file\tstart\tend\nsrc/a.dfy\t23\t36\nsrc/copy/a.dfy\t23\t36\n");
+        let entries = list::read(&folder.path().join("l.tsv")).unwrap();
+        for (entry, example) in entries.iter().zip(["const outer := 0", "const inner := 0"]) {
+            let task = Task::load(folder.path(), entry).unwrap();
+            let seen = task.files.iter().chain(&task.examples).map(|file| &file.text);
+            assert_eq!(seen.collect::<Vec<_>>(), ["module M { lemma L() {  } }", example]);
+            assert_eq!(task.member.as_deref(), Some("M.L"));
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! The `laurel` binary as users run it, against a real Dafny.
 
+mod bench;
 mod export;
 mod fix;
 mod links;
