@@ -77,7 +77,10 @@ impl<'p> Finder<'p> {
     fn afterwards(&self, kind: Kind) -> Vec<Slot> {
         let around = self.enclosing();
         let mut slots = Vec::new();
-        for block in blocks(self.callable) {
+        let bare = around.iter().rfind(|it| is_bare_forall(it));
+        for block in
+            blocks(self.callable).filter(|it| bare.is_none_or(|bare| !bare.span.covers(it.span)))
+        {
             let Some(index) = block.statements.iter().position(|it| it.span.contains(self.offset))
             else {
                 continue;
@@ -273,7 +276,8 @@ impl<'p> Finder<'p> {
             }
             kind => matches!(kind, StmtKind::Calc(_)),
         };
-        let free = (0..around.len())
+        let outside = around.iter().rposition(|it| is_bare_forall(it)).unwrap_or(0);
+        let free = (outside..around.len())
             .find(|&i| around.get(i + 1).is_none_or(|parent| !is_part(around[i], parent)));
         if let Some(statement) = free.map(|i| around[i]) {
             self.add_before(statement, &reason);
@@ -332,4 +336,9 @@ impl<'p> Finder<'p> {
             }
         }
     }
+}
+
+/// A `forall` statement with no `ensures` has one assignment or call as its body, and no room for more.
+fn is_bare_forall(statement: &Stmt) -> bool {
+    matches!(&statement.kind, StmtKind::Forall { clauses, .. } if clauses.is_empty())
 }

@@ -67,6 +67,8 @@ pub(super) async fn run<V: Verifier, M: Model>(
     // Each statement is tried alone, and then those of one reply together.
     let alone = known.iter().flat_map(|(_, _, attempt)| attempt).map(std::slice::from_ref);
     let together = groups.iter().filter(|group| group.len() > 1).map(Vec::as_slice);
+    // The replies have been paid for, so they are checked whatever the synthesiser has spent.
+    session.grant(alone.clone().count() + together.clone().count());
     let mut progress = None;
     for hints in alone.chain(together) {
         let judgement = match session.confirm(start.before, hints).await? {

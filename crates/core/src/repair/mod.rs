@@ -49,7 +49,7 @@ pub struct Settings {
     /// With 0, the search ends at the first repair. Otherwise it looks a little further for this
     /// many more, and judges every reply of the model.
     pub alternatives: usize,
-    /// The most times that Dafny is asked.
+    /// The most times that Dafny is asked, besides once for each candidate of the model.
     pub max_checks: usize,
     /// Decides the examples of [`Variant::RandomExamples`].
     pub seed: u64,

@@ -97,6 +97,11 @@ impl<'a, V: Verifier> Session<'a, V> {
         self.checks_left.get()
     }
 
+    /// Allows so many checks beyond the job's own limit.
+    pub(super) fn grant(&self, checks: usize) {
+        self.checks_left.set(self.checks_left.get().saturating_add(checks));
+    }
+
     /// Announces the places that are new, and gives the index of each.
     pub(super) fn announce(&self, places: &[Place]) -> Vec<usize> {
         let (mut slots, mut new) = (self.slots.borrow_mut(), Vec::new());

@@ -9,7 +9,13 @@ use crate::terms::Terms;
 use crate::unfold::import;
 
 pub(super) fn reveals(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
-    for (term, call) in material.terms.calls().filter(|(_, call)| call.is_opaque()) {
+    // `reveal` takes a dotted name, where a call may have any receiver.
+    let is_path = |callee: &Expr| {
+        callee.descendants().all(|it| matches!(it.kind(), ExprKind::Name(_) | ExprKind::Field(..)))
+    };
+    let opaque =
+        material.terms.calls().filter(|(_, call)| call.is_opaque() && is_path(&call.callee));
+    for (term, call) in opaque {
         let explanation =
             "The function is opaque, so its definition is hidden until it is revealed.";
         ideas.push(Idea::new(Role::Reveal, call.callee, term.cost + 1, explanation));

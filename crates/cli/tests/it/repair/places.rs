@@ -10,7 +10,7 @@ use super::Dafny;
 const PRELUDE: &str = "
 predicate P(x: int)
 function Needs(x: int): int requires P(x)
-lemma Wants(x: int) requires P(x) {}
+lemma Wants(x: int) requires P(x) ensures P(x) {}
 datatype D = Leaf | Node(n: int)
 ";
 
@@ -40,6 +40,7 @@ const MEMBERS: &[(Kind, &str)] = &[
     (Kind::WellFormedness, "function W(d: D, x: int): int { var y := x; «$ »y + d.n }"),
     (Kind::WellFormedness, "lemma X(x: int) ensures «$ »1 / x == 1 / x {}"),
     (Kind::Unknown, "lemma Y(x: int) { «$ »assert {:error \"try harder\"} P(x); }"),
+    (Kind::Precondition, "lemma Z() { «$ »forall x | x > 0 { Wants(x); } }"),
 ];
 
 fn without_placeholder(member: &str) -> String {
