@@ -72,7 +72,7 @@ const WORDING: &[(Kind, &[&str])] = &[
 
 impl Diagnostic {
     pub fn kind(&self) -> Kind {
-        let message = self.message.lines().next().unwrap_or_default().to_lowercase();
+        let message = self.message.lines().next().unwrap_or_default().to_ascii_lowercase();
         let row =
             WORDING.iter().find(|(_, fragments)| fragments.iter().any(|it| message.contains(it)));
         row.map_or(Kind::Unknown, |(kind, _)| *kind)

@@ -1,6 +1,6 @@
 //! What a proof takes on trust. A proof that leans on anything is conditional.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use laurel_syntax::ast::{CallableKind, ClauseKind, ItemKind, StmtKind, clauses_of};
 use laurel_syntax::{DeclId, ExprKind, Literal, Program, Span, Uses};
@@ -11,7 +11,7 @@ use crate::verify::{MemberVerdict, Report, Verdict};
 
 /// For each proved member of `report`, what it leans on. A member that the report leaves out is
 /// taken as proved, so the report should cover [`dependencies`].
-pub fn leans_on(files: &[SourceFile], report: &Report) -> BTreeMap<String, Vec<Reliance>> {
+pub fn leans_on(files: &[SourceFile], report: &Report) -> HashMap<String, Vec<Reliance>> {
     let program = parse(files);
     let uses = Uses::new(&program);
     let proved = report.members.iter().filter(|member| member.verdict == Verdict::Proved);
@@ -27,8 +27,8 @@ pub fn leans_on(files: &[SourceFile], report: &Report) -> BTreeMap<String, Vec<R
 pub fn dependencies(files: &[SourceFile], members: &[String]) -> Vec<String> {
     let program = parse(files);
     let uses = Uses::new(&program);
-    let used: BTreeSet<DeclId> =
-        members.iter().filter_map(|name| program.find(name)).flat_map(|id| uses.all(id)).collect();
+    let mut used = BTreeSet::new();
+    used.extend(members.iter().filter_map(|name| program.find(name)).flat_map(|id| uses.all(id)));
     let names = used
         .into_iter()
         .filter(|&id| has_obligations(&program, id))

@@ -2,7 +2,7 @@
 //!
 //! Cuts go by name alone, and keep every declaration that shares a name with something in use.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::ast::{CallableKind, ItemKind};
 use crate::uses::IMPLICIT;
@@ -39,7 +39,7 @@ impl Uses<'_> {
             .collect();
         pending.extend(self.named(&program[member].item.name));
         pending.extend(lex(added).iter().flat_map(|token| self.named(&added[token.span])));
-        let (mut kept, mut followed) = (BTreeSet::new(), BTreeSet::new());
+        let (mut kept, mut followed) = (BTreeSet::new(), HashSet::new());
         while let Some(id) = pending.pop() {
             if !kept.insert(id) {
                 continue;
@@ -89,7 +89,7 @@ impl Program {
             }
             let source = &self.files()[next];
             let names = source.tokens.iter().filter(|token| token.kind == TokenKind::Ident);
-            let names: BTreeSet<&str> = names.map(|token| &source.text[token.span]).collect();
+            let names: HashSet<&str> = names.map(|token| &source.text[token.span]).collect();
             let declaring = outermost.iter().filter(|decl| {
                 // A bare constructor, or a name opened at the top level, does not name its declaration.
                 names.contains(decl.item.name.as_str())

@@ -3,18 +3,19 @@
 //! Types that come out of here are *resolved*: declared types go by their qualified names, and
 //! synonyms and subset types (`nat` and `string` among them) are replaced by their bases.
 
+use std::collections::HashMap;
+
 use crate::ast::ItemKind;
 use crate::{
     Binding, BindingKind, Collection, DeclId, Expr, ExprKind, Literal, Op, Pattern, Symbol, Type,
     Variable,
 };
 use crate::{Context, Reference};
-use std::collections::BTreeMap;
 
 /// How many synonyms or untyped constants are looked through. It also ends cycles.
 const MAX_DEFINITIONS: usize = 8;
 
-type Instantiation = BTreeMap<String, Type>;
+type Instantiation = HashMap<String, Type>;
 
 impl Context<'_> {
     /// Resolves a type as written here.

@@ -1,12 +1,12 @@
 //! Walking and rewriting the tree.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use crate::ast::{Block, Callable, LoopHead, Stmt, StmtKind};
 use crate::{Binding, Expr, ExprKind, Op, Pattern};
 
 /// What each name is replaced with.
-pub type Substitution = BTreeMap<String, Expr>;
+pub type Substitution = HashMap<String, Expr>;
 
 impl ExprKind {
     pub(crate) fn children(&self) -> Vec<&Expr> {
@@ -106,7 +106,8 @@ impl Expr {
 
     /// The names that are used and not bound here, those of functions included.
     pub fn free_names(&self) -> BTreeSet<&str> {
-        let mut names: BTreeSet<&str> = self.as_name().into_iter().collect();
+        let mut names = BTreeSet::new();
+        names.extend(self.as_name());
         for (index, child) in self.children().into_iter().enumerate() {
             let bound = self.binds(index);
             names.extend(child.free_names().into_iter().filter(|name| !bound.contains(name)));
@@ -140,14 +141,14 @@ impl Expr {
     fn avoiding_capture(&self, with: &Substitution) -> Self {
         let ExprKind::Binding(binding) = self.kind() else { return self.clone() };
         let free = self.free_names();
-        let incoming: BTreeSet<&str> =
+        let incoming: Vec<&str> =
             free.iter().filter_map(|name| with.get(*name)).flat_map(Self::free_names).collect();
         let (mut renamed, mut renaming) = (binding.clone(), Substitution::new());
         for variable in
-            renamed.variables.iter_mut().filter(|it| incoming.contains(it.name.as_str()))
+            renamed.variables.iter_mut().filter(|it| incoming.contains(&it.name.as_str()))
         {
             let taken = |name: &str| {
-                incoming.contains(name) || self.descendants().any(|it| it.as_name() == Some(name))
+                incoming.contains(&name) || self.descendants().any(|it| it.as_name() == Some(name))
             };
             let old = variable.name.clone();
             while taken(&variable.name) {

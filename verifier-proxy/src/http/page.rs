@@ -3,7 +3,7 @@
 //! Their names stay the same from one build to the next, so browsers must ask each time.
 
 use std::collections::HashMap;
-use std::io::{self, Read};
+use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
@@ -14,8 +14,7 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
-use flate2::Compression;
-use flate2::read::GzEncoder;
+use libdeflater::{CompressionLvl, Compressor};
 use ring::digest::{SHA256, digest};
 
 use super::refusal::Refusal;
@@ -86,7 +85,7 @@ impl Assets {
         if let Some(asset) = ready.get(name).filter(|asset| asset.modified == modified) {
             return Ok(Arc::clone(asset));
         }
-        let asset = Arc::new(Asset::new(self.read(name)?, modified)?);
+        let asset = Arc::new(Asset::new(self.read(name)?, modified));
         ready.insert(name.to_owned(), Arc::clone(&asset));
         Ok(asset)
     }
@@ -103,13 +102,13 @@ impl Assets {
 }
 
 impl Asset {
-    fn new(plain: Bytes, modified: Option<SystemTime>) -> io::Result<Self> {
-        let mut gzipped = Vec::new();
-        GzEncoder::new(&*plain, Compression::default()).read_to_end(&mut gzipped)?;
-        let gzipped = (gzipped.len() < plain.len() / 10 * 9).then(|| gzipped.into());
+    fn new(plain: Bytes, modified: Option<SystemTime>) -> Self {
+        let mut room = vec![0; plain.len() / 10 * 9];
+        let length = Compressor::new(CompressionLvl::best()).gzip_compress(&plain, &mut room);
+        let gzipped = length.ok().map(|length| Bytes::copy_from_slice(&room[..length]));
         let hash = BASE64_URL_SAFE_NO_PAD.encode(&digest(&SHA256, &plain).as_ref()[..16]);
         // The tag is weak because both encodings share it.
-        Ok(Self { modified, plain, gzipped, etag: format!("W/\"{hash}\"") })
+        Self { modified, plain, gzipped, etag: format!("W/\"{hash}\"") }
     }
 }
 

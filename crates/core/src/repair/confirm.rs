@@ -1,7 +1,7 @@
 //! The only source of a [`VerifiedPatch`]: Dafny's verdict on the exact text, with the user's own
 //! limits and nothing cut from a file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use laurel_syntax::{DeclId, Program, Span, Uses};
 
@@ -117,7 +117,7 @@ impl<V: Verifier> Session<'_, V> {
                 affected.extend(lemma.flat_map(|lemma| uses.all(lemma).into_iter().chain([lemma])));
             }
         }
-        let before: BTreeSet<&str> = self
+        let before: HashSet<&str> = self
             .uses
             .direct(self.member)
             .into_iter()

@@ -27,7 +27,9 @@ pub fn list() -> Vec<Listed> {
     let keys = Store::Browser.keys().into_iter().filter(|key| key.starts_with(DRAFT_PREFIX));
     let read = |key: String| Some(Listed { draft: Draft::decode(&Store::Browser.get(&key)?), key });
     let mut all: Vec<Listed> = keys.filter_map(read).collect();
-    all.sort_by_key(|listed| std::cmp::Reverse(listed.draft.as_ref().map_or(0, |d| d.saved_at)));
+    all.sort_by_cached_key(|listed| {
+        std::cmp::Reverse(listed.draft.as_ref().map_or(0, |d| d.saved_at))
+    });
     all
 }
 

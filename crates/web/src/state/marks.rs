@@ -52,7 +52,7 @@ pub fn marks<'a>(
 /// Where each insertion's text lies in the patched file, without the blanks around it.
 pub fn inserted_spans(file: usize, insertions: &[Insertion]) -> Vec<Span> {
     let mut ordered: Vec<_> = insertions.iter().filter(|at| at.file == file).collect();
-    ordered.sort_by_key(|insertion| insertion.offset);
+    ordered.sort_by_cached_key(|insertion| insertion.offset);
     let mut shift = 0;
     let mut spans = Vec::new();
     for Insertion { offset, text, .. } in ordered {
