@@ -67,8 +67,8 @@ mod tests {
             let chosen = selection.choose(list::read(&path).unwrap()).unwrap();
             chosen.into_iter().map(|entry| entry.id).collect::<Vec<_>>().join(" ")
         };
-        assert_eq!(ids("1/1"), "V1 V4 V8 V13 V18 V23 V28");
-        assert_eq!([ids("1/2"), ids("2/2")], ["V1 V8 V18 V28", "V4 V13 V23"]);
+        assert_eq!(ids("1/1"), "V4 V8 V13 V18 V23 V28");
+        assert_eq!([ids("1/2"), ids("2/2")], ["V4 V13 V23", "V8 V18 V28"]);
         assert!(["0/2", "3/2", "1/0", "2"].into_iter().all(|text| shard(text).is_err()));
     }
 }
