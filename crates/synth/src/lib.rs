@@ -47,5 +47,5 @@ fn ranked<'p>(site: &Site<'p>) -> Ranked<'p> {
         generate(&mut material, &mut ideas);
         all.extend(ideas.into_iter().map(|idea| (name, idea)));
     }
-    Ranked::new(terms, samples, all)
+    Ranked::new(terms, samples, all, terms::stated(site))
 }

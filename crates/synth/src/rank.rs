@@ -19,13 +19,19 @@ const UNTRIED: u32 = 2;
 const CONDITIONAL: u32 = 5;
 const DOUBTFUL: u32 = 9;
 
-/// Suggestions, cheapest first. An idea is tried only when its turn comes.
+/// Each time that a generator has given this many suggestions, its others cost one more.
+const CROWD: u32 = 3;
+
+/// A cost, whether the idea has still to be tried, and its index.
+type Queue = BinaryHeap<Reverse<(u32, bool, usize)>>;
+
+/// Suggestions, cheapest first but kept varied. An idea is tried only when its turn comes.
 pub(crate) struct Ranked<'p> {
     terms: Terms<'p>,
     samples: Samples<'p>,
     ideas: Vec<(&'static str, Idea)>,
-    /// A cost, whether the idea has still to be tried, and its index.
-    queue: BinaryHeap<Reverse<(u32, bool, usize)>>,
+    /// For each generator, its ideas and how many it has given.
+    queues: Vec<(Queue, u32)>,
     seen: HashSet<Expr>,
     /// The conditions that split the states, with their value in each.
     cases: Option<Vec<(Expr, Vec<bool>)>>,
@@ -36,13 +42,15 @@ impl<'p> Ranked<'p> {
         terms: Terms<'p>,
         samples: Samples<'p>,
         ideas: Vec<(&'static str, Idea)>,
+        stated: Vec<Expr>,
     ) -> Self {
-        let queue = ideas
-            .iter()
-            .enumerate()
-            .map(|(index, (_, idea))| Reverse((idea.cost, true, index)))
-            .collect();
-        Self { terms, samples, ideas, queue, seen: HashSet::new(), cases: None }
+        let mut indices = 0..;
+        let queues = ideas.chunk_by(|one, next| one.0 == next.0).map(|own| {
+            let numbered = own.iter().zip(indices.by_ref());
+            (numbered.map(|((_, idea), index)| Reverse((idea.cost, true, index))).collect(), 0)
+        });
+        let (queues, seen) = (queues.collect(), stated.into_iter().collect());
+        Self { terms, samples, ideas, queues, seen, cases: None }
     }
 
     fn is_new(&mut self, expr: &Expr) -> bool {
@@ -60,7 +68,13 @@ impl<'p> Ranked<'p> {
         let claim = &idea.expr;
         if idea.role == Role::Reveal {
             return Some((claim.clone(), 0));
-        } else if !self.terms.is_closed(claim) || !is_well_typed(&self.terms.context, claim) {
+        }
+        // A lemma's call is no term, though its arguments are.
+        let is_closed = match idea.role {
+            Role::LemmaCall => claim.children().into_iter().all(|it| self.terms.is_closed(it)),
+            _ => self.terms.is_closed(claim),
+        };
+        if !is_closed || !is_well_typed(&self.terms.context, claim) {
             return None;
         } else if idea.role == Role::LemmaCall {
             let possible = self.guard(claim).is_none_or(|guard| {
@@ -167,16 +181,22 @@ impl Iterator for Ranked<'_> {
 
     fn next(&mut self) -> Option<Suggestion> {
         loop {
-            let Reverse((cost, untried, index)) = self.queue.pop()?;
+            let heads = self.queues.iter().enumerate().filter_map(|(own, (queue, given))| {
+                let Reverse((cost, untried, index)) = *queue.peek()?;
+                Some((cost + given / CROWD, untried, index, own))
+            });
+            let (.., own) = heads.min()?;
+            let Reverse((cost, untried, index)) = self.queues[own].0.pop()?;
             let (generator, idea) = self.ideas[index].clone();
             if !untried {
+                self.queues[own].1 += 1;
                 return Some(self.suggestion(generator, &idea));
             }
             if self.is_new(&idea.expr) {
                 match self.try_out(&idea) {
                     Some((expr, extra)) => {
                         self.ideas[index].1.expr = expr;
-                        self.queue.push(Reverse((cost + extra, false, index)));
+                        self.queues[own].0.push(Reverse((cost + extra, false, index)));
                     }
                     // Another generator may have a better reason to believe it.
                     None if idea.role == Role::Guess => drop(self.seen.remove(&idea.expr)),

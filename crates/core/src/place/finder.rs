@@ -189,9 +189,15 @@ impl<'p> Finder<'p> {
             continues.map(|it| Slot::before(self.text, it.span.start)),
             "A pass also ends at this `continue`.",
         );
-        if body.braced {
+        let clause = statement.expressions().into_iter().find(|it| it.span.contains(self.offset));
+        let change = body
+            .statements
+            .iter()
+            .find(|it| clause.is_some_and(|clause| may_change(it, clause)))
+            .or(body.statements.first());
+        if let Some(change) = change.filter(|_| body.braced) {
             self.add(
-                [Slot::start_of(self.text, body)],
+                [Slot::before(self.text, change.span.start)],
                 "The hint may be about the state in which a pass starts.",
             );
         }
@@ -341,4 +347,14 @@ impl<'p> Finder<'p> {
 /// A `forall` statement with no `ensures` has one assignment or call as its body, and no room for more.
 fn is_bare_forall(statement: &Stmt) -> bool {
     matches!(&statement.kind, StmtKind::Forall { clauses, .. } if clauses.is_empty())
+}
+
+/// Whether running `statement` can alter the value of `clause`.
+fn may_change(statement: &Stmt, clause: &Expr) -> bool {
+    statement.descendants().any(|inner| match &inner.kind {
+        StmtKind::Assign { targets, .. } => {
+            targets.iter().any(|it| it.as_name().is_none_or(|name| clause.mentions(name)))
+        }
+        kind => matches!(kind, StmtKind::Call(_)),
+    })
 }

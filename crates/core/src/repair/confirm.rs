@@ -196,8 +196,6 @@ impl<V: Verifier> Session<'_, V> {
 
     /// Tries to do without ever smaller runs of hints, the last first. One check is left over.
     async fn minimise(&self, hints: &[Attempt]) -> Result<Vec<Attempt>, Stop> {
-        const BUDGET: Budget =
-            Budget { resources: Some(4_000_000), seconds: Some(10), every_error: false };
         let mut kept = hints.to_vec();
         let mut run = kept.len() / 2;
         while run > 0 {
@@ -206,7 +204,7 @@ impl<V: Verifier> Session<'_, V> {
                 let start = end.saturating_sub(run);
                 let fewer = [&kept[..start], &kept[end..]].concat();
                 let finding = self
-                    .probe(&fewer.iter().map(Attempt::line).collect::<Vec<_>>(), BUDGET)
+                    .probe(&fewer.iter().map(Attempt::line).collect::<Vec<_>>(), self.budget())
                     .await?;
                 if finding.verdict == Some(Verdict::Proved) {
                     kept = fewer;

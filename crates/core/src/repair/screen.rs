@@ -16,7 +16,7 @@ use crate::event::{Judgement, Proposal};
 use crate::gate::{Candidate, Form};
 use crate::place::locate;
 use crate::propose::Proposer;
-use crate::verify::{Budget, Verdict, Verifier};
+use crate::verify::{Verdict, Verifier};
 
 /// The sizes of the batches. The best candidates go first, in a batch that is quick to bisect.
 const BATCHES: [usize; 6] = [16, 48, 144, 144, 144, 144];
@@ -25,12 +25,6 @@ const MAX_PROVED: usize = 256;
 const PROVED_AT_ONCE: usize = 32;
 /// A batch on which the solver gives up is halved, down to this size.
 const SMALLEST_SPLIT: usize = 4;
-/// Tried in turn, until the member itself fits.
-const BUDGETS: [Budget; 3] = [
-    Budget { resources: Some(1_500_000), seconds: Some(5), every_error: true },
-    Budget { resources: Some(10_000_000), seconds: Some(15), every_error: true },
-    Budget { resources: None, seconds: None, every_error: true },
-];
 
 pub(super) struct Hunt<'a, 's, V> {
     session: &'a Session<'s, V>,
@@ -42,7 +36,7 @@ pub(super) struct Hunt<'a, 's, V> {
     queue: VecDeque<(Mode, Vec<Entry>)>,
     /// Those that mentioning did not single out.
     unproved: VecDeque<Entry>,
-    budget: usize,
+    /// Whether the member alone is known to fit the session's budget, or to fit none.
     budget_fits: bool,
     /// The search ends when the session has this many checks left.
     floor: Option<usize>,
@@ -62,6 +56,9 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             .iter()
             .map(|slot| Line { slot: slot.clone(), text: "assume {:axiom} false;".to_owned() });
         let gave_up = state.error.kind() == Kind::OutOfResources;
+        if gave_up {
+            session.leave_least_budget();
+        }
         Self {
             session,
             state,
@@ -70,7 +67,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             batches_drawn: 0,
             queue: VecDeque::new(),
             unproved: VecDeque::new(),
-            budget: usize::from(gave_up),
+
             budget_fits: gave_up,
             floor: None,
         }
@@ -135,7 +132,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
     /// The faults of the finding are numbered as `lines` are.
     async fn probe(&self, lines: impl IntoIterator<Item = Line>) -> Result<Finding, Stop> {
         let lines: Vec<Line> = self.fixed.iter().cloned().chain(lines).collect();
-        let mut finding = self.session.probe(&lines, BUDGETS[self.budget]).await?;
+        let mut finding = self.session.probe(&lines, self.session.budget()).await?;
         finding.faults.retain_mut(|(line, _)| {
             line.checked_sub(self.fixed.len()).map(|own| *line = own).is_some()
         });
@@ -182,8 +179,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
     async fn too_hard(&mut self, mode: Mode, mut batch: Vec<Entry>) -> Result<(), Stop> {
         if !self.budget_fits {
             let gave_up = self.probe([]).await?.verdict == Some(Verdict::OutOfResources);
-            if gave_up && self.budget + 1 < BUDGETS.len() {
-                self.budget += 1;
+            if gave_up && self.session.raise_budget() {
                 self.queue.push_front((mode, batch));
                 return Ok(());
             }

@@ -15,6 +15,16 @@ use crate::propose::Site;
 use crate::source::{SourceFile, included};
 use crate::verify::{Budget, Priority, Query, Report, Scope as Asked, Verifier, VerifierError};
 
+/// What a probe may spend. They are tried in turn, until the member itself fits.
+const BUDGETS: [Budget; 3] = [
+    Budget { resources: Some(1_500_000), seconds: Some(10), every_error: true },
+    Budget { resources: Some(10_000_000), seconds: Some(20), every_error: true },
+    Budget { resources: None, seconds: None, every_error: false },
+];
+/// With more tokens than this in the definitions that a member uses, merely reading them takes the
+/// solver past the least budget, and each check is slow.
+const LARGE: usize = 8000;
+
 pub(super) struct Session<'a, V> {
     pub(super) job: &'a Job<'a>,
     pub(super) program: &'a Program,
@@ -28,6 +38,8 @@ pub(super) struct Session<'a, V> {
     /// Switched off if a cut turns out to lose something.
     cutting: Cell<bool>,
     checks_left: Cell<usize>,
+    /// An index into [`BUDGETS`].
+    budget: Cell<usize>,
     slots: RefCell<Vec<Slot>>,
     proposals: RefCell<Vec<Proposal>>,
     on_event: RefCell<&'a mut dyn FnMut(Event)>,
@@ -62,11 +74,18 @@ impl<'a, V: Verifier> Session<'a, V> {
         verifier: &'a V,
         on_event: &'a mut dyn FnMut(Event),
     ) -> Self {
+        let uses = Uses::new(program);
+        let is_definition =
+            |id: &DeclId| program[*id].callable().is_none_or(|it| it.body.is_none());
+        let definitions = uses.all(member).into_iter().filter(is_definition);
+        let size: usize =
+            definitions.map(|id| program.tokens(program[id].file, uses.own_span(id)).len()).sum();
         Self {
             job,
             program,
             member,
-            uses: Uses::new(program),
+            uses,
+            budget: Cell::new(if size > LARGE { 2 } else { 0 }),
             pool,
             patches: RefCell::default(),
             verifier,
@@ -95,6 +114,21 @@ impl<'a, V: Verifier> Session<'a, V> {
 
     pub(super) fn checks_left(&self) -> usize {
         self.checks_left.get()
+    }
+
+    pub(super) fn budget(&self) -> Budget {
+        BUDGETS[self.budget.get()]
+    }
+
+    /// False if the budget is the user's own already.
+    pub(super) fn raise_budget(&self) -> bool {
+        let next = self.budget.get() + 1;
+        (next < BUDGETS.len()).then(|| self.budget.set(next)).is_some()
+    }
+
+    /// For a member on which the solver has given up.
+    pub(super) fn leave_least_budget(&self) {
+        self.budget.set(self.budget.get().max(1));
     }
 
     /// Allows so many checks beyond the job's own limit.

@@ -16,9 +16,20 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             let explanation =
                 "A similar lemma needed this assertion; the names are changed to fit.";
             let role = if example.file.is_some() && cost <= 1 { Role::Mention } else { Role::Fact };
-            ideas.push(Idea::new(role, claim, distance + cost + 1, explanation));
+            let cost = distance + cost + 1 + strangeness(material.terms, &claim);
+            ideas.push(Idea::new(role, claim, cost, explanation));
         }
     }
+}
+
+/// A claim is the less likely to help, the more functions it applies that the proof does not.
+fn strangeness(terms: &Terms<'_>, claim: &Expr) -> u32 {
+    fn callee(expr: &Expr) -> Option<&Expr> {
+        if let ExprKind::Call(callee, _) = expr.kind() { Some(callee) } else { None }
+    }
+    let is_applied = |function: &Expr| terms.iter().any(|it| callee(&it.expr) == Some(function));
+    let strange = claim.descendants().filter_map(callee).filter(|it| !is_applied(it));
+    2 * strange.take(2).count() as u32
 }
 
 fn adapt(terms: &Terms<'_>, example: &Example<'_>) -> Vec<(Expr, u32)> {
@@ -87,7 +98,7 @@ fn functions(
         if let ExprKind::Call(callee, _) = term.expr.kind()
             && found.len() < 5
             && found.iter().all(|(known, _)| known != callee)
-            && terms.context.type_of(callee).fits(ty)
+            && matches!(terms.context.type_of(callee), own @ Type::Arrow(..) if own.fits(ty))
         {
             found.push((callee.clone(), 2));
         }

@@ -4,6 +4,7 @@
 use laurel_syntax::ast::{CallableKind, ClauseKind, clauses_of};
 use laurel_syntax::{Context, Expr, ExprKind, Substitution, Symbol, Variable};
 
+use super::matching::{unify, wildcard, wildcards};
 use super::{Idea, Material, Role, combinations};
 use crate::terms::Terms;
 use crate::unfold::import;
@@ -32,11 +33,7 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             continue;
         };
         let is_itself = id == context.owner;
-        let parameters: Substitution = lemma
-            .parameters
-            .iter()
-            .map(|it| (it.name.clone(), Expr::name(format!("?{}", it.name))))
-            .collect();
+        let parameters = wildcards(&lemma.parameters);
         let promised = clauses_of(&lemma.clauses, ClauseKind::Ensures)
             .map(|it| import(context, id, it, &parameters));
         let patterns: Vec<Expr> = promised
@@ -53,7 +50,7 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
         let inside = Context::new(program, id);
         let own: Vec<Expr> = lemma.parameters.iter().map(|it| Expr::name(&it.name)).collect();
         for (found, cost) in matches {
-            let options = |parameter: &Variable| match found.get(&format!("?{}", parameter.name)) {
+            let options = |parameter: &Variable| match found.get(&wildcard(&parameter.name)) {
                 Some(value) => vec![(value.clone(), 0)],
                 None => {
                     let ty = inside.type_of(&Expr::name(&parameter.name));
@@ -121,15 +118,4 @@ fn matches(terms: &Terms<'_>, patterns: &[Expr]) -> Vec<(Substitution, u32)> {
         .sort_by_cached_key(|(bindings, cost)| cost + 100 * (100 - bindings.len().min(100) as u32));
     found.truncate(8);
     found
-}
-
-/// The names that start with `?` match anything.
-fn unify(pattern: &Expr, term: &Expr, bindings: &mut Substitution) -> bool {
-    if let Some(name) = pattern.as_name().filter(|name| name.starts_with('?')) {
-        return bindings.entry(name.to_owned()).or_insert_with(|| term.clone()) == term;
-    }
-    let blank = |expr: &Expr| expr.map(|_| Expr::name(""));
-    std::mem::discriminant(pattern.kind()) == std::mem::discriminant(term.kind())
-        && pattern.children().into_iter().zip(term.children()).all(|(a, b)| unify(a, b, bindings))
-        && blank(pattern) == blank(term)
 }

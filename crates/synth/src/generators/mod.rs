@@ -5,6 +5,7 @@ mod collections;
 mod equalities;
 mod examples;
 mod lemmas;
+mod matching;
 mod quantifiers;
 mod sequences;
 mod unfolding;

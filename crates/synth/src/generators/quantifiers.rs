@@ -1,9 +1,13 @@
 //! The solver uses a quantifier only at terms that match its trigger. These hints supply them.
 
-use laurel_syntax::{Binding, BindingKind, Expr, ExprKind, Op, Substitution, Type, Variable};
+use laurel_syntax::{
+    Binding, BindingKind, Expr, ExprKind, Op, Substitution, Symbol, Type, Variable,
+};
 
+use super::matching::{triggering, wildcard};
 use super::{Idea, Material, Role, collections, combinations, sequences, unfolding};
-use crate::make::{add, as_int, implies, index, int, quantified, shifted, sub, within};
+use crate::eval::Value;
+use crate::make::{add, as_int, implies, index, int, not, quantified, shifted, sub, within};
 use crate::simplify::{Sum, length, simplify};
 use crate::terms::{Term, Terms};
 use crate::unfold::Call;
@@ -31,12 +35,18 @@ pub(super) fn instances(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) 
     for (term, binding) in quantifiers(terms).take(16) {
         let (inside, body) = (terms.context.inside(binding), matrix(binding));
         let is_witness = binding.kind == BindingKind::Exists;
+        let matched = triggering(terms, binding);
         let options = |variable: &Variable| {
+            let (name, key) = (&variable.name, wildcard(&variable.name));
+            let matched = matched
+                .iter()
+                .filter_map(|(values, cost)| Some((values.get(&key)?.clone(), cost / 4)));
             choices(
                 terms,
                 &body,
-                &variable.name,
-                &inside.type_of(&Expr::name(&variable.name)),
+                name,
+                &inside.type_of(&Expr::name(name)),
+                matched.collect(),
                 is_witness,
             )
         };
@@ -58,6 +68,11 @@ pub(super) fn instances(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) 
                     explanation,
                 ));
             }
+            if !is_witness {
+                let explanation =
+                    "This value is a counterexample: Dafny does not search for one itself.";
+                ideas.push(Idea::new(Role::Guess, not(&claim), term.cost + cost + 1, explanation));
+            }
             ideas.push(if is_witness {
                 let role = if cost > 6 { Role::Guess } else { Role::Fact };
                 Idea::new(
@@ -67,7 +82,9 @@ pub(super) fn instances(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) 
                     "This is a witness: Dafny does not search for one itself.",
                 )
             } else {
-                let extra = if term.in_goal { 6 } else { 3 };
+                let is_vacuous = matches!(claim.kind(), ExprKind::Binary(Op::Implies, premise, _)
+                    if material.samples.constant(premise) == Some(Value::Bool(false)));
+                let extra = if term.in_goal { 6 } else { 3 } + if is_vacuous { 12 } else { 0 };
                 Idea::new(
                     Role::Mention,
                     claim,
@@ -79,22 +96,31 @@ pub(super) fn instances(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) 
     }
 }
 
-/// The values worth trying for a bound variable.
+/// The values worth trying for a bound variable, starting from those `found` by matching.
 fn choices(
     terms: &Terms<'_>,
     body: &Expr,
     name: &str,
     ty: &Type,
+    mut found: Vec<(Expr, u32)>,
     widely: bool,
 ) -> Vec<(Expr, u32)> {
-    let mut found: Vec<(Expr, u32)> = Vec::new();
     if *ty == Type::Unknown {
-        return terms.context.variables.iter().map(|it| (Expr::name(&it.name), 3)).collect();
+        found.extend(terms.context.variables.iter().map(|it| (Expr::name(&it.name), 3)));
+        return found;
     }
     let is_literal = |term: &Term| u32::from(as_int(&term.expr).is_some());
     found.extend(
         terms.of_type(ty, 12).map(|it| (it.expr.clone(), it.cost.div_ceil(2) + is_literal(it))),
     );
+    if let Some(id) = terms.context.declaration(ty) {
+        let (program, owner) = (terms.context.program, terms.context.owner);
+        let plain =
+            program[id].constructors().iter().enumerate().filter(|(_, it)| it.fields.is_empty());
+        found.extend(plain.filter_map(|(index, _)| {
+            Some((program.path_to(owner, Symbol::Constructor(id, index))?, 3))
+        }));
+    }
     if ty.is("int") {
         let unfolded = body.descendants().filter_map(|it| {
             let call = Call::of(&terms.context, it)?;

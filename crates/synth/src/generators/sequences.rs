@@ -49,16 +49,19 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             [range.until(at), single(&index(range.base, at)), range.from(&shifted(at, 1))]
         };
         let ([_, head, tail], [front, back, _]) = (around(&first), around(&last));
+        // A split matters where the proof has its parts.
+        let strangeness =
+            |parts: [&Expr; 2]| parts.into_iter().filter(|it| !terms.holds(it)).count() as u32;
         offer(
             Role::Fact,
             add(&head, &tail),
-            2,
+            2 * strangeness([&tail, &index(range.base, &first)]),
             "The sequence is its first element followed by the rest.",
         );
         offer(
             Role::Fact,
             add(&front, &back),
-            1,
+            2 * strangeness([&front, &index(range.base, &last)]),
             "The sequence is all but its last element, followed by that one.",
         );
         offer(Role::Guess, head, 3, "The sequence has just this one element.");
@@ -67,11 +70,12 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             offer(
                 Role::Fact,
                 add(&before, &range.from(&at.expr)),
-                at.cost + 2,
+                at.cost + 2 * strangeness([&before, &range.from(&at.expr)]),
                 "The sequence is its two parts joined again.",
             );
             let explanation = "The sequence is one element with what comes before and after it.";
-            offer(Role::Fact, add(&add(&before, &element), &after), at.cost + 4, explanation);
+            let cost = at.cost + 2 + 2 * strangeness([&before, &after]);
+            offer(Role::Fact, add(&add(&before, &element), &after), cost, explanation);
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Dafny unfolds a recursive function only a step or two. Naming a call from deeper inside a
 //! definition starts the count afresh.
 
-use laurel_syntax::{Context, Expr, ExprKind};
+use std::collections::HashMap;
+
+use laurel_syntax::{Context, Expr, ExprKind, Uses};
 
 use super::{Idea, Material, Role};
 use crate::make::{equal, field, shifted};
-use crate::terms::Term;
-use crate::unfold::construction;
+use crate::terms::{Presence, Term};
+use crate::unfold::{Call, construction};
 
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let (terms, context) = (material.terms, &material.terms.context);
@@ -14,10 +16,25 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
         matches!(expr.kind(), ExprKind::Call(..) | ExprKind::Index(..))
             && construction(context, expr).is_none()
     };
-    for term in terms.iter().filter(|it| it.depth > 0 && is_application(&it.expr)).take(120) {
-        let explanation =
-            "This comes from inside a definition, further in than Dafny looks by itself.";
-        ideas.push(Idea::new(Role::Mention, mention(context, term), term.cost + 2, explanation));
+    let (uses, mut recursive) = (Uses::new(context.program), HashMap::new());
+    let unseen =
+        terms.iter().filter(|it| it.presence != Presence::Seen && is_application(&it.expr));
+    for term in unseen.take(160) {
+        let call = Call::of(context, &term.expr);
+        if call.as_ref().is_some_and(|call| only_constructs(context, call)) {
+            continue;
+        }
+        // Dafny unfolds any other function as far as it needs to.
+        let is_recursive = call.is_some_and(|Call { id, .. }| {
+            *recursive.entry(id).or_insert_with(|| uses.all(id).contains(&id))
+        });
+        let is_written = term.presence == Presence::Elsewhere;
+        let cost = term.cost + if is_written { 0 } else { 2 } + if is_recursive { 0 } else { 4 };
+        let explanation = match term.depth {
+            0 => "The proof uses this term elsewhere, but Dafny has not met it on the way here.",
+            _ => "This comes from inside a definition, further in than Dafny looks by itself.",
+        };
+        ideas.push(Idea::new(Role::Mention, mention(context, term), cost, explanation));
     }
     for term in terms.iter().filter(|it| it.depth == 0 && is_application(&it.expr)).take(12) {
         for (position, argument) in term.expr.children().into_iter().enumerate().skip(1) {
@@ -43,14 +60,23 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     }
 }
 
+/// Whether the function is just another name for a constructor.
+fn only_constructs(context: &Context<'_>, call: &Call<'_>) -> bool {
+    let inside = Context::new(context.program, call.id);
+    call.callable
+        .value
+        .as_ref()
+        .is_some_and(|it| it.height() <= 3 && construction(&inside, it).is_some())
+}
+
 /// A claim that holds the term, and is as likely as may be to say something true about it.
 fn mention(context: &Context<'_>, term: &Term) -> Expr {
     let constructors =
         context.declaration(&term.ty).map_or(&[][..], |id| context.program[id].constructors());
     match (&term.value_of, constructors) {
         _ if term.ty.is("bool") => term.expr.clone(),
-        (_, [first, _]) => field(&term.expr, format!("{}?", first.name)),
         (Some(call), _) => equal(call, &term.expr),
+        (_, [first, _]) => field(&term.expr, format!("{}?", first.name)),
         _ => equal(&term.expr, &term.expr),
     }
 }

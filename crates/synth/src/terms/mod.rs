@@ -3,6 +3,8 @@
 
 mod seeds;
 
+pub(crate) use self::seeds::stated;
+
 use std::collections::{BTreeMap, HashMap};
 
 use laurel_core::propose::Site;
@@ -10,11 +12,13 @@ use laurel_syntax::ast::{ClauseKind, Stmt, clauses_of};
 use laurel_syntax::{Binding, Context, DeclId, Expr, ExprKind, Op, Type};
 
 use crate::simplify::simplify;
-use crate::unfold::{Call, destructure, inline_let};
+use crate::unfold::{Call, construction, destructure, inline_let};
 
 const MAX_TERMS: usize = 500;
 const MAX_SIZE: usize = 60;
-const MAX_UNFOLDINGS: usize = 3;
+/// Ends the walk where unfolding gives ever more expressions that are too big to keep.
+const MAX_VISITS: usize = 20_000;
+const MAX_UNFOLDINGS: usize = 6;
 /// What each unfolding adds to the cost.
 const UNFOLDING: u32 = 2;
 
@@ -23,14 +27,26 @@ pub(crate) struct Term {
     pub(crate) expr: Expr,
     pub(crate) ty: Type,
     pub(crate) cost: u32,
-    /// How many definitions were unfolded to reach it. With none, the solver has seen it.
+    /// How many definitions were unfolded to reach it.
     pub(crate) depth: usize,
+    pub(crate) presence: Presence,
     /// Whether it is part of what is to be proved.
     pub(crate) in_goal: bool,
-    /// The call whose value this is, on some path through the definition.
+    /// The call whose value this is.
     pub(crate) value_of: Option<Expr>,
     /// The function in whose definition it was found.
     pub(crate) unfolded: Option<DeclId>,
+}
+
+/// Where a term is to be found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Presence {
+    /// In the goal or on the way to it, so the solver has it.
+    Seen,
+    /// In another part of the member.
+    Elsewhere,
+    /// Only inside a definition.
+    Hidden,
 }
 
 #[derive(Clone)]
@@ -41,8 +57,25 @@ pub(crate) struct Terms<'p> {
     known: HashMap<Expr, usize>,
     /// The value of each variable that is set once, and the constructor of each matched subject.
     definitions: Vec<(Expr, Expr)>,
+    /// The variables that have no value yet.
+    unassigned: Vec<String>,
     /// Expressions that wait to be taken apart, by cost.
     pending: BTreeMap<u32, Vec<Term>>,
+}
+
+impl Term {
+    fn new(expr: &Expr, cost: u32) -> Self {
+        Self {
+            expr: expr.clone(),
+            ty: Type::Unknown,
+            cost,
+            depth: 0,
+            presence: Presence::Seen,
+            in_goal: false,
+            value_of: None,
+            unfolded: None,
+        }
+    }
 }
 
 impl<'p> Terms<'p> {
@@ -54,16 +87,16 @@ impl<'p> Terms<'p> {
             all: Vec::new(),
             known: HashMap::new(),
             definitions: Vec::new(),
+            unassigned: callable.map(|it| seeds::unassigned(site, it)).unwrap_or_default(),
             pending: BTreeMap::new(),
         };
         if let Some(callable) = callable {
             terms.seed_goals(site, callable);
             terms.seed_path(site, callable);
             callable.expressions().for_each(|expr| terms.seed(expr, 3, false));
-            callable
-                .statements()
-                .flat_map(Stmt::expressions)
-                .for_each(|expr| terms.seed(expr, 5, false));
+            for expr in callable.statements().flat_map(Stmt::expressions) {
+                terms.queue(&Term { presence: Presence::Elsewhere, ..Term::new(expr, 5) }, expr, 0);
+            }
         }
         for variable in terms.context.variables.clone().iter().rev() {
             terms.seed(&Expr::name(&variable.name), 3, false);
@@ -121,6 +154,7 @@ impl<'p> Terms<'p> {
         let is_written = |part: &Expr| match part.kind() {
             ExprKind::Other(_) => false,
             ExprKind::Builtin(name, _) => !name.starts_with("new"),
+            ExprKind::Call(..) => !self.is_method_call(part),
             _ => true,
         };
         let resolves = |name: &str| {
@@ -128,23 +162,13 @@ impl<'p> Terms<'p> {
                 || program.lookup(self.context.owner, name).is_some()
                 || self.context.type_of(&Expr::name(name)) != Type::Unknown
         };
-        expr.descendants().all(is_written) && expr.free_names().into_iter().all(resolves)
+        let has_value = |name: &str| self.unassigned.iter().all(|it| it != name);
+        expr.descendants().all(is_written)
+            && expr.free_names().into_iter().all(|name| resolves(name) && has_value(name))
     }
 
     fn seed(&mut self, expr: &Expr, cost: u32, in_goal: bool) {
-        self.queue(
-            &Term {
-                expr: expr.clone(),
-                ty: Type::Unknown,
-                cost,
-                depth: 0,
-                in_goal,
-                value_of: None,
-                unfolded: None,
-            },
-            expr,
-            0,
-        );
+        self.queue(&Term { in_goal, ..Term::new(expr, cost) }, expr, 0);
     }
 
     /// Queues `expr`, which was found in `parent`.
@@ -159,8 +183,11 @@ impl<'p> Terms<'p> {
     }
 
     fn close(&mut self) {
+        let mut visits = 0;
         while let Some((_, batch)) = self.pending.pop_first() {
-            batch.into_iter().for_each(|term| self.visit(term));
+            let left = MAX_VISITS.saturating_sub(visits);
+            visits += batch.len();
+            batch.into_iter().take(left).for_each(|term| self.visit(term));
         }
     }
 
@@ -169,22 +196,37 @@ impl<'p> Terms<'p> {
             return;
         }
         let is_small = term.expr.descendants().nth(MAX_SIZE).is_none();
-        if is_small && self.is_closed(&term.expr) {
+        if self.is_method_call(&term.expr) {
+            self.unfold_contract(&term);
+        } else if is_small && self.is_closed(&term.expr) {
             term.expr = simplify(&self.context, &term.expr);
             if let Some(&index) = self.known.get(&term.expr) {
-                self.all[index].depth = self.all[index].depth.min(term.depth);
+                let known = &mut self.all[index];
+                (known.depth, known.presence) =
+                    (known.depth.min(term.depth), known.presence.min(term.presence));
                 return;
             }
             term.ty = self.context.type_of(&term.expr);
             let is_namespace =
                 term.ty == Type::Unknown && self.context.reference(&term.expr).is_some();
-            if !self.is_method_call(&term.expr) && !is_namespace {
+            if !is_namespace {
                 self.known.insert(term.expr.clone(), self.all.len());
                 self.all.push(term.clone());
             }
             self.unfold(&term);
         }
         self.take_apart(&term);
+    }
+
+    /// The contract of a lemma or a method is as near as the call itself.
+    fn unfold_contract(&mut self, term: &Term) {
+        let Some(mut call) = Call::of(&self.context, &term.expr) else { return };
+        call.bindings.retain(|_, value| *value != term.expr);
+        for kind in [ClauseKind::Requires, ClauseKind::Ensures] {
+            for clause in clauses_of(&call.callable.clauses, kind) {
+                self.queue(term, &call.instantiate(&self.context, clause), 0);
+            }
+        }
     }
 
     fn unfold(&mut self, term: &Term) {
@@ -208,25 +250,28 @@ impl<'p> Terms<'p> {
         if term.depth >= MAX_UNFOLDINGS {
             return;
         }
-        let inner = Term { depth: term.depth + 1, value_of: None, ..term.clone() };
+        let inner = Term {
+            depth: term.depth + 1,
+            presence: Presence::Hidden,
+            value_of: None,
+            ..term.clone()
+        };
         let value = Term { value_of: Some(term.expr.clone()), ..inner.clone() };
         if let Some(call) = Call::of(&self.context, &term.expr) {
             if let Some(body) = &call.callable.value {
                 // A second turn of a recursion seldom shows anything that the first did not.
                 let again = term.unfolded == Some(call.id);
+                // A constructor picks one arm of the definition, which keeps the unfolding small.
+                let is_guided =
+                    call.arguments.iter().any(|it| construction(&self.context, it).is_some());
+                let cost = if is_guided { 1 } else { UNFOLDING * (1 + 2 * u32::from(again)) };
                 let value = Term { unfolded: Some(call.id), ..value.clone() };
-                self.queue(
-                    &value,
-                    &call.instantiate(&self.context, body),
-                    UNFOLDING * (1 + 2 * u32::from(again)),
-                );
+                self.queue(&value, &call.instantiate(&self.context, body), cost);
             }
-            // The contract of a lemma or a method is as near as the call itself.
-            let (parent, extra) =
-                if self.is_method_call(&term.expr) { (term, 0) } else { (&inner, UNFOLDING + 1) };
             for kind in [ClauseKind::Requires, ClauseKind::Ensures] {
-                clauses_of(&call.callable.clauses, kind)
-                    .for_each(|it| self.queue(parent, &call.instantiate(&self.context, it), extra));
+                for clause in clauses_of(&call.callable.clauses, kind) {
+                    self.queue(&inner, &call.instantiate(&self.context, clause), UNFOLDING + 1);
+                }
             }
         } else if let ExprKind::Call(callee, arguments) = term.expr.kind()
             && let ExprKind::Binding(lambda) = self.definition(callee).kind()
@@ -261,7 +306,7 @@ impl<'p> Terms<'p> {
             }
             ExprKind::Match(subject, arms) => {
                 self.queue(&part, subject, 0);
-                let subject = self.definition(subject);
+                let (subject, mut is_first) = (self.definition(subject), true);
                 for (pattern, value) in arms {
                     let Some((conditions, bindings)) =
                         destructure(&self.context, &subject, pattern)
@@ -271,7 +316,12 @@ impl<'p> Terms<'p> {
                     // An arm that may not be the one taken is further away.
                     let doubt = if conditions.is_empty() { 0 } else { 1 + arms.len() as u32 / 3 };
                     conditions.iter().for_each(|condition| self.queue(&part, condition, doubt));
-                    self.queue(term, &value.substitute(&bindings), doubt);
+                    self.queue(
+                        if doubt == 0 && is_first { term } else { &part },
+                        &value.substitute(&bindings),
+                        doubt,
+                    );
+                    is_first = false;
                     if conditions.is_empty() {
                         break;
                     }
@@ -279,7 +329,7 @@ impl<'p> Terms<'p> {
             }
             ExprKind::If(condition, then, otherwise) => {
                 self.queue(&part, condition, 0);
-                [then, otherwise].into_iter().for_each(|branch| self.queue(term, branch, 0));
+                [then, otherwise].into_iter().for_each(|branch| self.queue(&part, branch, 0));
             }
             ExprKind::Proof(_, value) => self.queue(term, value, 0),
             ExprKind::Call(callee, arguments) => {

@@ -94,6 +94,12 @@ impl<'p> Terms<'p> {
                 StmtKind::Return(assigned) => {
                     (callable.results.iter().map(|it| Some(it.name.as_str())).collect(), assigned)
                 }
+                StmtKind::Loop { head: LoopHead::For { variable, from, .. }, .. }
+                    if statement.span.contains(goal) =>
+                {
+                    values.insert(variable.name.clone(), from.substitute(&values));
+                    break;
+                }
                 _ if statement.span.contains(goal) => break,
                 StmtKind::Assign { targets, assign: Assign::Value, values } => {
                     (targets.iter().map(Expr::as_name).collect(), values)
@@ -231,6 +237,55 @@ impl<'p> Terms<'p> {
             }
         }
     }
+}
+
+/// The results and local variables that nothing on the way to the place assigns.
+pub(super) fn unassigned(site: &Site<'_>, callable: &Callable) -> Vec<String> {
+    let passed = site.scope.path.iter().filter_map(|step| match step {
+        Step::Passed(statement) => Some(*statement),
+        _ => None,
+    });
+    let results = callable.results.iter().filter(|_| callable.body.is_some());
+    let mut names: Vec<String> = results.map(|it| it.name.clone()).collect();
+    for statement in passed.flat_map(Stmt::descendants) {
+        match &statement.kind {
+            StmtKind::Var { patterns, values, .. } if values.is_empty() => {
+                names
+                    .extend(patterns.iter().flat_map(Pattern::variables).map(|it| it.name.clone()));
+            }
+            StmtKind::Assign { targets, .. } => {
+                names.retain(|name| targets.iter().all(|it| it.as_name() != Some(name)));
+            }
+            _ => {}
+        }
+    }
+    // Where a loop or a clause speaks of a variable, Dafny has allowed its use.
+    let assumed = |name: &str| {
+        site.scope.path.iter().any(|step| match step {
+            Step::Assumed(fact) => fact.mentions(name),
+            Step::Looping(statement) => {
+                statement.descendants().flat_map(Stmt::expressions).any(|it| it.mentions(name))
+            }
+            _ => false,
+        })
+    };
+    names.retain(|name| !assumed(name));
+    names
+}
+
+/// The claims of the assertions on either side of the place. To repeat one would add nothing.
+pub(crate) fn stated(site: &Site<'_>) -> Vec<Expr> {
+    fn claim(statement: &Stmt) -> Option<Expr> {
+        if let StmtKind::Assert(claim) = &statement.kind { Some(claim.clone()) } else { None }
+    }
+    let context = &site.scope.context;
+    let before = site.scope.path.iter().rev().map_while(|step| match step {
+        Step::Passed(statement) => claim(statement),
+        _ => None,
+    });
+    let statements =
+        context.program[context.owner].callable().into_iter().flat_map(Callable::statements);
+    before.chain(statements.filter(|it| it.span.start == site.offset).filter_map(claim)).collect()
 }
 
 /// For `i := i + 1`, the value that `i` had before.
