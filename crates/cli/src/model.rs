@@ -3,6 +3,8 @@
 use std::env;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use laurel_core::model::Variant;
 use laurel_proxy::model::{Choice, Client, Config};
 
 #[derive(clap::Args)]
@@ -51,6 +53,15 @@ impl ModelArguments {
 /// above: here the flag is always present, and `none` is one of its values.
 fn choice(text: &str) -> Result<Option<Choice>, String> {
     if text == "none" { Ok(None) } else { text.parse().map(Some) }
+}
+
+/// Reads the name of a prompt variant, or `all`.
+pub(crate) fn variants() -> impl TypedValueParser<Value = &'static [Variant]> {
+    let names = Variant::ALL.map(Variant::name).into_iter().chain(["all"]);
+    PossibleValuesParser::new(names).map(|name| {
+        let all: &'static [Variant] = &Variant::ALL;
+        all.iter().find(|variant| variant.name() == name).map_or(all, std::slice::from_ref)
+    })
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -87,7 +87,7 @@ pub struct Proposal {
     /// An index into the placeholders so far.
     pub placeholder: usize,
     pub origin: Origin,
-    /// One sentence on what the hint tells the solver. Empty for a model's.
+    /// One sentence on what the hint tells the solver. For a model's, what was mended, if anything.
     pub explanation: String,
 }
 

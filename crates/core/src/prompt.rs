@@ -1,13 +1,19 @@
 //! The six prompts, laid out as in the paper's appendix: a system message, each example as a
 //! question with its answer, and then the member to repair.
 
-use laurel_syntax::{DeclId, LineIndex, Program, Span};
+use laurel_syntax::ast::CallableKind;
+use laurel_syntax::{DeclId, LineIndex, Program, Span, Uses};
 
 use crate::diagnostic::Diagnostic;
 use crate::examples::{Pool, library};
 use crate::model::{Message, Prompt, Role, Variant};
 use crate::place::{excerpt, locate};
+use crate::reply::on_one_line;
 use crate::source::{SourceFile, parse};
+
+/// The most that a follow-up lists of each.
+const MAX_FAILURES: usize = 10;
+const MAX_SIGNATURES: usize = 40;
 
 const ROLE: &str = "You help people finish Dafny proofs. The member between the <method> tags is \
     believed correct, but Dafny cannot verify it without one more assertion. Do not assume anything, \
@@ -85,6 +91,57 @@ pub(crate) fn build(
     }
     messages.push(Message { role: Role::User, content: question });
     Some(Prompt { system: format!("{ROLE} {format}"), messages })
+}
+
+/// Carries a conversation on with what became of the model's hints, as their text and Dafny's
+/// reason, and with the signatures of the functions near the member.
+pub(crate) fn follow_up(
+    earlier: &Prompt,
+    program: &Program,
+    uses: &Uses<'_>,
+    member: DeclId,
+    failures: &[(String, String)],
+) -> Prompt {
+    let failures = &failures[..failures.len().min(MAX_FAILURES)];
+    let hints: Vec<&str> = failures.iter().map(|(hint, _)| hint.as_str()).collect();
+    let mut question = "None of these makes it verify:\n".to_owned();
+    question.extend(failures.iter().map(|(hint, reason)| format!("{hint} // {reason}\n")));
+    let signatures = signatures(program, uses, member);
+    if !signatures.is_empty() {
+        question += &format!(
+            "The proof involves:\n<signatures>\n{}\n</signatures>\n",
+            signatures.join("\n")
+        );
+    }
+    question += "Give a different assertion, in the same form as before.";
+    let mut prompt = earlier.clone();
+    prompt.messages.push(Message { role: Role::Assistant, content: hints.join("\n") });
+    prompt.messages.push(Message { role: Role::User, content: question });
+    prompt
+}
+
+/// The functions that the member uses, and those that they use in turn, nearest first.
+fn signatures(program: &Program, uses: &Uses<'_>, member: DeclId) -> Vec<String> {
+    let is_function =
+        |id: &DeclId| program[*id].callable().is_some_and(|it| it.kind == CallableKind::Function);
+    let (mut found, mut next) = (vec![member], 0);
+    while next < found.len() && found.len() <= MAX_SIGNATURES {
+        let used = uses.direct(found[next]).into_iter().filter(is_function);
+        found.extend(used.filter(|id| !found.contains(id)).collect::<Vec<_>>());
+        next += 1;
+    }
+    let signature = |&id: &DeclId| {
+        let (decl, callable) = (&program[id], program[id].callable()?);
+        let starts = callable
+            .clauses
+            .iter()
+            .map(|it| it.span.start)
+            .chain(callable.value.iter().map(|it| it.span.start));
+        let rest = Span::new(decl.item.name_span.end, starts.min().unwrap_or(decl.item.span.end));
+        let header = on_one_line(&program.text(id)[rest]);
+        Some(format!("{}{}", decl.name, header.trim_end_matches(['{', ' '])))
+    };
+    found.iter().skip(1).take(MAX_SIGNATURES).filter_map(signature).collect()
 }
 
 /// Dafny's error, with the lines that it points at.

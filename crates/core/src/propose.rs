@@ -2,6 +2,7 @@
 
 use laurel_syntax::{Expr, Scope};
 
+use crate::event::Origin;
 use crate::examples::Example;
 
 /// A source of candidates that needs no outside world.
@@ -41,22 +42,18 @@ pub struct Suggestion {
     /// Other ways to bring the same terms to the solver's notice, for when that is all it takes
     /// but the hint itself cannot be proved.
     pub fallbacks: Vec<String>,
-    pub generator: &'static str,
+    pub origin: Origin,
     /// One sentence for a student.
     pub explanation: String,
 }
 
 impl Suggestion {
-    pub fn new(
-        hint: impl Into<String>,
-        generator: &'static str,
-        explanation: impl Into<String>,
-    ) -> Self {
+    pub fn new(hint: impl Into<String>, generator: &str, explanation: impl Into<String>) -> Self {
         Self {
             hint: hint.into(),
             guard: None,
             fallbacks: Vec::new(),
-            generator,
+            origin: Origin::Synthesiser(generator.to_owned()),
             explanation: explanation.into(),
         }
     }

@@ -5,6 +5,7 @@
 pub mod ast;
 mod context;
 mod expr;
+mod fuel;
 mod lexer;
 mod parser;
 mod position;
@@ -27,5 +28,6 @@ pub use parser::{leading_expression, parse, parse_expression, parse_statement};
 pub use position::{LineIndex, Position, Span};
 pub use program::{Decl, DeclId, ParsedFile, Program, Symbol};
 pub use scope::{Scope, Step};
+pub use slice::Cut;
 pub use uses::Uses;
 pub use walk::Substitution;

@@ -4,14 +4,30 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::ast::{CallableKind, ItemKind};
+use crate::ast::ItemKind;
 use crate::uses::IMPLICIT;
 use crate::{DeclId, Program, Span, TokenKind, Uses, lex};
 
+/// How a member is to be checked, which decides what it depends on.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cut<'a> {
+    /// Text that is inserted into the member.
+    pub added: &'a str,
+    /// Parts of the member that are left out.
+    pub skipped: &'a [Span],
+    /// Whether functions that lie deeper than the solver unfolds lose their bodies. This is an
+    /// estimate, and can change what is provable.
+    pub shallow: bool,
+}
+
 impl Uses<'_> {
-    /// For each file, the text that can go when `member` is verified with `added` inserted into it:
-    /// unused callables and constants, and the bodies of other lemmas and methods.
-    pub fn unused(&self, member: DeclId, added: &str) -> Vec<Vec<Span>> {
+    /// For each file, the text that can go when `member` is verified: unused callables and
+    /// constants, and the bodies of other lemmas and methods.
+    pub fn unused(
+        &self,
+        member: DeclId,
+        Cut { added, skipped, shallow }: Cut<'_>,
+    ) -> Vec<Vec<Span>> {
         let program = self.program;
         let removable = |id: DeclId| {
             let decl = &program[id];
@@ -24,13 +40,17 @@ impl Uses<'_> {
                 && !in_refinement
                 && decl.item.name != "_ctor"
         };
+        let unfoldable = shallow.then(|| self.unfoldable(member, added));
         let body = |id: DeclId| {
-            let callable = program[id]
-                .callable()
-                .filter(|it| id != member && it.kind != CallableKind::Function)?;
-            let span = callable.body.as_ref()?.span;
-            (span.len() > 2 && program.text(id)[span].ends_with('}'))
-                .then(|| Span::new(span.start + 1, span.end - 1))
+            let span = self.body(id).filter(|it| id != member && removable(id) && it.len() > 2)?;
+            let text = &program.text(id)[span];
+            if !text.starts_with('{') || !text.ends_with('}') {
+                None
+            } else if self.is_function(id) {
+                unfoldable.as_ref().is_some_and(|kept| !kept.contains(&id)).then_some(span)
+            } else {
+                Some(Span::new(span.start + 1, span.end - 1))
+            }
         };
         let mut pending: Vec<DeclId> = program
             .decls()
@@ -45,10 +65,9 @@ impl Uses<'_> {
                 continue;
             }
             let tokens = program.tokens(program[id].file, self.own_span(id)).iter();
-            let cut = body(id).unwrap_or_default();
-            for word in
-                tokens.filter(|it| !cut.covers(it.span)).map(|it| &program.text(id)[it.span])
-            {
+            let cuts = if id == member { skipped.to_vec() } else { Vec::from_iter(body(id)) };
+            let tokens = tokens.filter(|it| cuts.iter().all(|cut| !cut.covers(it.span)));
+            for word in tokens.map(|it| &program.text(id)[it.span]) {
                 let implicit =
                     IMPLICIT.iter().filter(|(sign, _)| *sign == word).flat_map(|(_, names)| *names);
                 let names = implicit.copied().chain([word.strip_prefix("reveal_").unwrap_or(word)]);
@@ -58,6 +77,7 @@ impl Uses<'_> {
             }
         }
         let mut cuts = vec![Vec::new(); program.files().len()];
+        cuts[program[member].file].extend(skipped);
         for (id, decl) in program.decls().filter(|(id, _)| removable(*id)) {
             cuts[decl.file].extend(if kept.contains(&id) {
                 body(id)

@@ -38,8 +38,13 @@ impl<'p> Uses<'p> {
 
     /// What `id` names itself.
     pub fn direct(&self, id: DeclId) -> BTreeSet<DeclId> {
+        self.named_in(id, self.own_span(id))
+    }
+
+    /// What a part of the text of `id` names.
+    pub(crate) fn named_in(&self, id: DeclId, part: Span) -> BTreeSet<DeclId> {
         let (program, decl) = (self.program, &self.program[id]);
-        let tokens = program.tokens(decl.file, self.own_span(id));
+        let tokens = program.tokens(decl.file, part);
         let word =
             |index: usize| tokens.get(index).map_or("", |token| &program.text(id)[token.span]);
         let parameters =

@@ -167,6 +167,7 @@ impl Search<'_, '_> {
             variant: model.map_or(usual.variant, |model| model.variant),
             samples: model.map_or(usual.samples, |model| model.samples),
             seed: model.map_or(usual.seed, |model| model.seed),
+            follow_ups: model.map_or(0, |model| model.follow_ups),
             max_checks: self.checks_left().unwrap_or(usual.max_checks),
             own_file_examples: self.setup.own_file_examples,
             // The cold run covers all that the task asks for.

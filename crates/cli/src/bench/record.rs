@@ -52,6 +52,8 @@ pub(super) struct ModelSetup {
     pub(super) variant: Variant,
     pub(super) samples: usize,
     pub(super) seed: u64,
+    #[serde(default)]
+    pub(super) follow_ups: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -140,6 +142,7 @@ impl fmt::Display for Setup {
         let parts = [
             model.map(|it| format!("{} ({}, k={})", it.variant.name(), it.name, it.samples)),
             model.filter(|it| it.seed != 0).map(|it| format!("seed {}", it.seed)),
+            model.filter(|it| it.follow_ups != 0).map(|it| format!("{} follow-ups", it.follow_ups)),
             self.synthesiser.then(|| "synthesiser".to_owned()),
             (!self.own_file_examples).then(|| "no examples from own file".to_owned()),
             self.time_limit.map(|seconds| format!("{seconds} s")),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use laurel_core::model::Variant;
 use laurel_core::verify::DafnyVersion;
 use laurel_proxy::model::Client;
@@ -18,7 +18,7 @@ use super::record::{self, Log, Measurement, ModelSetup, Record, Setup, Status};
 use super::select::Selection;
 use super::task::Task;
 use super::terminal::{self, Progress, Trace};
-use crate::model::ModelArguments;
+use crate::model::{ModelArguments, variants};
 
 const TIME_LIMIT: u64 = 120;
 
@@ -81,6 +81,10 @@ struct Comparison {
     #[arg(long, value_name = "K", default_value = "10")]
     attempts: NonZeroUsize,
 
+    /// How many times to ask the model again, with the reasons for its failures
+    #[arg(long, value_name = "COUNT", default_value_t = 0)]
+    follow_ups: usize,
+
     /// Take no examples from the file that a task is in
     #[arg(long)]
     no_own_file_examples: bool,
@@ -94,14 +98,6 @@ struct Comparison {
 enum Switch {
     On,
     Off,
-}
-
-fn variants() -> impl TypedValueParser<Value = &'static [Variant]> {
-    let names = Variant::ALL.map(Variant::name).into_iter().chain(["all"]);
-    PossibleValuesParser::new(names).map(|name| {
-        let all: &'static [Variant] = &Variant::ALL;
-        all.iter().find(|variant| variant.name() == name).map_or(all, std::slice::from_ref)
-    })
 }
 
 pub(super) async fn run(arguments: Arguments) -> Result<ExitCode> {
@@ -177,7 +173,8 @@ impl Comparison {
             if self.variant.is_empty() { vec![Variant::default()] } else { self.variant.concat() };
         let setups = variants.into_iter().flat_map(|variant| {
             let (name, samples) = (model.choice().to_string(), self.attempts.get());
-            let model = ModelSetup { name, variant, samples, seed: self.seed };
+            let model =
+                ModelSetup { name, variant, samples, seed: self.seed, follow_ups: self.follow_ups };
             self.synthesiser.iter().map(move |&it| setup(it == Switch::On, Some(model.clone())))
         });
         Ok(setups.collect())

@@ -16,13 +16,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use laurel_core::model::Variant;
 use laurel_core::repair::Settings;
 use laurel_proxy::dafny::{Checker, Config, Trust};
 use tokio::time::Instant;
 
-use crate::model::ModelArguments;
+use crate::model::{ModelArguments, variants};
 use crate::project::{self, shown};
 use crate::{BAD_INPUT, diff, installation, save, signal, units};
 use driver::Driver;
@@ -64,13 +64,31 @@ pub(crate) struct Arguments {
     flags: Vec<String>,
     #[command(flatten)]
     model: ModelArguments,
-    /// What the prompt holds besides the failing member
-    #[arg(long, default_value = Variant::default().name(), value_parser = variant())]
-    variant: Variant,
-    /// How many replies to draw for each member
+    /// What the prompt holds besides the failing member; several are sent in turn until one works
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',', value_parser = variants())]
+    #[arg(default_value = Variant::default().name())]
+    variant: Vec<&'static [Variant]>,
+    /// How many times to ask the model again, with the reasons for its failures
+    #[arg(long, value_name = "COUNT", default_value_t = Settings::default().follow_ups)]
+    follow_ups: usize,
+    /// How many replies to draw for each prompt
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
     #[arg(value_parser = clap::value_parser!(u8).range(1..))]
     samples: u8,
+}
+
+impl Arguments {
+    fn settings(&self) -> Settings {
+        // `all` starts with the variant that did best in the paper.
+        let mut variants = self.variant.iter().flat_map(|named| named.iter().rev().copied());
+        Settings {
+            variant: variants.next().unwrap_or_default(),
+            more_variants: variants.collect(),
+            follow_ups: self.follow_ups,
+            samples: self.samples.into(),
+            ..Settings::default()
+        }
+    }
 }
 
 /// All that a run has found so far.
@@ -118,10 +136,9 @@ impl Findings {
         let model = arguments.model.client()?;
         let installation = installation::find(arguments.dafny.clone()).await?;
         let deadline = arguments.time_limit.map(|limit| Instant::now() + limit);
-        let (variant, samples) = (arguments.variant, arguments.samples.into());
+
         let options = link.as_ref().map(|link| link.options_for(installation.version));
-        let options = options.unwrap_or_default();
-        let settings = Settings { options, variant, samples, ..Settings::default() };
+        let settings = Settings { options: options.unwrap_or_default(), ..arguments.settings() };
         self.dafny = Some(installation.version.to_string());
         self.plan(projects, &selection);
 
@@ -200,10 +217,4 @@ fn printable(diff: &str) -> String {
         true => diff::coloured(&terminal::plain(diff)),
         false => diff::coloured(diff),
     }
-}
-
-fn variant() -> impl TypedValueParser<Value = Variant> {
-    let named = |name: String| Variant::ALL.into_iter().find(|variant| variant.name() == name);
-    PossibleValuesParser::new(Variant::ALL.map(Variant::name))
-        .map(move |n| named(n).unwrap_or_default())
 }

@@ -1,9 +1,9 @@
 //! The branches of statements and expressions, and the gaps at their starts and ends.
 
 use laurel_syntax::ast::{Block, Callable, Stmt, StmtKind};
-use laurel_syntax::{Expr, ExprKind};
+use laurel_syntax::{Expr, ExprKind, Span};
 
-use super::Slot;
+use super::{Slot, blocks};
 
 #[derive(Clone, Copy)]
 pub(super) enum Branch<'p> {
@@ -111,4 +111,15 @@ pub(super) fn other_branches(text: &str, callable: &Callable, offset: usize) -> 
         others.extend(siblings.map(|part| Slot::before_expression(text, part)));
     }
     others
+}
+
+/// From a gap before a statement to the end of its block. `None` inside a loop, where what a
+/// statement assigns is unknown even before it runs.
+pub(super) fn rest_of_block(callable: &Callable, slot: &Slot) -> Option<Span> {
+    let start = slot.scope;
+    let block =
+        blocks(callable).find(|it| it.statements.iter().any(|it| it.span.start == start))?;
+    let mut loops = callable.statements().filter(|it| matches!(it.kind, StmtKind::Loop { .. }));
+    let is_free = !loops.any(|it| it.span.covers(block.span));
+    is_free.then(|| Span::new(start, block.span.end - usize::from(block.braced)))
 }

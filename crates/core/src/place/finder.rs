@@ -1,6 +1,8 @@
 //! The rules that lead from each kind of error to its places.
 
-use super::branches::{Branch, branch_ends, branches, end_of, open_parts, other_branches, results};
+use super::branches::{
+    Branch, branch_ends, branches, end_of, open_parts, other_branches, rest_of_block, results,
+};
 use super::{Located, Place, Slot, blocks};
 use crate::diagnostic::{Diagnostic, Kind};
 use laurel_syntax::ast::{Block, Callable, ClauseKind, Stmt, StmtKind};
@@ -40,7 +42,8 @@ pub(crate) fn locate(program: &Program, member: DeclId, error: &Diagnostic) -> L
     if kind != Kind::Postcondition {
         elsewhere.extend(finder.afterwards(kind));
     }
-    Located { elsewhere, places: finder.places }
+    let skipped = elsewhere.iter().filter_map(|slot| rest_of_block(callable, slot)).collect();
+    Located { elsewhere, skipped, places: finder.places }
 }
 
 struct Finder<'p> {

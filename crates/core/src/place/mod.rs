@@ -43,6 +43,8 @@ pub(crate) struct Located {
     pub(crate) places: Vec<Place>,
     /// The starts of the code that has no bearing on the error: other branches, and what follows it.
     pub(crate) elsewhere: Vec<Slot>,
+    /// The statements that start there, where they can go with no effect on the rest.
+    pub(crate) skipped: Vec<Span>,
 }
 
 impl Place {

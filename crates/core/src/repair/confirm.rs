@@ -204,7 +204,11 @@ impl<V: Verifier> Session<'_, V> {
                 let start = end.saturating_sub(run);
                 let fewer = [&kept[..start], &kept[end..]].concat();
                 let finding = self
-                    .probe(&fewer.iter().map(Attempt::line).collect::<Vec<_>>(), self.budget())
+                    .probe(
+                        &fewer.iter().map(Attempt::line).collect::<Vec<_>>(),
+                        &[],
+                        self.probing.budget(),
+                    )
                     .await?;
                 if finding.verdict == Some(Verdict::Proved) {
                     kept = fewer;

@@ -1,16 +1,17 @@
-//! The paper's own path: the placeholder, the examples, the prompt, and a check of each reply.
+//! The paper's own path: the placeholder, the examples, the prompt, and a check of each reply. Where
+//! that fails, the replies are tried at the other places, and the model is told why they failed.
 
 use super::confirm::Confirmation;
 use super::search::{self, Start, reason};
 use super::session::{Attempt, Session, Stop};
 use crate::event::{Event, Judgement, Origin, Proposal};
 use crate::gate::Candidate;
-use crate::model::{Model, Prompt};
+use crate::model::{Model, Prompt, Variant};
 use crate::place::{Place, after_line, locate};
 use crate::prompt::{self, has_placeholder};
-use crate::propose::Proposer;
-use crate::reply;
+use crate::propose::{Proposer, Site, Suggestion};
 use crate::verify::Verifier;
+use crate::{mend, reply};
 
 /// Announces the places, the examples and the prompt. `None` if there is no place for a hint.
 pub(super) fn present<V: Verifier>(
@@ -29,127 +30,196 @@ pub(super) fn present<V: Verifier>(
         .map(|example| example.compared_with(&target))
         .collect();
     session.emit(Event::Selected { target, examples });
-    let prompt = prompt::build(
-        program,
-        member,
-        &session.pool,
-        &start.error,
-        settings.variant,
-        settings.seed,
-    )?;
+    let prompt = first_prompt(session, start, settings.variant)?;
     session.emit(Event::Prompted { variant: settings.variant, prompt: prompt.clone(), sent });
     Some(prompt)
 }
 
+fn first_prompt<V>(
+    session: &Session<'_, V>,
+    start: &Start<'_>,
+    variant: Variant,
+) -> Option<Prompt> {
+    let Session { program, member, pool, job, .. } = session;
+    prompt::build(program, *member, pool, &start.error, variant, job.settings.seed)
+}
+
+/// `prompt` has been announced. Further ones are sent only while the member is not repaired.
 pub(super) async fn run<V: Verifier, M: Model>(
     session: &Session<'_, V>,
     model: &M,
-    prompt: &Prompt,
+    mut prompt: Prompt,
     proposer: &dyn Proposer,
     start: &Start<'_>,
 ) -> Result<(), Stop> {
-    let replies = match model.sample(prompt, session.job.settings.samples).await {
-        Ok(replies) => replies,
-        Err(error) => {
-            session.emit(Event::ModelFailed(error.0));
-            return Ok(());
-        }
+    let settings = &session.job.settings;
+    let mut consultation = Consultation {
+        session,
+        start,
+        proposer,
+        samples: 0,
+        known: Vec::new(),
+        failures: Vec::new(),
     };
-    if replies.iter().all(|reply| reply.trim().is_empty()) {
-        session.emit(Event::ModelFailed("The model's replies were empty.".to_owned()));
-    }
-    let mut known = Vec::new();
-    let groups: Vec<Vec<Attempt>> = replies
-        .iter()
-        .zip(1..)
-        .map(|(reply, sample)| admit(session, start, reply, sample, &mut known))
-        .collect();
-    // Each statement is tried alone, and then those of one reply together.
-    let alone = known.iter().flat_map(|(_, _, attempt)| attempt).map(std::slice::from_ref);
-    let together = groups.iter().filter(|group| group.len() > 1).map(Vec::as_slice);
-    // The replies have been paid for, so they are checked whatever the synthesiser has spent.
-    session.grant(alone.clone().count() + together.clone().count());
-    let mut progress = None;
-    for hints in alone.chain(together) {
-        let judgement = match session.confirm(start.before, hints).await? {
-            Confirmation::Proved(proof) => {
-                session.accept(start.before, proof).await?;
-                if session.job.settings.alternatives == 0 {
-                    return Ok(());
-                }
-                continue;
+    let (mut variant, mut variants) = (settings.variant, settings.more_variants.iter());
+    let mut follow_ups = 0..settings.follow_ups;
+    loop {
+        let replies = match model.sample(&prompt, settings.samples).await {
+            Ok(replies) if replies.iter().any(|reply| !reply.trim().is_empty()) => replies,
+            failed => {
+                let empty = || "The model's replies were empty.".to_owned();
+                session.emit(Event::ModelFailed(failed.err().map_or_else(empty, |error| error.0)));
+                return Ok(());
             }
-            Confirmation::Incomplete(finding) if finding.clears(&start.error) => {
-                progress.get_or_insert_with(|| start.after(session, hints.to_vec(), &finding));
-                Judgement::Progress
-            }
-            Confirmation::Incomplete(finding) => Judgement::Failed(reason(&finding)),
-            Confirmation::Rejected(reason) => Judgement::Failed(reason),
         };
-        if let [hint] = hints {
-            session.judge([(hint.index, judgement)]);
-        }
-    }
-    match progress {
-        Some(state) => search::run(session, proposer, &state).await,
-        None => Ok(()),
+        consultation.check(&replies, variant).await?;
+        let failures = &consultation.failures;
+        let next = match variants.next() {
+            _ if session.is_repaired() => None,
+            Some(&next) => {
+                variant = next;
+                first_prompt(session, start, variant)
+            }
+            None => follow_ups.next().filter(|_| !failures.is_empty()).map(|_| {
+                prompt::follow_up(&prompt, session.program, &session.uses, session.member, failures)
+            }),
+        };
+        let Some(next) = next else { return Ok(()) };
+        prompt = next;
+        session.emit(Event::Prompted { variant, prompt: prompt.clone(), sent: true });
     }
 }
 
-/// A statement's placeholder and text, and what the gate made of it.
-type Known = (usize, String, Option<Attempt>);
+struct Consultation<'a, 's, V> {
+    session: &'a Session<'s, V>,
+    start: &'a Start<'a>,
+    proposer: &'a dyn Proposer,
+    /// How many replies have come so far.
+    samples: usize,
+    /// Each statement with its placeholder, if it has one, and what the gate made of it.
+    known: Vec<(Option<usize>, String, Option<Attempt>)>,
+    /// The statements that failed, each with the reason, the latest first.
+    failures: Vec<(String, String)>,
+}
 
-/// Puts the statements of a reply to the gate. Those in `known` are not proposed again.
-fn admit<V: Verifier>(
-    session: &Session<'_, V>,
-    start: &Start<'_>,
-    reply: &str,
-    sample: usize,
-    known: &mut Vec<Known>,
-) -> Vec<Attempt> {
-    let (program, member) = (session.program, session.member);
-    let mut reply = reply::read(reply);
-    // Some models repeat the whole member, with the assertions that it already has.
-    let existing = reply::on_one_line(&program.text(member)[program[member].item.span]);
-    if reply.statements.iter().any(|statement| !existing.contains(statement)) {
-        reply.statements.retain(|statement| !existing.contains(statement));
-    }
-    let place: Option<Place> = if has_placeholder(session.job.settings.variant) {
-        locate(program, member, &start.error).places.into_iter().next()
-    } else {
-        reply.line.and_then(|line| after_line(program, member, line))
-    };
-    let placeholder = session.announce(place.as_slice()).pop().unwrap_or_default();
-    let mut admitted = Vec::new();
-    for text in reply.statements {
-        if let Some((.., attempt)) = known
-            .iter()
-            .find(|it| (it.0, &it.1) == (placeholder, &text) && it.2.is_some() == place.is_some())
-        {
-            admitted.extend(attempt.clone());
-            continue;
+impl<V: Verifier> Consultation<'_, '_, V> {
+    async fn check(&mut self, replies: &[String], variant: Variant) -> Result<(), Stop> {
+        let (session, start, settings) = (self.session, self.start, &self.session.job.settings);
+        let checked = self.known.len();
+        let mut groups: Vec<Vec<Attempt>> =
+            replies.iter().map(|it| self.admit(it, variant)).collect();
+        groups.retain(|group| group.len() > 1);
+        let new: Vec<Attempt> =
+            self.known[checked..].iter().filter_map(|it| it.2.clone()).collect();
+        // The replies have been paid for, so they are checked whatever the synthesiser has spent.
+        session.grant(new.len() + groups.len());
+        let mut progress = None;
+        // Each statement is tried alone, and then those of one reply together.
+        for hints in new.chunks(1).chain(groups.iter().map(Vec::as_slice)) {
+            let judgement = match session.confirm(start.before, hints).await? {
+                Confirmation::Proved(proof) => {
+                    session.accept(start.before, proof).await?;
+                    if settings.alternatives == 0 {
+                        return Ok(());
+                    }
+                    continue;
+                }
+                Confirmation::Incomplete(finding) if finding.clears(&start.error) => {
+                    progress.get_or_insert_with(|| start.after(session, hints.to_vec(), &finding));
+                    Judgement::Progress
+                }
+                Confirmation::Incomplete(finding) => Judgement::Failed(reason(&finding)),
+                Confirmation::Rejected(reason) => Judgement::Failed(reason),
+            };
+            if let [hint] = hints {
+                self.judge(hint.index, judgement);
+            }
         }
-        let proposal = Proposal {
-            text: text.clone(),
-            placeholder,
-            origin: Origin::Model(sample),
-            explanation: String::new(),
-        };
-        let index = session.propose(vec![proposal]);
-        let attempt = place
-            .as_ref()
-            .ok_or_else(|| "The reply does not say where the hint goes.".to_owned())
-            .and_then(|place| {
-                let candidate =
-                    Candidate::admit(&session.scope(&place.slot).context, &session.uses, &text);
-                candidate
-                    .map(|candidate| Attempt { index, slot: place.slot.clone(), candidate })
-                    .map_err(|refusal| refusal.to_string())
-            });
-        let attempt =
-            attempt.map_err(|reason| session.judge([(index, Judgement::Refused(reason))])).ok();
-        admitted.extend(attempt.clone());
-        known.push((placeholder, text, attempt));
+        match progress {
+            Some(state) => search::run(session, self.proposer, &state).await,
+            None if settings.follow_ups > 0 => {
+                search::run(session, &Elsewhere::new(session, &new), start).await
+            }
+            None => Ok(()),
+        }
     }
-    admitted
+
+    fn judge(&mut self, index: usize, judgement: Judgement) {
+        if let Judgement::Refused(reason) | Judgement::Failed(reason) = &judgement {
+            self.failures.insert(0, (self.session.proposal(index).text, reason.clone()));
+        }
+        self.session.judge([(index, judgement)]);
+    }
+
+    /// Puts the statements of a reply to the gate. Those already known are not proposed again.
+    fn admit(&mut self, reply: &str, variant: Variant) -> Vec<Attempt> {
+        let (program, member) = (self.session.program, self.session.member);
+        self.samples += 1;
+        let mut reply = reply::read(reply);
+        // Some models repeat the whole member, with the assertions that it already has.
+        let existing = reply::on_one_line(&program.text(member)[program[member].item.span]);
+        if reply.statements.iter().any(|statement| !existing.contains(statement)) {
+            reply.statements.retain(|statement| !existing.contains(statement));
+        }
+        let place = if has_placeholder(variant) {
+            locate(program, member, &self.start.error).places.into_iter().next()
+        } else {
+            reply.line.and_then(|line| after_line(program, member, line))
+        };
+        let statements = reply.statements.into_iter();
+        statements.filter_map(|text| self.admit_statement(text, place.as_ref())).collect()
+    }
+
+    fn admit_statement(&mut self, text: String, place: Option<&Place>) -> Option<Attempt> {
+        let session = self.session;
+        let placeholder =
+            place.and_then(|place| session.announce(std::slice::from_ref(place)).pop());
+        if let Some((.., attempt)) =
+            self.known.iter().find(|it| it.0 == placeholder && it.1 == text)
+        {
+            return attempt.clone();
+        }
+        let context = place.map(|place| session.scope(&place.slot).context);
+        let mended = context.as_ref().map_or_else(|| text.clone(), |it| mend::names(it, &text));
+        let explanation = if mended == text {
+            String::new()
+        } else {
+            format!("The model wrote `{text}`, with a name that means nothing here.")
+        };
+        let index = session.propose(vec![Proposal {
+            text: mended.clone(),
+            placeholder: placeholder.unwrap_or_default(),
+            origin: Origin::Model(self.samples),
+            explanation,
+        }]);
+        let attempt = match place.zip(context) {
+            Some((place, context)) => Candidate::admit(&context, &session.uses, &mended)
+                .map(|candidate| Attempt { index, slot: place.slot.clone(), candidate })
+                .map_err(|refusal| refusal.to_string()),
+            None => Err("The reply does not say where the hint goes.".to_owned()),
+        };
+        let attempt = attempt.map_err(|reason| self.judge(index, Judgement::Refused(reason))).ok();
+        self.known.push((placeholder, text, attempt.clone()));
+        attempt
+    }
+}
+
+/// Offers a model's hints at every place but the one where each has failed.
+struct Elsewhere(Vec<(usize, Suggestion)>);
+
+impl Elsewhere {
+    fn new<V: Verifier>(session: &Session<'_, V>, attempts: &[Attempt]) -> Self {
+        let moved = attempts.iter().map(|attempt| {
+            let Proposal { text, origin, explanation, .. } = session.proposal(attempt.index);
+            (attempt.slot.scope, Suggestion { origin, ..Suggestion::new(text, "", explanation) })
+        });
+        Self(moved.collect())
+    }
+}
+
+impl Proposer for Elsewhere {
+    fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
+        let others = self.0.iter().filter(move |(tried_at, _)| *tried_at != site.offset);
+        Box::new(others.map(|(_, suggestion)| suggestion.clone()))
+    }
 }

@@ -6,7 +6,7 @@ use laurel_syntax::Expr;
 use super::draft::Line;
 use super::search::Start;
 use super::session::{Attempt, Session, Stop};
-use crate::event::{Judgement, Origin, Proposal};
+use crate::event::{Judgement, Proposal};
 use crate::gate::Candidate;
 use crate::place::{Place, loops};
 use crate::propose::{Proposer, Suggestion};
@@ -29,7 +29,7 @@ pub(super) async fn infer<V: Verifier>(
     let mut standing = candidates(session, proposer, state);
     while !standing.is_empty() {
         let lines: Vec<Line> = standing.iter().chain(&state.hints).map(Attempt::line).collect();
-        let finding = session.probe(&lines, BUDGET).await?;
+        let finding = session.probe(&lines, &[], BUDGET).await?;
         let faults = finding.faults.iter().filter_map(|(line, fault)| {
             Some((standing.get(*line)?.index, Judgement::Failed(fault.message.clone())))
         });
@@ -104,7 +104,7 @@ fn candidates<V: Verifier>(
     let proposal = |(_, place, _, suggestion): &(usize, &Place, Candidate, Suggestion)| Proposal {
         text: suggestion.hint.clone(),
         placeholder: session.announce(std::slice::from_ref(*place))[0],
-        origin: Origin::Synthesiser(suggestion.generator.to_owned()),
+        origin: suggestion.origin.clone(),
         explanation: suggestion.explanation.clone(),
     };
     let first = session.propose(ranked.iter().map(proposal).collect());

@@ -8,6 +8,7 @@ mod confirm;
 mod consult;
 mod draft;
 mod invariants;
+mod probe;
 mod screen;
 mod search;
 mod session;
@@ -44,6 +45,11 @@ pub struct Job<'a> {
 pub struct Settings {
     pub options: Options,
     pub variant: Variant,
+    /// The prompts to send in turn while those before them have not led to a repair.
+    pub more_variants: Vec<Variant>,
+    /// How many times the model is then asked again, with the reasons for its failures. With 0,
+    /// as in the paper, a reply is also tried at its own place only.
+    pub follow_ups: usize,
     /// How many replies to draw from the model: the paper's k.
     pub samples: usize,
     /// With 0, the search ends at the first repair. Otherwise it looks a little further for this
@@ -65,6 +71,8 @@ impl Default for Settings {
         Self {
             options: Options::default(),
             variant: Variant::default(),
+            more_variants: Vec::new(),
+            follow_ups: 1,
             samples: 10,
             alternatives: 0,
             max_checks: 200,
@@ -169,7 +177,7 @@ async fn attempt<V: Verifier, M: Model>(
     };
     let synthesis = pin!(search::run(session, tools.proposer, &start));
     let Some(model) = tools.model else { return synthesis.await.map(|()| None) };
-    let consultation = pin!(consult::run(session, model, &prompt, tools.proposer, &start));
+    let consultation = pin!(consult::run(session, model, prompt, tools.proposer, &start));
     let (first, rest) = match select(synthesis, consultation).await {
         Either::Left((first, rest)) => (first, Either::Left(rest)),
         Either::Right((first, rest)) => (first, Either::Right(rest)),

@@ -7,6 +7,8 @@
 
 use std::collections::VecDeque;
 
+use laurel_syntax::Span;
+
 use super::draft::{Finding, Line};
 use super::search::{Start, reason};
 use super::session::{Attempt, Session, Stop};
@@ -31,6 +33,8 @@ pub(super) struct Hunt<'a, 's, V> {
     state: &'a Start<'a>,
     /// The hints so far, and the lines that close off the code where the error is not.
     fixed: Vec<Line>,
+    /// That code, where it can be left out altogether.
+    skipped: Vec<Span>,
     supply: Supply<'a>,
     batches_drawn: usize,
     queue: VecDeque<(Mode, Vec<Entry>)>,
@@ -55,14 +59,18 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             .elsewhere
             .iter()
             .map(|slot| Line { slot: slot.clone(), text: "assume {:axiom} false;".to_owned() });
+        let is_kept = |Line { slot, .. }: &Line| {
+            located.skipped.iter().all(|span| slot.scope <= span.start || span.end < slot.scope)
+        };
         let gave_up = state.error.kind() == Kind::OutOfResources;
         if gave_up {
-            session.leave_least_budget();
+            session.probing.leave_least_budget();
         }
         Self {
             session,
             state,
-            fixed: closed.chain(state.hints.iter().map(Attempt::line)).collect(),
+            fixed: closed.chain(state.hints.iter().map(Attempt::line)).filter(is_kept).collect(),
+            skipped: [located.skipped.as_slice(), &session.spare_clauses(&state.error)].concat(),
             supply: Supply::new(session, proposer, state, &located.places),
             batches_drawn: 0,
             queue: VecDeque::new(),
@@ -132,7 +140,8 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
     /// The faults of the finding are numbered as `lines` are.
     async fn probe(&self, lines: impl IntoIterator<Item = Line>) -> Result<Finding, Stop> {
         let lines: Vec<Line> = self.fixed.iter().cloned().chain(lines).collect();
-        let mut finding = self.session.probe(&lines, self.session.budget()).await?;
+        let mut finding =
+            self.session.probe(&lines, &self.skipped, self.session.probing.budget()).await?;
         finding.faults.retain_mut(|(line, _)| {
             line.checked_sub(self.fixed.len()).map(|own| *line = own).is_some()
         });
@@ -179,7 +188,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
     async fn too_hard(&mut self, mode: Mode, mut batch: Vec<Entry>) -> Result<(), Stop> {
         if !self.budget_fits {
             let gave_up = self.probe([]).await?.verdict == Some(Verdict::OutOfResources);
-            if gave_up && self.session.raise_budget() {
+            if gave_up && self.session.probing.raise_budget() {
                 self.queue.push_front((mode, batch));
                 return Ok(());
             }

@@ -91,7 +91,11 @@ pub(super) async fn run<V: Verifier>(
         let next = if stuck {
             add_invariants(session, proposer, &state).await?
         } else {
-            remove_error(session, proposer, &state).await?
+            match remove_error(session, proposer, &state).await? {
+                // The hint may need a definition that the probes left out.
+                None if !session.is_repaired() && session.probing.deepen() => continue,
+                next => next,
+            }
         };
         let searched_before =
             state.hints.len() > start.hints.len() || loops.iter().all(|found| found.has_invariant);
@@ -147,7 +151,11 @@ async fn remove_error<'a, V: Verifier>(
                 outcome = Some(state.after(session, hints, &finding));
                 break;
             }
-            Confirmation::Incomplete(finding) => judge(Judgement::Failed(reason(&finding))),
+            Confirmation::Incomplete(finding) => {
+                // The probes were misled.
+                session.probing.deepen();
+                judge(Judgement::Failed(reason(&finding)));
+            }
             Confirmation::Rejected(reason) => judge(Judgement::Failed(reason)),
         }
     }

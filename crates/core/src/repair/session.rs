@@ -5,7 +5,8 @@ use std::cell::{Cell, RefCell};
 
 use laurel_syntax::{DeclId, Expr, ExprKind, Program, Scope, Step, Uses};
 
-use super::draft::{Draft, Finding, Line, locations};
+use super::draft::{Draft, Line, locations};
+use super::probe::Probing;
 use super::{Job, VerifiedPatch};
 use crate::event::{Event, Judgement, Proposal};
 use crate::examples::Pool;
@@ -14,16 +15,6 @@ use crate::place::{Place, Slot};
 use crate::propose::Site;
 use crate::source::{SourceFile, included};
 use crate::verify::{Budget, Priority, Query, Report, Scope as Asked, Verifier, VerifierError};
-
-/// What a probe may spend. They are tried in turn, until the member itself fits.
-const BUDGETS: [Budget; 3] = [
-    Budget { resources: Some(1_500_000), seconds: Some(10), every_error: true },
-    Budget { resources: Some(10_000_000), seconds: Some(20), every_error: true },
-    Budget { resources: None, seconds: None, every_error: false },
-];
-/// With more tokens than this in the definitions that a member uses, merely reading them takes the
-/// solver past the least budget, and each check is slow.
-const LARGE: usize = 8000;
 
 pub(super) struct Session<'a, V> {
     pub(super) job: &'a Job<'a>,
@@ -35,11 +26,9 @@ pub(super) struct Session<'a, V> {
     verifier: &'a V,
     /// The files that the member's file needs. Dafny sees no others.
     needed: Vec<usize>,
-    /// Switched off if a cut turns out to lose something.
-    cutting: Cell<bool>,
+    pub(super) probing: Probing,
     checks_left: Cell<usize>,
-    /// An index into [`BUDGETS`].
-    budget: Cell<usize>,
+
     slots: RefCell<Vec<Slot>>,
     proposals: RefCell<Vec<Proposal>>,
     on_event: RefCell<&'a mut dyn FnMut(Event)>,
@@ -75,24 +64,19 @@ impl<'a, V: Verifier> Session<'a, V> {
         on_event: &'a mut dyn FnMut(Event),
     ) -> Self {
         let uses = Uses::new(program);
-        let is_definition =
-            |id: &DeclId| program[*id].callable().is_none_or(|it| it.body.is_none());
-        let definitions = uses.all(member).into_iter().filter(is_definition);
-        let size: usize =
-            definitions.map(|id| program.tokens(program[id].file, uses.own_span(id)).len()).sum();
         Self {
             job,
             program,
             member,
+            probing: Probing::new(program, &uses, member),
             uses,
-            budget: Cell::new(if size > LARGE { 2 } else { 0 }),
             pool,
             patches: RefCell::default(),
             verifier,
             needed: program.files_needed_by(program[member].file, |from, path| {
                 included(job.files, from, path)
             }),
-            cutting: Cell::new(true),
+
             checks_left: Cell::new(job.settings.max_checks),
             slots: RefCell::default(),
             proposals: RefCell::default(),
@@ -114,21 +98,6 @@ impl<'a, V: Verifier> Session<'a, V> {
 
     pub(super) fn checks_left(&self) -> usize {
         self.checks_left.get()
-    }
-
-    pub(super) fn budget(&self) -> Budget {
-        BUDGETS[self.budget.get()]
-    }
-
-    /// False if the budget is the user's own already.
-    pub(super) fn raise_budget(&self) -> bool {
-        let next = self.budget.get() + 1;
-        (next < BUDGETS.len()).then(|| self.budget.set(next)).is_some()
-    }
-
-    /// For a member on which the solver has given up.
-    pub(super) fn leave_least_budget(&self) {
-        self.budget.set(self.budget.get().max(1));
     }
 
     /// Allows so many checks beyond the job's own limit.
@@ -216,41 +185,6 @@ impl<'a, V: Verifier> Session<'a, V> {
 
     pub(super) fn draft(&self, lines: &[Line]) -> Draft {
         Draft::new(self.program[self.member].file, lines)
-    }
-
-    /// Tries lines on a cut of the program. What it finds guides the search, and is no verdict.
-    pub(super) async fn probe(&self, lines: &[Line], budget: Budget) -> Result<Finding, Stop> {
-        let draft = self.draft(lines);
-        loop {
-            let mut files = self.job.files.to_vec();
-            if self.cutting.get() {
-                self.cut(
-                    &mut files,
-                    &lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join(" "),
-                );
-            }
-            draft.apply(&mut files);
-            let finding = match self.ask(files, vec![self.job.member.to_owned()], budget).await {
-                // A batch that is too much for Dafny says nothing about the next.
-                Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => {
-                    Finding::gave_up()
-                }
-                report => draft.finding(&report?, self.job.member),
-            };
-            let cut_too_much = finding.verdict.is_none() && finding.faults.is_empty();
-            if !(cut_too_much && self.cutting.replace(false)) {
-                return Ok(finding);
-            }
-        }
-    }
-
-    /// Blanks what is unused, so that every offset stays as it was.
-    fn cut(&self, files: &mut [SourceFile], added: &str) {
-        for (file, spans) in files.iter_mut().zip(self.uses.unused(self.member, added)) {
-            for span in spans {
-                file.text.replace_range(span.range(), &" ".repeat(span.len()));
-            }
-        }
     }
 
     pub(super) async fn ask(

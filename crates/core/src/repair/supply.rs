@@ -3,7 +3,7 @@
 use super::draft::Line;
 use super::search::Start;
 use super::session::{Attempt, Session};
-use crate::event::{Origin, Proposal};
+use crate::event::Proposal;
 use crate::gate::{Candidate, Form};
 use crate::place::Place;
 use crate::place::Slot;
@@ -86,7 +86,7 @@ impl<'a> Supply<'a> {
         let proposal = |(rank, _, suggestion): &(usize, Candidate, Suggestion)| Proposal {
             text: suggestion.hint.clone(),
             placeholder: self.sources[*rank].placeholder,
-            origin: Origin::Synthesiser(suggestion.generator.to_owned()),
+            origin: suggestion.origin.clone(),
             explanation: suggestion.explanation.clone(),
         };
         let first = session.propose(drawn.iter().map(proposal).collect());

@@ -1,8 +1,11 @@
-use laurel_syntax::{Program, Uses};
+use laurel_syntax::{Cut, Program, Span, Uses};
 
 fn cut(text: &str, member: &str, added: &str) -> Vec<String> {
+ cut_as(text, member, Cut { added, ..Cut::default() }) }
+
+fn cut_as(text: &str, member: &str, cut: Cut<'_>) -> Vec<String> {
     let program = Program::new([text]);
-    let spans = Uses::new(&program).unused(program.find(member).unwrap(), added).concat();
+    let spans = Uses::new(&program).unused(program.find(member).unwrap(), cut).concat();
     spans.into_iter().map(|span| text[span].to_owned()).collect()
 }
 
@@ -32,4 +35,21 @@ fn only_the_files_that_are_needed_are_named() {
         "module Extra {}",
     ]);
     assert_eq!(program.files_needed_by(1, |_, path| (path == "extra").then_some(4)), [1, 2, 3, 4]);
+}
+
+#[test]
+fn what_only_a_skipped_part_uses_goes_with_it() {
+    let text = "lemma Early() {} lemma Late() {} lemma Target() { Early(); Late(); }";
+    let skipped = &[Span::new(text.rfind("Late").unwrap(), text.len() - 1)];
+    assert_eq!(cut_as(text, "Target", Cut { skipped, ..Cut::default() }), ["Late(); ", "lemma Late() {}"]);
+}
+
+#[test]
+fn a_shallow_cut_keeps_the_bodies_that_fuel_reaches_and_their_cycle() {
+    let text = "function A(n: nat): int { B(n) + Secret() } function B(n: nat): int { Near(n) + Far(n) } \
+                function Near(n: nat): int { A(n - 1) } function Far(n: nat): int { Near(n) + 1 } \
+                opaque function Secret(): int { 7 } lemma Target() ensures A(1) > 0 {}";
+    let shallow = |added| cut_as(text, "Target", Cut { added, shallow: true, skipped: &[] });
+    assert_eq!(shallow(""), ["{ Near(n) + 1 }", "{ 7 }"]);
+    assert!(shallow("assert Far(0) > 0; reveal Secret();").is_empty());
 }

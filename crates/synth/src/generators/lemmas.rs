@@ -19,7 +19,9 @@ pub(super) fn reveals(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     for (term, call) in opaque {
         let explanation =
             "The function is opaque, so its definition is hidden until it is revealed.";
-        ideas.push(Idea::new(Role::Reveal, call.callee, term.cost + 1, explanation));
+        // A definition that is hidden on purpose can swamp the solver, and the batch with it.
+        let cost = term.cost + if term.in_goal { 1 } else { 5 };
+        ideas.push(Idea::new(Role::Reveal, call.callee, cost, explanation));
     }
 }
 

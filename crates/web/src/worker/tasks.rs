@@ -92,7 +92,14 @@ async fn search(
         member: &member,
         report: report.as_ref(),
         examples: &examples,
-        settings: Settings { options, variant, alternatives: ALTERNATIVES, ..Settings::default() },
+        settings: Settings {
+            options,
+            variant,
+            alternatives: ALTERNATIVES,
+            // Without the synthesiser, it is one prompt that is on trial.
+            follow_ups: usize::from(synthesise),
+            ..Settings::default()
+        },
     };
     let proposer: &dyn Proposer = if synthesise { &Synthesiser } else { &Silent };
     let tools = Tools { verifier: endpoint, model: model.as_ref(), proposer };

@@ -119,3 +119,51 @@ async fn there_may_be_nothing_to_search_for() {
         );
     }
 }
+
+fn prompts(events: &[Event]) -> Vec<(Variant, &str)> {
+    let sent = events.iter().filter_map(|event| match event {
+        Event::Prompted { variant, prompt, sent: true } => {
+            Some((*variant, &*prompt.messages.last()?.content))
+        }
+        _ => None,
+    });
+    sent.collect()
+}
+
+#[tokio::test]
+async fn a_failing_model_gets_the_other_prompts_and_then_dafnys_reasons() {
+    let settings =
+        Settings { more_variants: vec![Variant::PlaceholderError], ..Settings::default() };
+    let replies = Scripted(&["assert t[0] == 1;"]);
+    let run =
+        Dafny::best().run(TEXT, "Target", Some(&replies), &Listed(Vec::new()), settings).await;
+    let [(Variant::SimilarExamples, _), (Variant::PlaceholderError, _), (_, follow_up)] =
+        prompts(&run.events)[..]
+    else {
+        panic!("{:#?}", prompts(&run.events))
+    };
+    assert!(follow_up.contains("assert t[0] == 1; // "), "{follow_up}");
+    assert!(follow_up.contains("<signatures>\nF(s: seq<int>): int\n</signatures>"), "{follow_up}");
+    assert_eq!(run.judged().len(), 1);
+}
+
+#[tokio::test]
+async fn a_reply_is_mended_and_moved_to_where_it_helps_needs_dafny_4() {
+    let text = "function F(s: seq<int>): int
+        method Target(items: seq<int>) returns (r: int) ensures r == F(items) {
+          var kept := items + [];
+          r := F(kept);
+          kept := [];
+        }";
+    let settings = Settings { more_variants: vec![Variant::Placeholder], ..Settings::default() };
+    let replies = Scripted(&["assert kept == item;"]);
+    let run =
+        Dafny::best().run(text, "Target", Some(&replies), &Listed(Vec::new()), settings).await;
+    assert!(
+        run.patch().1.contains("assert kept == items;\n          kept := [];"),
+        "{}",
+        run.patch().1
+    );
+    assert_eq!(run.patch().0.hints[0].proposal.origin, Origin::Model(1));
+    assert_eq!(prompts(&run.events).len(), 1);
+}

@@ -1,0 +1,121 @@
+//! Mends the names that a model gets nearly right. It has seen few of the declarations, so it
+//! guesses at their spelling and leaves out their modules. The result goes to the gate like any text.
+
+use laurel_syntax::{Context, DeclId, Expr, ExprKind, Span, Symbol, Type, lex, parse_statement};
+
+/// How alike two names must be, from 0 to 1, for one to be taken for the other.
+const LIKENESS: f64 = 0.7;
+
+pub(crate) fn names(context: &Context<'_>, text: &str) -> String {
+    let Ok(statement) = parse_statement(text) else { return text.to_owned() };
+    let tokens = lex(text);
+    let mut changes: Vec<(Span, String)> = Vec::new();
+    for root in statement.expressions() {
+        let free = root.free_names();
+        for part in root.descendants() {
+            let (name, better) = match part.kind() {
+                ExprKind::Name(name) if free.contains(name.as_str()) => {
+                    (name, for_name(context, part, name))
+                }
+                ExprKind::Field(base, name) => (name, for_member(context, base, name)),
+                _ => continue,
+            };
+            let token =
+                tokens.iter().rfind(|it| part.span.covers(it.span) && text[it.span] == **name);
+            changes.extend(token.map(|it| it.span).zip(better));
+        }
+    }
+    changes.sort_by_cached_key(|(span, _)| span.start);
+    let mut mended = text.to_owned();
+    changes.iter().rev().for_each(|(span, name)| mended.replace_range(span.range(), name));
+    mended
+}
+
+/// What to write for a bare name, if it means nothing here.
+fn for_name(context: &Context<'_>, expr: &Expr, name: &str) -> Option<String> {
+    if context.variable(name).is_some()
+        || context.reference(expr).is_some()
+        || context.type_of(expr) != Type::Unknown
+    {
+        return None;
+    }
+    let program = context.program;
+    let variables =
+        context.variables.iter().map(|it| (likeness(name, &it.name), Expr::name(&it.name)));
+    let declared = program.decls().filter_map(|(id, decl)| {
+        let likeness = Some(likeness(name, &decl.item.name)).filter(|it| *it >= LIKENESS)?;
+        Some((likeness, path_to(context, id)?))
+    });
+    likest(variables.chain(declared)).map(|path| path.to_string())
+}
+
+/// A member of a type is reached through a variable of that type, unless it is one of our own.
+fn path_to(context: &Context<'_>, id: DeclId) -> Option<Expr> {
+    let (program, owner) = (context.program, context.owner);
+    let Some(receiver) =
+        program.receiver_of(id).filter(|it| program.receiver_of(owner) != Some(*it))
+    else {
+        return program.path_to(owner, Symbol::Decl(id));
+    };
+    let variables = context.variables.iter().map(|it| &it.name);
+    let fields = program.members(program[owner].parent).map(|it| &it.item.name);
+    let mut objects = variables.chain(fields).map(Expr::name);
+    let object = objects.find(|it| context.declaration(&context.type_of(it)) == Some(receiver))?;
+    Some(ExprKind::Field(object, program[id].item.name.clone()).into())
+}
+
+/// What to write after `base.`, if that has no such member.
+fn for_member(context: &Context<'_>, base: &Expr, name: &str) -> Option<String> {
+    let program = context.program;
+    let owner = context
+        .declaration(&context.type_of(base))
+        .or_else(|| context.reference(base)?.symbol.decl())?;
+    if program.member(owner, name).is_some() {
+        return None;
+    }
+    let members = program.members(owner).map(|it| it.item.name.clone());
+    let of_constructors = program[owner].constructors().iter().flat_map(|it| {
+        it.fields.iter().map(|field| field.name.clone()).chain([format!("{}?", it.name)])
+    });
+    likest(members.chain(of_constructors).map(|it| (likeness(name, &it), it)))
+}
+
+fn likeness(a: &str, b: &str) -> f64 {
+    let folded = strsim::normalized_levenshtein(&a.to_lowercase(), &b.to_lowercase());
+    if a == b { 1.0 } else { 0.99 * folded }
+}
+
+fn likest<T>(options: impl Iterator<Item = (f64, T)>) -> Option<T> {
+    let near = options.filter(|(likeness, _)| *likeness >= LIKENESS);
+    near.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, it)| it)
+}
+
+#[cfg(test)]
+mod tests {
+    use laurel_syntax::Program;
+
+    use super::*;
+
+    #[test]
+    fn only_names_that_mean_nothing_are_changed() {
+        let program = Program::new(["module Post {
+              datatype Price = Known(cents: nat) | Unknown
+              datatype Office = Office { function Quote2(grams: nat): Price }
+              predicate Light(grams: nat)
+            }
+            module Shop { import Post lemma Send(desk: Post.Office, weight: nat) {} }"]);
+        let context = Context::new(&program, program.find("Shop.Send").unwrap());
+        for (written, mended) in [
+            ("desk.Quote(weight).known?", "desk.Quote2(weight).Known?"),
+            ("Quote2(wieghts) == desk.Quote2(0)", "desk.Quote2(wieghts) == desk.Quote2(0)"),
+            ("(Light(weights))", "(Post.Light(weight))"),
+            ("Post.light(1) && Heavy(2)", "Post.Light(1) && Heavy(2)"),
+            (
+                "forall weights :: desk.Quote2(weights).cents > 0",
+                "forall weights :: desk.Quote2(weights).cents > 0",
+            ),
+        ] {
+            assert_eq!(names(&context, &format!("assert {written};")), format!("assert {mended};"));
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Which definitions the solver can unfold while it proves a member.
+//!
+//! Dafny gives a recursive function fuel for two unfoldings, which the functions of one cycle share,
+//! and none to an opaque function until it is revealed.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use crate::ast::CallableKind;
+use crate::{DeclId, Span, Uses, lex};
+
+const FUEL: usize = 2;
+/// A function that calls more of its own cycle than this only picks among them. Of those, a proof
+/// that needs one names it.
+const FAN_OUT: usize = 8;
+
+/// What each declaration uses, worked out once.
+struct Graph<'a, 'p> {
+    uses: &'a Uses<'p>,
+    edges: BTreeMap<DeclId, BTreeSet<DeclId>>,
+}
+
+impl Uses<'_> {
+    /// An estimate of the functions whose bodies matter when `added` is inserted into `member`.
+    pub(crate) fn unfoldable(&self, member: DeclId, added: &str) -> BTreeSet<DeclId> {
+        let program = self.program;
+        let own = &program.text(member)[program[member].item.span];
+        let revealed = [revealed(own), revealed(added)].concat();
+        let named =
+            lex(added).into_iter().flat_map(|token| self.named(&added[token.span]).to_vec());
+        let mut pending: Vec<(DeclId, usize)> =
+            self.direct(member).into_iter().chain(named).map(|id| (id, FUEL)).collect();
+        let mut graph = Graph { uses: self, edges: BTreeMap::new() };
+        let (mut most, mut kept) = (BTreeMap::new(), BTreeSet::new());
+        while let Some((id, fuel)) = pending.pop() {
+            if most.get(&id).is_some_and(|known| *known >= fuel) {
+                continue;
+            }
+            most.insert(id, fuel);
+            let item = &program[id].item;
+            let is_hidden = (item.has_modifier("opaque") || item.attribute("opaque").is_some())
+                && !revealed.contains(&item.name.as_str());
+            if let Some(body) =
+                self.body(id).filter(|_| fuel == 0 || is_hidden || !self.is_function(id))
+            {
+                let header = self.named_in(id, Span::new(item.span.start, body.start));
+                pending.extend(header.into_iter().map(|used| (used, FUEL)));
+                continue;
+            }
+            kept.insert(id);
+            let (cycle, others): (Vec<_>, Vec<_>) =
+                graph.of(id).into_iter().partition(|&used| graph.path(used, id).is_some());
+            let left = if cycle.len() > FAN_OUT { 0 } else { fuel.saturating_sub(1) };
+            pending.extend(cycle.into_iter().map(|used| (used, left)));
+            pending.extend(others.into_iter().map(|used| (used, FUEL)));
+        }
+        // A function that lost its cycle would be unfolded without limit.
+        let cycles: Vec<DeclId> =
+            kept.iter().flat_map(|&id| graph.path(id, id)).flatten().collect();
+        kept.extend(cycles);
+        kept
+    }
+
+    pub(crate) fn is_function(&self, id: DeclId) -> bool {
+        self.program[id].callable().is_some_and(|it| it.kind == CallableKind::Function)
+    }
+
+    /// A callable's body, with its braces.
+    pub(crate) fn body(&self, id: DeclId) -> Option<Span> {
+        let decl = &self.program[id];
+        let Some(value) = &decl.callable()?.value else {
+            return Some(decl.callable()?.body.as_ref()?.span);
+        };
+        let header =
+            self.program.tokens(decl.file, Span::new(decl.item.span.start, value.span.start));
+        Some(Span::new(header.last()?.span.start, decl.item.span.end))
+    }
+}
+
+impl Graph<'_, '_> {
+    fn of(&mut self, id: DeclId) -> BTreeSet<DeclId> {
+        self.edges.entry(id).or_insert_with(|| self.uses.direct(id)).clone()
+    }
+
+    /// The functions on a shortest chain of one or more calls.
+    fn path(&mut self, from: DeclId, to: DeclId) -> Option<Vec<DeclId>> {
+        let (mut pending, mut seen) = (VecDeque::from([vec![from]]), BTreeSet::new());
+        while let Some(path) = pending.pop_front() {
+            for next in self.of(*path.last()?) {
+                if next == to {
+                    return Some(path);
+                } else if self.uses.is_function(next) && seen.insert(next) {
+                    pending.push_back([path.as_slice(), &[next]].concat());
+                }
+            }
+        }
+        None
+    }
+}
+
+/// The words of the `reveal` statements in `text`.
+fn revealed(text: &str) -> Vec<&str> {
+    let words: Vec<&str> = lex(text).iter().map(|token| &text[token.span]).collect();
+    let statements = words.split(|word| *word == ";");
+    let named = statements.flat_map(|it| it.iter().copied().skip_while(|word| *word != "reveal"));
+    named.chain(words.iter().filter_map(|word| word.strip_prefix("reveal_"))).collect()
+}
