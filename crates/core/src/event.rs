@@ -152,6 +152,42 @@ pub enum Ending {
     AlreadyProved { leans_on: Vec<Reliance> },
     /// No hint was found, and the claim may be false.
     NoHint,
+    /// No hint can help, for a reason that Dafny confirmed.
+    Explained(Cause),
     /// The search cannot start, for the reason given: the program does not resolve, say.
     CannotStart(String),
+}
+
+/// Why a member cannot verify as it stands.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cause {
+    pub kind: CauseKind,
+    /// What has to change.
+    pub location: Location,
+    /// A sentence or two, with code in backticks.
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CauseKind {
+    FalseClaim,
+    InvariantFalseOnEntry,
+    InvariantNotPreserved,
+    InvariantTooWeak,
+    CalleeTooWeak,
+    MissingFrame,
+}
+
+impl CauseKind {
+    pub const fn headline(self) -> &'static str {
+        match self {
+            Self::FalseClaim => "The claim is false.",
+            Self::InvariantFalseOnEntry => "An invariant is false on entry.",
+            Self::InvariantNotPreserved => "An invariant is not preserved.",
+            Self::InvariantTooWeak => "The invariants are too weak.",
+            Self::CalleeTooWeak => "A method promises too little.",
+            Self::MissingFrame => "A frame clause is missing.",
+        }
+    }
 }

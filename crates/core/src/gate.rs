@@ -1,7 +1,7 @@
 //! The repair gate: the only way from text to a [`Candidate`].
 //!
-//! It allows what it knows to be proof text, and nothing else: one assertion, invariant or `reveal`, or one
-//! call, perhaps under an `if`, of a lemma that takes nothing on trust.
+//! It allows what it knows to be proof text, and nothing else: one assertion, invariant, `decreases`
+//! clause or `reveal`, or one call, perhaps under an `if`, of a lemma that takes nothing on trust.
 
 use laurel_syntax::ast::{CallableKind, Stmt, StmtKind};
 use laurel_syntax::{
@@ -27,6 +27,8 @@ pub(crate) enum Form {
     /// The lemma's own proof has still to be checked.
     LemmaCall(DeclId),
     Reveal,
+    /// The other members of its cycle have still to be checked.
+    Measure,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -79,10 +81,31 @@ impl Candidate {
         Ok(Self { text: text.to_owned(), form: Form::Invariant(claim.to_owned()) })
     }
 
+    /// Judges `text` as the `decreases` clause of a loop or a member that has none.
+    pub fn admit_measure(text: &str) -> Result<Self, Refusal> {
+        let measures = text.strip_prefix("decreases ").ok_or(Refusal::NotProofText)?;
+        check_tokens(measures)?;
+        // Brackets of our own could pair with stray ones, so the list is read as that of a `return`.
+        let list = parse_statement(&format!("return {measures};"))
+            .map_err(|error| Refusal::Syntax(error.message))?;
+        let exprs = list.expressions();
+        let is_wild = |expr: &&Expr| matches!(expr.kind(), ExprKind::Other(_));
+        if exprs.iter().any(is_wild) {
+            return Err(Refusal::Forbidden("decreases *".to_owned()));
+        } else if exprs.is_empty() || !list.children().is_empty() {
+            return Err(Refusal::NotProofText);
+        }
+        Ok(Self { text: text.to_owned(), form: Form::Measure })
+    }
+
+    pub(crate) fn is_measure(&self) -> bool {
+        self.form == Form::Measure
+    }
+
     pub(crate) fn claim(&self) -> Option<Expr> {
         match &self.form {
             Form::Assertion(claim) | Form::Invariant(claim) => parse_expression(claim).ok(),
-            Form::LemmaCall(_) | Form::Reveal => None,
+            Form::LemmaCall(_) | Form::Reveal | Form::Measure => None,
         }
     }
 

@@ -19,4 +19,5 @@ mod reply;
 pub mod similarity;
 pub mod source;
 pub mod standing;
+pub mod suspicion;
 pub mod verify;

@@ -1,9 +1,11 @@
 //! What a source of candidates is told, and what it gives back.
 
-use laurel_syntax::{Expr, Scope};
+use laurel_syntax::ast::ClauseKind;
+use laurel_syntax::{Context, Expr, Scope};
 
 use crate::event::Origin;
 use crate::examples::Example;
+use crate::suspicion::Suspicion;
 
 /// A source of candidates that needs no outside world.
 pub trait Proposer {
@@ -14,6 +16,22 @@ pub trait Proposer {
     /// [`Suggestion::guard`] is put after those without.
     fn suggest_invariants<'a>(&'a self, _: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
         Box::new(std::iter::empty())
+    }
+
+    /// `decreases` clauses for the loop at whose head the site lies or, failing that, the member.
+    fn suggest_measures(&self, _: &Site<'_>) -> Vec<Suggestion> {
+        Vec::new()
+    }
+
+    /// What the member's `reads` or `modifies` clause might have to name.
+    fn suggest_frames(&self, _: &Context<'_>, _: ClauseKind) -> Vec<Expr> {
+        Vec::new()
+    }
+
+    /// Runs of the member that seem to break it, simplest first. Those with a detour come only if
+    /// there are none without.
+    fn suspect(&self, _: &Context<'_>, _with_detours: bool) -> Vec<Suspicion> {
+        Vec::new()
     }
 }
 
@@ -26,6 +44,8 @@ pub struct Site<'a> {
 
     /// Where Dafny's error points, and then its related places, as a file and an offset.
     pub failure: Vec<(usize, usize)>,
+    /// What is to be proved, if that is a hint and not what Dafny's error points at.
+    pub goal: Option<Expr>,
     /// The claims of the hints that the member has been given so far.
     pub added: Vec<Expr>,
     /// The nearest examples with their similarity, nearest first.

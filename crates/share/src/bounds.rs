@@ -85,6 +85,7 @@ impl SoFar<'_> {
             Event::Judged(all) => all.iter().all(|(index, _)| *index < self.proposals),
             Event::Repaired(repair) => self.has_repair(repair),
             Event::Finished(Ending::AlreadyProved { leans_on }) => self.has_reliances(leans_on),
+            Event::Finished(Ending::Explained(cause)) => self.has(cause.location),
             Event::Prompted { .. } | Event::ModelFailed(_) | Event::Finished(_) => true,
         }
     }

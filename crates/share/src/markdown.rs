@@ -98,9 +98,16 @@ fn place(files: &[SourceFile], location: Location) -> Option<String> {
 
 fn findings(files: &[SourceFile], recording: &Recording) -> Vec<String> {
     let Some(repair) = recording.repairs().next() else {
-        let is_no_hint = recording.events().last() == Some(&Event::Finished(Ending::NoHint));
-        let news = "A recorded search found no hint; the claim may be false.";
-        return is_no_hint.then(|| news.into()).into_iter().collect();
+        return match recording.events().last() {
+            Some(Event::Finished(Ending::NoHint)) => {
+                vec!["A recorded search found no hint; the claim may be false.".into()]
+            }
+            Some(Event::Finished(Ending::Explained(cause))) => {
+                let words = format!("{} {}", cause.kind.headline(), cause.message);
+                vec!["A recorded search found that no hint can help:".into(), block("text", &words)]
+            }
+            _ => Vec::new(),
+        };
     };
     let at = |location| place(files, location).unwrap_or_default();
     let hints =

@@ -40,7 +40,7 @@ impl Uses<'_> {
             let is_hidden = (item.has_modifier("opaque") || item.attribute("opaque").is_some())
                 && !revealed.contains(&item.name.as_str());
             if let Some(body) =
-                self.body(id).filter(|_| fuel == 0 || is_hidden || !self.is_function(id))
+                program.body(id).filter(|_| fuel == 0 || is_hidden || !self.is_function(id))
             {
                 let header = self.named_in(id, Span::new(item.span.start, body.start));
                 pending.extend(header.into_iter().map(|used| (used, FUEL)));
@@ -62,17 +62,6 @@ impl Uses<'_> {
 
     pub(crate) fn is_function(&self, id: DeclId) -> bool {
         self.program[id].callable().is_some_and(|it| it.kind == CallableKind::Function)
-    }
-
-    /// A callable's body, with its braces.
-    pub(crate) fn body(&self, id: DeclId) -> Option<Span> {
-        let decl = &self.program[id];
-        let Some(value) = &decl.callable()?.value else {
-            return Some(decl.callable()?.body.as_ref()?.span);
-        };
-        let header =
-            self.program.tokens(decl.file, Span::new(decl.item.span.start, value.span.start));
-        Some(Span::new(header.last()?.span.start, decl.item.span.end))
     }
 }
 

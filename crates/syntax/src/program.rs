@@ -131,6 +131,14 @@ impl Program {
         &tokens[index(span.start)..index(span.end)]
     }
 
+    /// A callable's body, with its braces.
+    pub fn body(&self, id: DeclId) -> Option<Span> {
+        let (decl, callable) = (&self[id], self[id].callable()?);
+        let Some(value) = &callable.value else { return Some(callable.body.as_ref()?.span) };
+        let header = self.tokens(decl.file, Span::new(decl.item.span.start, value.span.start));
+        Some(Span::new(header.last()?.span.start, decl.item.span.end))
+    }
+
     /// What a module or a type declares itself.
     pub fn members(&self, id: DeclId) -> impl Iterator<Item = &Decl> {
         self[id].names.values().filter_map(|symbol| Some(&self[symbol.decl()?]))

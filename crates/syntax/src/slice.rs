@@ -42,7 +42,8 @@ impl Uses<'_> {
         };
         let unfoldable = shallow.then(|| self.unfoldable(member, added));
         let body = |id: DeclId| {
-            let span = self.body(id).filter(|it| id != member && removable(id) && it.len() > 2)?;
+            let span =
+                program.body(id).filter(|it| id != member && removable(id) && it.len() > 2)?;
             let text = &program.text(id)[span];
             if !text.starts_with('{') || !text.ends_with('}') {
                 None

@@ -5,9 +5,11 @@
 //! Nothing here decides that a hint is right: whatever comes out goes through the gate, to Dafny.
 
 mod eval;
+mod frames;
 mod generators;
 mod invariants;
 mod make;
+mod measures;
 mod rank;
 mod simplify;
 mod terms;
@@ -15,6 +17,9 @@ mod unfold;
 mod well_formed;
 
 use laurel_core::propose::{Proposer, Site, Suggestion};
+use laurel_core::suspicion::Suspicion;
+use laurel_syntax::ast::ClauseKind;
+use laurel_syntax::{Context, Expr};
 
 use crate::eval::Samples;
 use crate::generators::{GENERATORS, Material};
@@ -35,6 +40,18 @@ impl Proposer for Synthesiser {
         site: Site<'a>,
     ) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
         Box::new(invariants::suggest(&site).into_iter())
+    }
+
+    fn suggest_measures(&self, site: &Site<'_>) -> Vec<Suggestion> {
+        measures::suggest(site)
+    }
+
+    fn suggest_frames(&self, member: &Context<'_>, kind: ClauseKind) -> Vec<Expr> {
+        frames::suggest(member, kind)
+    }
+
+    fn suspect(&self, member: &Context<'_>, with_detours: bool) -> Vec<Suspicion> {
+        eval::suspect(member, with_detours)
     }
 }
 

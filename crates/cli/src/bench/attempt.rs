@@ -116,10 +116,14 @@ impl Search<'_, '_> {
             match self.search(&files, &member.name, report).await? {
                 Outcome::Repaired(patch) => files = patch.files().to_vec(),
                 Outcome::AlreadyProved { .. } => {}
-                Outcome::NoHint if self.checks_left() == Some(0) => {
+                Outcome::NoHint | Outcome::Explained(_) if self.checks_left() == Some(0) => {
                     return Err(Failure::Task(Status::OutOfChecks, None));
                 }
                 Outcome::NoHint => return Err(Failure::Task(Status::NoHint, None)),
+                Outcome::Explained(cause) => {
+                    let why = format!("{} {}", cause.kind.headline(), cause.message);
+                    return Err(Failure::Task(Status::NoHint, Some(why)));
+                }
                 Outcome::CannotStart(why) => return Err(Failure::Task(Status::NoHint, Some(why))),
             }
         }

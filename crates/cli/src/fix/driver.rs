@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use laurel_core::diagnostic::Diagnostic;
-use laurel_core::event::Event;
+use laurel_core::event::{Cause, Event};
 use laurel_core::model::{Model, ModelError, Prompt};
 use laurel_core::repair::{Job, Outcome, Settings, Tools, repair};
 use laurel_core::source::{Location, SourceFile};
@@ -16,7 +16,8 @@ use laurel_syntax::{Declaration, Program};
 use laurel_synth::Synthesiser;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::outcome::{FileOutcome, MemberOutcome, Remark, Status};
+use super::outcome::{CauseOutcome, FileOutcome, MemberOutcome, Remark, Status};
+use super::partial::Partial;
 use super::selection::Selection;
 use super::workspace::{View, Workspace};
 
@@ -134,6 +135,8 @@ impl Driver<'_> {
                 status,
                 leans_on: standings.get(name).map(|it| view.reliances(it)).unwrap_or_default(),
                 hints: Vec::new(),
+                progress: Vec::new(),
+                cause: None,
                 errors: errors.map(|error| view.diagnostic(error)).collect(),
                 reason: None,
                 model_failure: None,
@@ -165,15 +168,20 @@ impl Driver<'_> {
         let meter = &Meter::default();
         let model = self.model.map(|client| Metered { client, meter });
         let tools = Tools { verifier: self.checker, model: model.as_ref(), proposer: &Synthesiser };
+        let mut partial = Partial::default();
         let mut on_event = |event| {
             self.observer.event(&event);
-            if let Event::ModelFailed(reason) = event {
-                member.model_failure = Some(reason);
+            match event {
+                Event::ModelFailed(reason) => member.model_failure = Some(reason),
+                other => partial.note(other),
             }
         };
         let result = timeout(time, repair(job, tools, &mut on_event)).await;
         if member.model_failure.is_none() {
             member.model_failure = meter.fault().map(|fault| fault.0);
+        }
+        if !matches!(result, Ok(Ok(Outcome::Repaired(_)))) {
+            member.progress = partial.hints().map(|hint| view.hint(&hint)).collect();
         }
         match result {
             Ok(Ok(Outcome::Repaired(patch))) => {
@@ -186,6 +194,10 @@ impl Driver<'_> {
                 (member.status, member.leans_on) = (Status::Verified, view.reliances(&leans_on));
             }
             Ok(Ok(Outcome::NoHint)) => member.status = Status::NoHint,
+            Ok(Ok(Outcome::Explained(Cause { kind, location, message }))) => {
+                member.status = Status::Explained;
+                member.cause = Some(CauseOutcome { kind, place: view.place(location), message });
+            }
             Ok(Ok(Outcome::CannotStart(reason))) => member.reason = Some(reason),
             Ok(Err(error @ VerifierError::Unavailable(_))) => return Err(error),
             Ok(Err(error)) => member.reason = Some(error.to_string()),

@@ -6,6 +6,7 @@
 pub(crate) mod driver;
 mod link;
 pub(crate) mod outcome;
+mod partial;
 pub(crate) mod selection;
 pub(crate) mod terminal;
 pub(crate) mod workspace;

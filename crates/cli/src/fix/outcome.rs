@@ -1,5 +1,6 @@
 //! What became of each file and member. These types are also the `--json` format.
 
+use laurel_core::event::CauseKind;
 use serde::Serialize;
 
 /// Raised when a field changes its meaning or goes away. New fields may come at any time.
@@ -49,6 +50,10 @@ pub(crate) struct MemberOutcome {
     /// Unless this is empty, a proof is conditional.
     pub(crate) leans_on: Vec<Remark>,
     pub(crate) hints: Vec<HintOutcome>,
+    /// Hints that each remove an error, where there is no repair. They are in no diff.
+    pub(crate) progress: Vec<HintOutcome>,
+    /// Why no hint can help.
+    pub(crate) cause: Option<CauseOutcome>,
     /// Dafny's errors, before any hint.
     pub(crate) errors: Vec<Remark>,
     /// Why the search did not start, or broke off.
@@ -64,6 +69,8 @@ pub(crate) enum Status {
     Repaired,
     /// The search ended with nothing, and the claim may be false.
     NoHint,
+    /// No hint can help, and `cause` says why.
+    Explained,
     OutOfTime,
     /// It fails, and no search was made or finished; `reason` may say why.
     Unproved,
@@ -80,6 +87,13 @@ pub(crate) struct HintOutcome {
     /// `synthesiser` or `model`.
     pub(crate) origin: &'static str,
     pub(crate) explanation: String,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct CauseOutcome {
+    pub(crate) kind: CauseKind,
+    pub(crate) place: Place,
+    pub(crate) message: String,
 }
 
 #[derive(Debug, Serialize)]

@@ -103,6 +103,18 @@ fn print_member(member: &MemberOutcome, dafny: DafnyVersion) {
     for error in member.errors.iter().filter(|_| !member.holds()) {
         print_remark(2, BAD.apply_to("error"), error);
     }
+    for hint in &member.progress {
+        let partial = DOUBTFUL.apply_to("partial");
+        eprintln!(
+            "  {partial}: at line {}, this removes one error: {}",
+            hint.place.line,
+            plain(&hint.text)
+        );
+    }
+    if let Some(cause) = &member.cause {
+        eprintln!("  {}{}", at(Some(&cause.place)), BAD.apply_to(cause.kind.headline()));
+        eprintln!("    {} Dafny confirmed this.", plain(&cause.message));
+    }
     let ending = match member.status {
         Status::NoHint => Some("No hint found; the claim may be false."),
         Status::OutOfTime => Some("No hint found in the time allowed; --time-limit gives more."),

@@ -27,7 +27,7 @@ pub(crate) fn loops(program: &Program, member: DeclId) -> Vec<Loop> {
             start: statement.span.start,
             has_invariant: clauses.iter().any(|clause| clause.kind == ClauseKind::Invariant),
             head: place(
-                Slot::last_clause(text, statement, clauses, body),
+                Slot::last_clause(text, statement.span.start, clauses, body.span.start),
                 "Of what a loop changes, Dafny knows only what its invariants say.",
             ),
             end: end_of(text, body).map(|slot| {

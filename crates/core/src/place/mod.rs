@@ -2,6 +2,7 @@
 //! be, inside the failing branch. Where the error leaves the branch open, each one is a place.
 
 mod branches;
+mod clauses;
 mod finder;
 mod loops;
 mod slot;
@@ -10,6 +11,7 @@ use laurel_syntax::ast::{Block, Callable, Stmt};
 use laurel_syntax::{DeclId, LineIndex, Program, Span};
 
 use self::branches::{end_of, results};
+pub(crate) use self::clauses::{header, measure_for};
 pub(crate) use self::finder::locate;
 pub(crate) use self::loops::loops;
 pub(crate) use self::slot::Slot;

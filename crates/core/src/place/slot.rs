@@ -100,15 +100,10 @@ impl Slot {
         Self { unless: condition.cloned(), ..slot }
     }
 
-    /// After the last clause of a loop. A brace on the loop's own line moves to a line of its own.
-    pub(crate) fn last_clause(
-        text: &str,
-        statement: &Stmt,
-        clauses: &[Clause],
-        body: &Block,
-    ) -> Self {
-        let brace = body.span.start;
-        let Some(outer) = leading_indent(text, statement.span.start) else {
+    /// After the last clause of what begins at `start`. A brace that shares a line moves to its own.
+    pub(crate) fn last_clause(text: &str, start: usize, clauses: &[Clause], brace: usize) -> Self {
+        let is_first = text[..start].trim_start_matches('\u{feff}').is_empty();
+        let Some(outer) = leading_indent(text, start).or(is_first.then_some("")) else {
             return Self::before(text, brace);
         };
         let like_others = clauses.iter().find_map(|clause| leading_indent(text, clause.span.start));

@@ -123,10 +123,12 @@ impl<V: Verifier> Session<'_, V> {
             .into_iter()
             .map(|id| self.program[id].name.as_str())
             .collect();
+        // Every call of the member within its cycle is measured against a new `decreases` clause.
+        let remeasured = hints.iter().any(|hint| hint.candidate.is_measure());
         for new in uses
             .direct(member)
             .into_iter()
-            .filter(|&id| !before.contains(patched[id].name.as_str()))
+            .filter(|&id| remeasured || !before.contains(patched[id].name.as_str()))
         {
             let reached = uses.all(new);
             if reached.contains(&member) {

@@ -2,13 +2,17 @@
 //!
 //! Dafny's errors are taken one at a time. For each, candidates are screened in batches on a cut
 //! of the program (`screen`), and whatever comes out is confirmed on the exact text (`confirm`).
-//! Loops that lack invariants get them first (`invariants`). A model, if there is one, is asked at the same time (`consult`).
+//! Loops that lack invariants get them first (`invariants`). A model, if there is one, is asked at
+//! the same time (`consult`). Where no hint can help, `explain` finds out why.
 
 mod confirm;
 mod consult;
 mod draft;
+mod explain;
 mod invariants;
+mod measures;
 mod probe;
+mod reenact;
 mod screen;
 mod search;
 mod session;
@@ -20,8 +24,9 @@ use futures_util::future::{Either, select};
 use laurel_syntax::LineIndex;
 
 pub use self::confirm::VerifiedPatch;
+use self::explain::When;
 use self::session::{Session, Stop};
-use crate::event::{Ending, Event, Reliance};
+use crate::event::{Cause, Ending, Event, Reliance};
 use crate::examples::{Pool, library};
 use crate::model::{Model, ModelError, Prompt, Variant};
 use crate::propose::Proposer;
@@ -108,6 +113,8 @@ pub enum Outcome {
     },
     /// The claim may be false.
     NoHint,
+    /// No hint can help.
+    Explained(Cause),
     CannotStart(String),
 }
 
@@ -122,6 +129,7 @@ pub async fn repair<V: Verifier, M: Model>(
         Outcome::Repaired(_) => Ending::Repaired,
         Outcome::AlreadyProved { leans_on } => Ending::AlreadyProved { leans_on: leans_on.clone() },
         Outcome::NoHint => Ending::NoHint,
+        Outcome::Explained(cause) => Ending::Explained(cause.clone()),
         Outcome::CannotStart(reason) => Ending::CannotStart(reason.clone()),
     }));
     Ok(outcome)
@@ -156,7 +164,7 @@ async fn run<V: Verifier, M: Model>(
     }
 }
 
-/// Gives an outcome only if there was nothing to search for.
+/// Gives an outcome only if there is no repair to be had.
 async fn attempt<V: Verifier, M: Model>(
     session: &Session<'_, V>,
     tools: &Tools<'_, V, M>,
@@ -171,13 +179,33 @@ async fn attempt<V: Verifier, M: Model>(
         return Ok(Some(Outcome::AlreadyProved { leans_on: session.standing(&report).await? }));
     }
     let start = search::Start::new(session, &report, verdict);
-    let Some(prompt) = consult::present(session, &start, tools.model.is_some()) else {
+    let cause = session.explain(tools.proposer, &verdict.errors, When::BeforeSearch).await?;
+    let Some(prompt) = consult::present(session, &start, tools.model.is_some() && cause.is_none())
+    else {
         let reason = format!("`{}` has no body in which a hint could stand.", job.member);
         return Ok(Some(Outcome::CannotStart(reason)));
     };
-    let synthesis = pin!(search::run(session, tools.proposer, &start));
-    let Some(model) = tools.model else { return synthesis.await.map(|()| None) };
-    let consultation = pin!(consult::run(session, model, prompt, tools.proposer, &start));
+    if let Some(cause) = cause {
+        return Ok(Some(Outcome::Explained(cause)));
+    }
+    match look_for_hints(session, tools, &start, prompt).await {
+        Ok(()) | Err(Stop::OutOfChecks) if !session.is_repaired() => {
+            let cause = session.explain(tools.proposer, &verdict.errors, When::AfterSearch).await?;
+            Ok(cause.map(Outcome::Explained))
+        }
+        ended => ended.map(|()| None),
+    }
+}
+
+async fn look_for_hints<V: Verifier, M: Model>(
+    session: &Session<'_, V>,
+    tools: &Tools<'_, V, M>,
+    start: &search::Start<'_>,
+    prompt: Prompt,
+) -> Result<(), Stop> {
+    let synthesis = pin!(search::run(session, tools.proposer, start));
+    let Some(model) = tools.model else { return synthesis.await };
+    let consultation = pin!(consult::run(session, model, prompt, tools.proposer, start));
     let (first, rest) = match select(synthesis, consultation).await {
         Either::Left((first, rest)) => (first, Either::Left(rest)),
         Either::Right((first, rest)) => (first, Either::Right(rest)),
@@ -185,10 +213,10 @@ async fn attempt<V: Verifier, M: Model>(
     if let Err(Stop::Failed(error)) = first {
         return Err(Stop::Failed(error));
     }
-    if !session.is_repaired() || job.settings.alternatives > 0 {
+    if !session.is_repaired() || session.job.settings.alternatives > 0 {
         rest.await?;
     }
-    Ok(None)
+    Ok(())
 }
 
 fn why_no_verdict(job: &Job<'_>, report: &Report) -> String {

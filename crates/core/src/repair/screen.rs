@@ -27,6 +27,10 @@ const MAX_PROVED: usize = 256;
 const PROVED_AT_ONCE: usize = 32;
 /// A batch on which the solver gives up is halved, down to this size.
 const SMALLEST_SPLIT: usize = 4;
+/// How many unprovable candidates are asked whether they would help, and how many batches go on
+/// proving one that would.
+const MAX_ASSUMED: usize = 6;
+const BATCHES_FOR_A_STEP: usize = 2;
 
 pub(super) struct Hunt<'a, 's, V> {
     session: &'a Session<'s, V>,
@@ -35,11 +39,15 @@ pub(super) struct Hunt<'a, 's, V> {
     fixed: Vec<Line>,
     /// That code, where it can be left out altogether.
     skipped: Vec<Span>,
+    /// A hint that would remove the error. If there is one, the hunt is for what proves it.
+    step: Option<Attempt>,
     supply: Supply<'a>,
     batches_drawn: usize,
     queue: VecDeque<(Mode, Vec<Entry>)>,
     /// Those that mentioning did not single out.
     unproved: VecDeque<Entry>,
+    /// Those that are well formed, but that Dafny could not prove.
+    unprovable: Vec<Entry>,
     /// Whether the member alone is known to fit the session's budget, or to fit none.
     budget_fits: bool,
     /// The search ends when the session has this many checks left.
@@ -51,8 +59,10 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         session: &'a Session<'s, V>,
         proposer: &'a dyn Proposer,
         state: &'a Start<'a>,
+        step: Option<Attempt>,
     ) -> Self {
-        let located = locate(session.program, session.member, &state.error);
+        let mut located = locate(session.program, session.member, &state.error);
+        located.places.retain(|place| step.as_ref().is_none_or(|step| step.slot == place.slot));
         // Other errors can hide this one: Dafny reports a postcondition for one path only, and does
         // not say so if it gives up after a first error.
         let closed = located
@@ -71,10 +81,12 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             state,
             fixed: closed.chain(state.hints.iter().map(Attempt::line)).filter(is_kept).collect(),
             skipped: [located.skipped.as_slice(), &session.spare_clauses(&state.error)].concat(),
-            supply: Supply::new(session, proposer, state, &located.places),
+            supply: Supply::new(session, proposer, state, &located.places, step.as_ref()),
+            step,
             batches_drawn: 0,
             queue: VecDeque::new(),
             unproved: VecDeque::new(),
+            unprovable: Vec::new(),
 
             budget_fits: gave_up,
             floor: None,
@@ -99,9 +111,19 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             } else {
                 let found = self.narrow(mode, &mut batch).await?;
                 self.queue.push_front((mode, batch));
-                if found.is_some() {
-                    return Ok(found);
+                if let Some(found) = found {
+                    return Ok(Some(found.into_iter().chain(self.step.clone()).collect()));
                 }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The likeliest candidate that Dafny could not prove, but that would remove the error.
+    pub(super) async fn useful_but_unproved(&self) -> Result<Option<Attempt>, Stop> {
+        for entry in self.unprovable.iter().take(MAX_ASSUMED) {
+            if self.probe([entry.line(Mode::Assume)]).await?.clears(&self.state.error) {
+                return Ok(Some(entry.attempt.clone()));
             }
         }
         Ok(None)
@@ -124,7 +146,8 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         if let Some(next) = self.queue.pop_front() {
             return Some(next);
         }
-        let drawn = BATCHES
+        let batches = if self.step.is_some() { &BATCHES[..BATCHES_FOR_A_STEP] } else { &BATCHES };
+        let drawn = batches
             .get(self.batches_drawn)
             .map(|&size| self.supply.draw(self.session, size))
             .unwrap_or_default();
@@ -139,9 +162,16 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
 
     /// The faults of the finding are numbered as `lines` are.
     async fn probe(&self, lines: impl IntoIterator<Item = Line>) -> Result<Finding, Stop> {
-        let lines: Vec<Line> = self.fixed.iter().cloned().chain(lines).collect();
+        let step = self.step.iter().map(Attempt::line);
+        let lines: Vec<Line> = self.fixed.iter().cloned().chain(lines).chain(step).collect();
         let mut finding =
             self.session.probe(&lines, &self.skipped, self.session.probing.budget()).await?;
+        let is_step = |(line, _): &(usize, _)| self.step.is_some() && line + 1 == lines.len();
+        if finding.faults.iter().any(is_step) {
+            // Until the step is proved, the error that it would remove stands.
+            finding.faults.retain(|fault| !is_step(fault));
+            finding.errors.push(self.state.error.clone());
+        }
         finding.faults.retain_mut(|(line, _)| {
             line.checked_sub(self.fixed.len()).map(|own| *line = own).is_some()
         });
@@ -150,7 +180,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
 
     /// Checks a batch, dropping the candidates that Dafny complains of until it complains of none.
     async fn sift(
-        &self,
+        &mut self,
         mode: Mode,
         mut batch: Vec<Entry>,
     ) -> Result<Option<(Vec<Entry>, Finding)>, Stop> {
@@ -160,6 +190,11 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
                 (batch[*line].attempt.index, Judgement::Failed(fault.message.clone()))
             });
             self.session.judge(failed);
+            let unprovable =
+                finding.faults.iter().filter(|(_, fault)| fault.kind() == Kind::Assertion);
+            self.unprovable.extend(unprovable.map(|(line, _)| batch[*line].clone()));
+            self.unprovable.sort_by_cached_key(|entry| entry.attempt.index);
+            self.unprovable.dedup_by_key(|entry| entry.attempt.index);
             let mut lines = 0..;
             batch.retain(|_| {
                 lines

@@ -1,12 +1,14 @@
 //! Takes a member's errors one at a time, and keeps each hint that removes one.
 
+use std::ops::ControlFlow;
+
 use laurel_syntax::Expr;
 
 use super::confirm::Confirmation;
 use super::draft::Finding;
-use super::invariants;
 use super::screen::Hunt;
 use super::session::{Attempt, Session, Stop};
+use super::{invariants, measures};
 use crate::diagnostic::{Diagnostic, Kind, Severity};
 use crate::event::Judgement;
 use crate::place::{locate, loops};
@@ -129,36 +131,66 @@ async fn remove_error<'a, V: Verifier>(
     proposer: &dyn Proposer,
     state: &Start<'a>,
 ) -> Result<Option<Start<'a>>, Stop> {
-    let mut hunt = Hunt::new(session, proposer, state);
-    let mut outcome = None;
-    while let Some(found) = hunt.next().await? {
-        let hints = [state.hints.clone(), found.clone()].concat();
-        let judge = |judgement: Judgement| {
-            session.judge(found.iter().map(|it| (it.index, judgement.clone())))
-        };
-        match session.confirm(state.before, &hints).await? {
-            Confirmation::Proved(proof) => {
-                session.accept(state.before, proof).await?;
-                if session.patches.borrow().len() > session.job.settings.alternatives {
-                    break;
-                }
+    if let Some(measure) = measures::find(session, proposer, state).await?
+        && let ControlFlow::Break(next) = keep(session, state, &[measure]).await?
+    {
+        return Ok(next);
+    } else if session.is_repaired() {
+        return Ok(None);
+    }
+    let mut step = None;
+    loop {
+        let is_last = step.is_some();
+        let mut hunt = Hunt::new(session, proposer, state, step);
+        while let Some(found) = hunt.next().await? {
+            if let ControlFlow::Break(next) = keep(session, state, &found).await? {
+                hunt.finish();
+                return Ok(next);
+            } else if session.is_repaired() {
                 hunt.wind_down(CHECKS_FOR_ALTERNATIVES);
             }
-            Confirmation::Incomplete(finding)
-                if finding.clears(&state.error) && !session.is_repaired() =>
-            {
-                judge(Judgement::Progress);
-                outcome = Some(state.after(session, hints, &finding));
-                break;
-            }
-            Confirmation::Incomplete(finding) => {
-                // The probes were misled.
-                session.probing.deepen();
-                judge(Judgement::Failed(reason(&finding)));
-            }
-            Confirmation::Rejected(reason) => judge(Judgement::Failed(reason)),
+        }
+        step = if is_last || session.is_repaired() {
+            None
+        } else {
+            hunt.useful_but_unproved().await?
+        };
+        hunt.finish();
+        if step.is_none() {
+            return Ok(None);
         }
     }
-    hunt.finish();
-    Ok(outcome)
+}
+
+/// Confirms hints that probes have found to remove the error. Breaks with the next state, or with
+/// none when there are repairs enough.
+async fn keep<'a, V: Verifier>(
+    session: &Session<'_, V>,
+    state: &Start<'a>,
+    found: &[Attempt],
+) -> Result<ControlFlow<Option<Start<'a>>>, Stop> {
+    let hints = [&state.hints, found].concat();
+    let judge =
+        |judgement: Judgement| session.judge(found.iter().map(|it| (it.index, judgement.clone())));
+    match session.confirm(state.before, &hints).await? {
+        Confirmation::Proved(proof) => {
+            session.accept(state.before, proof).await?;
+            if session.patches.borrow().len() > session.job.settings.alternatives {
+                return Ok(ControlFlow::Break(None));
+            }
+        }
+        Confirmation::Incomplete(finding)
+            if finding.clears(&state.error) && !session.is_repaired() =>
+        {
+            judge(Judgement::Progress);
+            return Ok(ControlFlow::Break(Some(state.after(session, hints, &finding))));
+        }
+        Confirmation::Incomplete(finding) => {
+            // The probes were misled.
+            session.probing.deepen();
+            judge(Judgement::Failed(reason(&finding)));
+        }
+        Confirmation::Rejected(reason) => judge(Judgement::Failed(reason)),
+    }
+    Ok(ControlFlow::Continue(()))
 }

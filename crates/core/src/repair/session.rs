@@ -161,7 +161,14 @@ impl<'a, V: Verifier> Session<'a, V> {
         const DONORS: usize = 60;
         let examples =
             self.pool.nearest(&place.placeholder(self.program, self.member).preview, DONORS);
-        Site { scope: self.scope(&place.slot), offset: place.slot.scope, failure, added, examples }
+        Site {
+            scope: self.scope(&place.slot),
+            offset: place.slot.scope,
+            failure,
+            goal: None,
+            added,
+            examples,
+        }
     }
 
     /// Dafny's word on the member as it stands.

@@ -7,7 +7,7 @@ use crate::event::Proposal;
 use crate::gate::{Candidate, Form};
 use crate::place::Place;
 use crate::place::Slot;
-use crate::propose::{Proposer, Suggestion};
+use crate::propose::{Proposer, Site, Suggestion};
 use crate::verify::Verifier;
 use std::collections::HashSet;
 
@@ -17,6 +17,8 @@ pub(super) enum Mode {
     /// Each candidate is proved on its own, and nothing after it learns of it.
     Isolate,
     Assert,
+    /// To learn whether a candidate would help, if it could be proved.
+    Assume,
 }
 
 #[derive(Clone)]
@@ -43,12 +45,15 @@ impl<'a> Supply<'a> {
         proposer: &'a dyn Proposer,
         state: &Start<'_>,
         places: &[Place],
+        goal: Option<&Attempt>,
     ) -> Self {
         let related = state.error.related.iter().map(|related| related.location);
         let failure = std::iter::once(state.error.location).chain(related).flatten();
-        let failure: Vec<(usize, usize)> = failure.map(|at| (at.file, at.span.start)).collect();
+        let failure: Vec<(usize, usize)> =
+            failure.filter(|_| goal.is_none()).map(|at| (at.file, at.span.start)).collect();
         let sources = places.iter().zip(session.announce(places)).map(|(place, placeholder)| {
-            let site = session.site(place, failure.clone(), state.claims());
+            let goal = goal.and_then(|goal| goal.candidate.claim());
+            let site = Site { goal, ..session.site(place, failure.clone(), state.claims()) };
             Source { slot: place.slot.clone(), placeholder, suggestions: proposer.suggest(site) }
         });
         Self { sources: sources.collect(), seen: HashSet::new() }
@@ -114,6 +119,7 @@ impl Entry {
             (Form::Assertion(claim), Mode::Isolate, _) => {
                 format!("assert true by {{ assert {claim}; }}")
             }
+            (Form::Assertion(claim), Mode::Assume, _) => format!("assume {{:axiom}} {claim};"),
             (Form::LemmaCall(_), _, Some(guard)) if !slot.in_expression => {
                 format!("if {guard} {{ {} }}", candidate.text())
             }

@@ -19,7 +19,12 @@ fn exercise(text: &str) {
     let uses = Uses::new(&program);
     assert!(program.files()[0].errors.iter().all(|error| text.get(error.span.range()).is_some()));
     for (id, decl) in program.decls().take(8) {
-        assert!(uses.unused(id, laurel_syntax::Cut { shallow: true, ..Default::default() }).concat().iter().all(|span| text.get(span.range()).is_some()));
+        assert!(
+            uses.unused(id, laurel_syntax::Cut { shallow: true, ..Default::default() })
+                .concat()
+                .iter()
+                .all(|span| text.get(span.range()).is_some())
+        );
         uses.all(id);
         let Some(callable) = decl.callable() else { continue };
         let inside = callable.statements().flat_map(|statement| statement.expressions());

@@ -1,7 +1,8 @@
 use laurel_syntax::{Cut, Program, Span, Uses};
 
 fn cut(text: &str, member: &str, added: &str) -> Vec<String> {
- cut_as(text, member, Cut { added, ..Cut::default() }) }
+    cut_as(text, member, Cut { added, ..Cut::default() })
+}
 
 fn cut_as(text: &str, member: &str, cut: Cut<'_>) -> Vec<String> {
     let program = Program::new([text]);
@@ -41,7 +42,10 @@ fn only_the_files_that_are_needed_are_named() {
 fn what_only_a_skipped_part_uses_goes_with_it() {
     let text = "lemma Early() {} lemma Late() {} lemma Target() { Early(); Late(); }";
     let skipped = &[Span::new(text.rfind("Late").unwrap(), text.len() - 1)];
-    assert_eq!(cut_as(text, "Target", Cut { skipped, ..Cut::default() }), ["Late(); ", "lemma Late() {}"]);
+    assert_eq!(
+        cut_as(text, "Target", Cut { skipped, ..Cut::default() }),
+        ["Late(); ", "lemma Late() {}"]
+    );
 }
 
 #[test]

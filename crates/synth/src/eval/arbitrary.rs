@@ -175,6 +175,10 @@ impl Machine<'_> {
         let letter = |index: usize| Value::Char(char::from(b'a' + index as u8));
         Ok(match name.trim_end_matches('?') {
             "bool" => Value::Bool(number % 2 == 0),
+            "nat" | "int" if !self.numbers.is_empty() && self.random.below(4) == 0 => {
+                let chosen = self.random.below(self.numbers.len());
+                Value::Int(self.numbers[chosen] + number % 3 - 1)
+            }
             "nat" => Value::Int(number),
             "int" => Value::Int(if self.random.below(8) == 0 { -number } else { number }),
             "real" => Value::Real((number - 1) * REAL_UNIT / 2),

@@ -5,6 +5,7 @@
 //! out candidates; nothing is ever called true or false on their strength.
 
 mod arbitrary;
+mod audit;
 mod expressions;
 mod members;
 mod quantifiers;
@@ -17,6 +18,8 @@ use std::rc::Rc;
 use laurel_syntax::{Binding, DeclId, Expr, Program, Scope, Step, Type};
 
 use self::arbitrary::Random;
+use self::audit::Audit;
+pub(crate) use self::audit::suspect;
 pub(crate) use self::value::Value;
 
 const SAMPLES: usize = 24;
@@ -68,6 +71,9 @@ struct Machine<'p> {
     world: u64,
     fuel: usize,
     depth: usize,
+    /// Integers that are worth trying besides the small ones.
+    numbers: Vec<i128>,
+    audit: Option<Audit>,
 }
 
 /// States that can arise at one place.
@@ -94,15 +100,7 @@ impl<'p> Samples<'p> {
 
     fn collect(scope: &Scope<'p>, head: Option<usize>) -> Self {
         let wanted = if head.is_some() { 2 * SAMPLES } else { SAMPLES };
-        let program = scope.context.program;
-        let mut machine = Machine {
-            program,
-            functions: Vec::new(),
-            random: Random(0),
-            world: 0,
-            fuel: 0,
-            depth: 0,
-        };
+        let mut machine = Machine::new(scope.context.program);
         let (mut sure, mut unsure, mut spent) = (Vec::new(), Vec::new(), 0);
         for world in 0..MAX_TRIES {
             if sure.len() >= wanted || unsure.len() >= 3 * wanted || spent > SAMPLING_FUEL {
@@ -146,7 +144,20 @@ impl<'p> Samples<'p> {
     }
 }
 
-impl Machine<'_> {
+impl<'p> Machine<'p> {
+    fn new(program: &'p Program) -> Self {
+        let (functions, numbers) = Default::default();
+        Self {
+            program,
+            functions,
+            random: Random(0),
+            world: 0,
+            fuel: 0,
+            depth: 0,
+            numbers,
+            audit: None,
+        }
+    }
     /// Runs the member on new inputs up to the place. Also tells whether every condition was judged.
     fn reach(&mut self, scope: &Scope<'_>, head: Option<usize>) -> Option<(State, bool)> {
         let mut state = self.arbitrary_inputs(scope);

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use laurel_core::suspicion::Claim;
 use laurel_syntax::ast::{Block, CallableKind, ClauseKind, LoopHead, Stmt, StmtKind};
 use laurel_syntax::{Assign, Expr, ExprKind, Pattern, Type, Variable};
 
@@ -49,7 +50,21 @@ impl Machine<'_> {
         })
     }
 
+    pub(super) fn run_body(&mut self, state: &mut State, body: &Block) -> Outcome<()> {
+        self.block(state, body).map(drop)
+    }
+
     fn run(&mut self, state: &mut State, statement: &Stmt) -> Outcome<Flow> {
+        let flow = self.dispatch(state, statement);
+        if flow == Err(Stuck::IllFormed) {
+            self.blame(state, statement);
+        } else if flow.is_ok() && self.detours_at(statement) {
+            self.take_detour(state, None)?;
+        }
+        flow
+    }
+
+    fn dispatch(&mut self, state: &mut State, statement: &Stmt) -> Outcome<Flow> {
         self.step(|machine| match &statement.kind {
             StmtKind::Block(block) => machine.block(state, block),
             StmtKind::If { guard, then, otherwise } => {
@@ -123,11 +138,10 @@ impl Machine<'_> {
                 return Err(Stuck::IllFormed);
             }
             StmtKind::Forall { clauses, .. } if !clauses.is_empty() => {}
-            StmtKind::Assume(_)
-            | StmtKind::Assert(_)
-            | StmtKind::Reveal(_)
-            | StmtKind::Calc(_)
-            | StmtKind::Other(_) => {}
+            StmtKind::Assert(claim) => {
+                self.check(state, Claim::Assertion, Some(statement), claim.span, claim)?
+            }
+            StmtKind::Assume(_) | StmtKind::Reveal(_) | StmtKind::Calc(_) | StmtKind::Other(_) => {}
             _ => return Err(Stuck::Unknown),
         }
         Ok(())
@@ -143,13 +157,29 @@ impl Machine<'_> {
         let StmtKind::Loop { head, body: Some(body), .. } = &statement.kind else {
             return Err(Stuck::Unknown);
         };
-        let bounds = match head {
+        let mut bounds = match head {
             LoopHead::For { from, to, .. } => {
                 Some((self.evaluate(state, from)?.as_int()?, self.evaluate(state, to)?.as_int()?))
             }
             LoopHead::While(_) => None,
         };
+        if self.detours_at(statement) {
+            let mut counter = None;
+            if let (LoopHead::For { variable, upwards, .. }, Some((from, to))) = (head, &mut bounds)
+            {
+                let skipped = self.random.below(to.abs_diff(*from).min(8) as usize + 1) as i128;
+                *from += if *upwards { skipped } else { -skipped };
+                state.set(&variable.name, Value::Int(*from));
+                counter = Some(variable);
+            }
+            self.take_detour(state, counter)?;
+        }
         for done in 0.. {
+            if let (LoopHead::For { variable, upwards, .. }, Some((from, _))) = (head, bounds) {
+                let step = if *upwards { done as i128 } else { -(done as i128) };
+                state.set(&variable.name, Value::Int(from.saturating_add(step)));
+            }
+            self.at_loop_head(state, statement, done)?;
             let goes_on = match (head, bounds) {
                 (LoopHead::For { variable, upwards, .. }, Some((from, to))) => {
                     let index = if *upwards {
@@ -168,6 +198,7 @@ impl Machine<'_> {
             } else if done == passes {
                 return Ok(None);
             }
+            self.begin_pass(done);
             match self.step(|machine| machine.block(state, body))? {
                 flow @ (Flow::Break | Flow::Return) => return Ok(Some(flow)),
                 Flow::Next | Flow::Continue => {}
@@ -253,7 +284,10 @@ impl Machine<'_> {
             let arguments = self.all(state, arguments)?;
             let mut inner = self.enter(state, id, this, &arguments)?;
             inner.variables.extend(callable.results.iter().map(|it| (it.name.clone(), None)));
-            match self.block(&mut inner, body) {
+            let audit = self.audit.take();
+            let flow = self.block(&mut inner, body);
+            self.audit = audit;
+            match flow {
                 Err(Stuck::Unknown) if is_pure => return Ok(unknown),
                 flow => flow?,
             };

@@ -94,18 +94,23 @@ impl Value {
         }
     }
 
-    /// The value as Dafny text, where that is a plain literal or display.
-    pub(crate) fn to_expr(&self) -> Option<Expr> {
-        let display = |collection| {
-            let elements: Option<Vec<Expr>> =
-                self.members().ok()?.iter().map(Self::to_expr).collect();
-            Some(make::display(collection, &elements?))
+    /// The value as Dafny text, given how to name the constructors of datatypes.
+    pub(crate) fn to_expr(
+        &self,
+        constructor: &dyn Fn(DeclId, usize) -> Option<Expr>,
+    ) -> Option<Expr> {
+        let all = |values: &[Self]| {
+            values.iter().map(|it| it.to_expr(constructor)).collect::<Option<Vec<_>>>()
         };
+        let display = |collection| Some(make::display(collection, &all(&self.members().ok()?)?));
         let literal = |literal| Some(Expr::from(ExprKind::Literal(literal)));
         match self {
             Self::Bool(value) => literal(Literal::Bool(*value)),
             Self::Int(value) => Some(make::int(*value)),
-            Self::Real(value) if *value >= 0 => {
+            Self::Real(value) if *value < 0 => {
+                Some(ExprKind::Negate(Self::Real(-value).to_expr(constructor)?).into())
+            }
+            Self::Real(value) => {
                 let fraction = format!("{:06}", value % REAL_UNIT);
                 literal(Literal::Real(format!(
                     "{}.{:0<1}",
@@ -121,6 +126,16 @@ impl Value {
             Self::Seq(_) => display(Collection::Seq),
             Self::Set(_) => display(Collection::Set),
             Self::Multiset(_) => display(Collection::Multiset),
+            Self::Map(map) => {
+                let entries: Vec<Self> =
+                    map.iter().flat_map(|(key, value)| [key.clone(), value.clone()]).collect();
+                Some(make::display(Collection::Map, &all(&entries)?))
+            }
+            Self::Tuple(parts) => Some(ExprKind::Tuple(all(parts)?).into()),
+            Self::Data(id, index, fields) if fields.is_empty() => constructor(*id, *index),
+            Self::Data(id, index, fields) => {
+                Some(ExprKind::Call(constructor(*id, *index)?, all(fields)?).into())
+            }
             _ => None,
         }
     }

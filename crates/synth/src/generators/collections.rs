@@ -1,6 +1,6 @@
 //! How a set, multiset or map is made up. Dafny reasons about size through these operations alone.
 
-use laurel_syntax::{Collection, Expr, ExprKind, Op};
+use laurel_syntax::{Collection, Expr, ExprKind, Op, Substitution};
 
 use super::{Idea, Material, Role};
 use crate::make::{add, display, equal, index, not, sub};
@@ -25,6 +25,7 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             maps(terms, term, ideas);
         } else {
             sets(terms, term, collection, ideas);
+            comprehensions(terms, term, collection, ideas);
         }
     }
     let is_opaque = |it: &&Term| {
@@ -118,6 +119,36 @@ fn sets(terms: &Terms<'_>, set: &Term, collection: Collection, ideas: &mut Vec<I
                 "The set is what the two have in common.",
             );
         }
+    }
+}
+
+/// A comprehension whose range has grown by one value is the old one and, perhaps, that value's term.
+fn comprehensions(terms: &Terms<'_>, grown: &Term, collection: Collection, ideas: &mut Vec<Idea>) {
+    let ExprKind::Binding(binding) = grown.expr.kind() else { return };
+    let ([variable], Some(range)) = (binding.variables.as_slice(), &binding.range) else { return };
+    let ty = terms.context.inside(binding).type_of(&Expr::name(&variable.name));
+    let others = terms
+        .of_type(&grown.ty, 20)
+        .filter(|it| matches!(it.expr.kind(), ExprKind::Binding(_)) && it.expr != grown.expr);
+    for (old, value) in
+        others.take(3).flat_map(|old| terms.of_type(&ty, 8).map(move |it| (old, it)))
+    {
+        let at = Substitution::from([(variable.name.clone(), value.expr.clone())]);
+        let member =
+            binding.terms.first().map_or_else(|| value.expr.clone(), |it| it.substitute(&at));
+        let new = ExprKind::If(
+            range.substitute(&at),
+            display(collection, [&member]),
+            display(collection, []),
+        );
+        let explanation = "The set is the one before, and the new value if that qualifies.";
+        let cost = grown.cost + old.cost.max(value.cost) + 1;
+        ideas.push(Idea::new(
+            Role::Fact,
+            equal(&grown.expr, &add(&old.expr, &new.into())),
+            cost,
+            explanation,
+        ));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Extensionality between terms that the proof already has. Two collections with the same
 //! contents are not interchangeable until something compares them.
 
-use laurel_syntax::{Expr, ExprKind};
+use laurel_syntax::{Expr, ExprKind, Op};
 
 use super::{Idea, Material, Role};
 use crate::make::{add, equal};
@@ -13,7 +13,9 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let applications = terms.iter().filter(|it| {
         matches!(it.expr.kind(), ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Size(_))
     });
-    for (a, b) in pairs(applications.take(80)).filter(|(a, b)| same_function(&a.expr, &b.expr)) {
+    for (a, b) in
+        pairs(applications.clone().take(80)).filter(|(a, b)| same_function(&a.expr, &b.expr))
+    {
         for (left, right) in a.expr.children().into_iter().zip(b.expr.children()) {
             if left != right && is_collection(left) {
                 let explanation = "The same function is applied to both, so Dafny needs to know that they are equal.";
@@ -25,6 +27,25 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
                     explanation,
                 ));
             }
+        }
+    }
+    for (whole, sum) in
+        applications.take(20).flat_map(|whole| terms.iter().take(60).map(move |sum| (whole, sum)))
+    {
+        if let ExprKind::Binary(Op::Add, a, b) = sum.expr.kind()
+            && let [Some(all), Some(a), Some(b)] = [&whole.expr, a, b]
+                .map(|it| sole_argument(it).filter(|_| same_function(it, &whole.expr)))
+            && is_collection(all)
+            && all != a
+            && all != b
+        {
+            let explanation = "What is known of the two parts applies once Dafny sees that they make up the whole.";
+            ideas.push(Idea::new(
+                Role::Fact,
+                equal(all, &add(a, b)),
+                whole.cost + sum.cost + 1,
+                explanation,
+            ));
         }
     }
     let collections = terms.iter().filter(|it| it.ty.collection().is_some()).take(30);
@@ -52,6 +73,16 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
                 ));
             }
         }
+    }
+}
+
+fn sole_argument(application: &Expr) -> Option<&Expr> {
+    match application.kind() {
+        ExprKind::Call(_, arguments) | ExprKind::Builtin(_, arguments) if arguments.len() == 1 => {
+            arguments.first()
+        }
+        ExprKind::Size(of) => Some(of),
+        _ => None,
     }
 }
 

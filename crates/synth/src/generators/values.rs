@@ -17,7 +17,7 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
         let whole =
             if term.ty.is("array") { slice(&term.expr, None, None) } else { term.expr.clone() };
         let Some(value) = material.samples.constant(&whole) else { continue };
-        let Some(written) = value.to_expr() else { continue };
+        let Some(written) = value.to_expr(&|_, _| None) else { continue };
         if term.ty.collection().is_some()
             || term.ty.is("array")
             || matches!(whole.kind(), ExprKind::Call(..))

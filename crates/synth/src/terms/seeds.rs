@@ -12,7 +12,7 @@ use laurel_syntax::{
 impl<'p> Terms<'p> {
     pub(super) fn seed_goals(&mut self, site: &Site<'p>, callable: &'p Callable) {
         let file = self.context.program[self.context.owner].file;
-        let mut goals: Vec<(Expr, u32)> = Vec::new();
+        let mut goals: Vec<(Expr, u32)> = site.goal.iter().map(|it| (it.clone(), 0)).collect();
         for &(_, offset) in site.failure.iter().filter(|(other, _)| *other == file) {
             let statement = callable.statements().filter(|it| it.span.contains(offset)).last();
             let exprs =
@@ -285,7 +285,8 @@ pub(crate) fn stated(site: &Site<'_>) -> Vec<Expr> {
     });
     let statements =
         context.program[context.owner].callable().into_iter().flat_map(Callable::statements);
-    before.chain(statements.filter(|it| it.span.start == site.offset).filter_map(claim)).collect()
+    let after = statements.filter(|it| it.span.start == site.offset).filter_map(claim);
+    before.chain(after).chain(site.goal.clone()).collect()
 }
 
 /// For `i := i + 1`, the value that `i` had before.

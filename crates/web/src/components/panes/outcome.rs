@@ -27,6 +27,16 @@ pub fn outcome(run: &Run, fit: Fit) -> Option<Html> {
             "No hint found; the claim may be false.",
             &format!("{dafny} could not prove it with any candidate."),
         ),
+        (_, Some(Ending::Explained(cause))) => {
+            let place = run.program().place(cause.location).unwrap_or_default();
+            let source = if run.is_recorded() { "Recorded with" } else { "Confirmed by" };
+            html! {
+                <>
+                    { notice(Tone::Caution, cause.kind.headline(), &cause.message) }
+                    <p class="origin">{format!("{source} {dafny} · at {place}")}</p>
+                </>
+            }
+        }
         (_, Some(Ending::CannotStart(why))) => notice(Tone::Bad, "The search cannot start.", why),
         (_, Some(Ending::AlreadyProved { leans_on })) => html! {
             <>

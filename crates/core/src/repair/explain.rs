@@ -1,0 +1,175 @@
+//! Finds out why no hint can help. A proposer guesses, and only what Dafny confirms is told.
+
+use laurel_syntax::ast::ClauseKind;
+use laurel_syntax::{Context, Span, Uses};
+
+use super::draft::Line;
+use super::reenact::{CALLER, COPY, declarations};
+use super::session::{Session, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::event::{Cause, CauseKind};
+use crate::place::header;
+use crate::propose::Proposer;
+use crate::reply::on_one_line;
+use crate::source::{Location, parse};
+use crate::standing::has_obligations;
+use crate::suspicion::{Breach, Claim, Suspicion, Values};
+use crate::verify::{Verdict, Verifier, VerifierError};
+
+const MAX_SUSPICIONS: usize = 3;
+const MAX_FRAMES: usize = 8;
+
+/// Before the search only what rules out every repair is looked for. After it, so is what the
+/// search might have mended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum When {
+    BeforeSearch,
+    AfterSearch,
+}
+
+impl<V: Verifier> Session<'_, V> {
+    /// These checks are few, and come on top of the job's own.
+    pub(super) async fn explain(
+        &self,
+        proposer: &dyn Proposer,
+        errors: &[Diagnostic],
+        when: When,
+    ) -> Result<Option<Cause>, Stop> {
+        let context = Context::new(self.program, self.member);
+        let mut suspicions = proposer.suspect(&context, when == When::AfterSearch);
+        suspicions.retain(|it| it.detour.is_some() == (when == When::AfterSearch));
+        for mut suspicion in suspicions.into_iter().take(MAX_SUSPICIONS) {
+            // Where the code makes a choice, the claim can be false whichever state that leads to.
+            if self.reenact(&suspicion).await?
+                || (!std::mem::take(&mut suspicion.breach.state).is_empty()
+                    && self.reenact(&suspicion).await?)
+            {
+                return Ok(Some(self.describe(&suspicion)));
+            }
+        }
+        for (kind, word) in [(ClauseKind::Reads, "reads"), (ClauseKind::Modifies, "modifies")] {
+            let mut clauses =
+                self.program[self.member].callable().into_iter().flat_map(|it| &it.clauses);
+            // With a clause there, a hint may show that it covers the object.
+            let is_due = clauses.any(|it| it.kind == kind) == (when == When::AfterSearch);
+            let error =
+                errors.iter().find(|it| is_due && it.message.contains(&format!("{word} clause")));
+            let Some((error, slot)) = error.zip(header(self.program, self.member)) else {
+                continue;
+            };
+            for frame in proposer.suggest_frames(&context, kind).into_iter().take(MAX_FRAMES) {
+                let line = Line { slot: slot.clone(), text: format!("{word} {frame}") };
+                self.grant(1);
+                let finding =
+                    self.probe(std::slice::from_ref(&line), &[], self.probing.budget()).await?;
+                if let Some(location) =
+                    error.location.filter(|_| finding.faults.is_empty() && finding.clears(error))
+                {
+                    let name = &self.program[self.member].item.name;
+                    let message = format!(
+                        "This error goes once `{name}` declares `{}`. That changes its specification, so it is yours to add.",
+                        line.text
+                    );
+                    return Ok(Some(Cause { kind: CauseKind::MissingFrame, location, message }));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether Dafny proves that the run is as suspected.
+    async fn reenact(&self, suspicion: &Suspicion) -> Result<bool, Stop> {
+        let decl = &self.program[self.member];
+        let Some(added) = declarations(self.program, &self.uses, self.member, suspicion) else {
+            return Ok(false);
+        };
+        let mut files = self.job.files.to_vec();
+        let text = &mut files[decl.file].text;
+        text.insert_str(decl.item.span.end, &added);
+        // From a false postcondition, a recursive call would prove anything.
+        for clause in decl
+            .callable()
+            .into_iter()
+            .flat_map(|it| &it.clauses)
+            .filter(|it| it.kind == ClauseKind::Ensures)
+        {
+            text.replace_range(clause.span.range(), &" ".repeat(clause.span.len()));
+        }
+        let (program, prefix) =
+            (parse(&files), decl.name.strip_suffix(&decl.item.name).unwrap_or_default());
+        let Some(caller) = program.find(&format!("{prefix}{CALLER}")) else { return Ok(false) };
+        let used = Uses::new(&program).all(caller).into_iter().chain([caller]);
+        let members: Vec<String> = used
+            .filter(|&id| has_obligations(&program, id))
+            .map(|id| program[id].name.clone())
+            .collect();
+        let report = match self.ask_uncounted(files, members.clone(), self.probing.budget()).await {
+            Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => {
+                return Ok(false);
+            }
+            report => report?,
+        };
+        // Dafny is silent on a declaration that has nothing to prove, which these two are not.
+        let is_reported = |name: &str| report.member(&format!("{prefix}{name}")).is_some();
+        Ok(is_reported(COPY)
+            && is_reported(CALLER)
+            && report.members.iter().all(|it| it.verdict == Verdict::Proved))
+    }
+
+    fn describe(&self, Suspicion { inputs, detour, breach, .. }: &Suspicion) -> Cause {
+        let Breach { kind, span, condition, state, .. } = breach;
+        let claim = on_one_line(&self.program.text(self.member)[*span]);
+        let there = listed(", where ", state);
+        let broken = match kind {
+            Claim::Postcondition => {
+                format!("the postcondition `{claim}` is false at the end{there}")
+            }
+            Claim::Assertion => format!("the assertion `{claim}` is false{there}"),
+            Claim::InvariantOnEntry => {
+                format!("the invariant `{claim}` is false before the first pass{there}")
+            }
+            Claim::InvariantAfterPass => {
+                format!("the invariant `{claim}` is false after a pass{there}")
+            }
+            Claim::WellFormed => format!("the code needs `{condition}`, which is false{there}"),
+        };
+        let given =
+            if inputs.is_empty() { "In every run".to_owned() } else { listed("With ", inputs) };
+        let (kind, span, message) = match detour {
+            None => {
+                let kind = match kind {
+                    Claim::InvariantOnEntry => CauseKind::InvariantFalseOnEntry,
+                    Claim::InvariantAfterPass => CauseKind::InvariantNotPreserved,
+                    _ => CauseKind::FalseClaim,
+                };
+                (kind, *span, format!("{given}, {broken}."))
+            }
+            Some(detour) => {
+                let (kind, allows) = match &detour.callee {
+                    Some(name) => {
+                        (CauseKind::CalleeTooWeak, format!("the postconditions of `{name}` allow "))
+                    }
+                    None => (
+                        CauseKind::InvariantTooWeak,
+                        "no invariant of the loop rules out ".to_owned(),
+                    ),
+                };
+                let message =
+                    format!("{given}, {}. From there, {broken}.", listed(&allows, &detour.values));
+                (kind, Span::empty(detour.statement), message)
+            }
+        };
+        Cause { kind, location: Location { file: self.program[self.member].file, span }, message }
+    }
+}
+
+/// The values after `opening`, or nothing if there are none.
+fn listed(opening: &str, values: &Values) -> String {
+    let all: Vec<String> =
+        values.iter().map(|(name, value)| format!("`{name} == {value}`")).collect();
+    match all.split_last() {
+        None => String::new(),
+        Some((only, [])) => format!("{opening}{only}"),
+        Some((last, rest)) => format!("{opening}{} and {last}", rest.join(", ")),
+    }
+}
