@@ -57,7 +57,12 @@ impl Proposer for Synthesiser {
 
 fn ranked<'p>(site: &Site<'p>) -> Ranked<'p> {
     let (terms, mut samples) = (Terms::at(site), Samples::at(&site.scope));
-    let mut material = Material { terms: &terms, examples: &site.examples, samples: &mut samples };
+    let mut material = Material {
+        offset: site.offset,
+        terms: &terms,
+        examples: &site.examples,
+        samples: &mut samples,
+    };
     let mut all = Vec::new();
     for (name, generate) in GENERATORS {
         let mut ideas = Vec::new();

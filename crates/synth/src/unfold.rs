@@ -133,6 +133,10 @@ pub(crate) fn destructure(
         }
     };
     let (mut conditions, mut bindings) = (Vec::new(), Substitution::new());
+    if let Pattern::Name(constructor) = pattern {
+        // In this arm the constructor is the subject, which the proof has a name for.
+        bindings.insert(constructor.name.clone(), subject.clone());
+    }
     let components: Vec<Expr> = match (subject.kind(), construction(context, subject)) {
         (ExprKind::Tuple(components), _) => components.clone(),
         _ if name.is_empty() => {

@@ -122,7 +122,7 @@ impl<V: Verifier> Session<'_, V> {
         let there = listed(", where ", state);
         let broken = match kind {
             Claim::Postcondition => {
-                format!("the postcondition `{claim}` is false at the end{there}")
+                format!("the postcondition `{claim}` is false{there}")
             }
             Claim::Assertion => format!("the assertion `{claim}` is false{there}"),
             Claim::InvariantOnEntry => {
@@ -133,8 +133,10 @@ impl<V: Verifier> Session<'_, V> {
             }
             Claim::WellFormed => format!("the code needs `{condition}`, which is false{there}"),
         };
-        let given =
-            if inputs.is_empty() { "In every run".to_owned() } else { listed("With ", inputs) };
+        let given = |rest: &str| match inputs.is_empty() {
+            true => rest[..1].to_uppercase() + &rest[1..],
+            false => format!("{}, {rest}", listed("With ", inputs)),
+        };
         let (kind, span, message) = match detour {
             None => {
                 let kind = match kind {
@@ -142,7 +144,7 @@ impl<V: Verifier> Session<'_, V> {
                     Claim::InvariantAfterPass => CauseKind::InvariantNotPreserved,
                     _ => CauseKind::FalseClaim,
                 };
-                (kind, *span, format!("{given}, {broken}."))
+                (kind, *span, given(&broken) + ".")
             }
             Some(detour) => {
                 let (kind, allows) = match &detour.callee {
@@ -155,7 +157,7 @@ impl<V: Verifier> Session<'_, V> {
                     ),
                 };
                 let message =
-                    format!("{given}, {}. From there, {broken}.", listed(&allows, &detour.values));
+                    format!("{}. From there, {broken}.", given(&listed(&allows, &detour.values)));
                 (kind, Span::empty(detour.statement), message)
             }
         };

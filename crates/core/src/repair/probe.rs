@@ -35,6 +35,7 @@ enum Cutting {
 
 /// What the probes of one session have learnt about the member.
 pub(super) struct Probing {
+    pub(super) is_large: bool,
     cutting: Cell<Cutting>,
     /// An index into [`BUDGETS`].
     budget: Cell<usize>,
@@ -48,6 +49,7 @@ impl Probing {
         let is_large =
             uses.all(member).into_iter().filter(is_definition).map(size).sum::<usize>() > LARGE;
         Self {
+            is_large,
             cutting: Cell::new(if is_large { Cutting::Deep } else { Cutting::Skipped }),
             budget: Cell::new(usize::from(is_large)),
         }
@@ -63,9 +65,9 @@ impl Probing {
         (next < BUDGETS.len()).then(|| self.budget.set(next)).is_some()
     }
 
-    /// For a member on which the solver has given up.
-    pub(super) fn leave_least_budget(&self) {
-        self.budget.set(self.budget.get().max(1));
+    /// False if it had been left already.
+    pub(super) fn leave_least_budget(&self) -> bool {
+        self.budget.get() == 0 && self.raise_budget()
     }
 
     /// Puts the deep definitions back. False if they were there already.

@@ -48,6 +48,8 @@ pub(super) struct Hunt<'a, 's, V> {
     unproved: VecDeque<Entry>,
     /// Those that are well formed, but that Dafny could not prove.
     unprovable: Vec<Entry>,
+    /// The last small batch on which the solver gave up.
+    given_up: Option<(Mode, Vec<Entry>)>,
     /// Whether the member alone is known to fit the session's budget, or to fit none.
     budget_fits: bool,
     /// The search ends when the session has this many checks left.
@@ -87,6 +89,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             queue: VecDeque::new(),
             unproved: VecDeque::new(),
             unprovable: Vec::new(),
+            given_up: None,
 
             budget_fits: gave_up,
             floor: None,
@@ -153,7 +156,13 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             .unwrap_or_default();
         self.batches_drawn += 1;
         if !drawn.is_empty() {
-            return Some((Mode::Mention, drawn));
+            // In a large program, what a lemma or a `reveal` brings in is apt to swamp the rest.
+            let is_light = |it: &Entry| {
+                !self.session.probing.is_large || it.attempt.candidate.claim().is_some()
+            };
+            let (light, heavy) = drawn.into_iter().partition(is_light);
+            self.queue.extend([(Mode::Mention, light), (Mode::Mention, heavy)]);
+            return self.next_batch();
         }
         self.unproved.truncate(MAX_PROVED);
         let count = self.unproved.len().min(PROVED_AT_ONCE);
@@ -236,6 +245,13 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             let why =
                 Judgement::Screened("The solver gave up on the batch that held it.".to_owned());
             self.session.judge(batch.iter().map(|entry| (entry.attempt.index, why.clone())));
+            // When one small batch after another is too much, it is the member that nearly fills the budget.
+            if let Some(earlier) = self.given_up.replace((mode, batch.clone()))
+                && self.session.probing.leave_least_budget()
+            {
+                self.queue.push_front((mode, batch));
+                self.queue.push_front(earlier);
+            }
         } else {
             self.queue.push_front((mode, batch.split_off(batch.len() / 2)));
             self.queue.push_front((mode, batch));

@@ -1,6 +1,8 @@
-//! The assertions of similar lemmas, with their variables and functions renamed to fit.
+//! The assertions of similar lemmas, and the member's other ones, with their variables and functions
+//! renamed to fit.
 
 use laurel_core::examples::Example;
+use laurel_syntax::ast::{Callable, StmtKind};
 use laurel_syntax::{Context, Expr, ExprKind, Scope, Substitution, Type};
 
 use super::{Idea, Material, Role, combinations};
@@ -20,6 +22,43 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             ideas.push(Idea::new(role, claim, cost, explanation));
         }
     }
+}
+
+/// A proof that treats two things alike needs the same step for each.
+pub(super) fn siblings(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
+    let terms = material.terms;
+    let Context { program, owner, .. } = terms.context;
+    let statements = program[owner].callable().into_iter().flat_map(Callable::statements);
+    let mut own: Vec<Example<'_>> = statements
+        .filter_map(|it| match &it.kind {
+            StmtKind::Assert(claim) => {
+                Some(Example { program, member: owner, span: it.span, claim, file: None })
+            }
+            _ => None,
+        })
+        .collect();
+    own.sort_by_cached_key(|it| it.span.start.abs_diff(material.offset));
+    for (rank, example) in (0..).zip(own.iter().take(12)) {
+        for (claim, cost) in
+            adapt(terms, example).into_iter().filter(|(claim, _)| claim != example.claim).take(3)
+        {
+            let explanation = "The proof takes this step nearby, for other variables.";
+            let cost = 3 + rank / 2 + cost.min(2) + novelty(terms, &claim);
+            ideas.push(Idea::new(Role::Fact, claim, cost, explanation));
+        }
+    }
+}
+
+/// How many of a claim's applications and slices the proof does not have.
+fn novelty(terms: &Terms<'_>, claim: &Expr) -> u32 {
+    let is_applied = |it: &&Expr| {
+        matches!(it.kind(), ExprKind::Call(..) | ExprKind::Index(..) | ExprKind::Slice(..))
+    };
+    claim
+        .descendants()
+        .filter(is_applied)
+        .filter(|it| terms.is_closed(it) && !terms.holds(it))
+        .count() as u32
 }
 
 /// A claim is the less likely to help, the more functions it applies that the proof does not.
@@ -56,13 +95,14 @@ fn adapt(terms: &Terms<'_>, example: &Example<'_>) -> Vec<(Expr, u32)> {
     let distinct = |values: &[Expr]| {
         values.iter().enumerate().all(|(index, value)| !values[..index].contains(value))
     };
-    let fitting = combinations(&lists, 64).into_iter().filter(|(values, _)| distinct(values));
-    fitting
-        .take(8)
-        .map(|(values, cost)| {
-            (example.claim.substitute(&renamed.iter().cloned().zip(values).collect()), cost)
-        })
-        .collect()
+    let fitting = combinations(&lists, 160).into_iter().filter(|(values, _)| distinct(values));
+    let renamings = fitting.map(|(values, cost)| {
+        (example.claim.substitute(&renamed.iter().cloned().zip(values).collect()), cost)
+    });
+    let mut claims: Vec<(Expr, u32)> = renamings.collect();
+    claims.sort_by_cached_key(|(claim, cost)| cost + 2 * novelty(terms, claim));
+    claims.truncate(8);
+    claims
 }
 
 fn variables(terms: &Terms<'_>, name: &str, ty: &Type) -> Vec<(Expr, u32)> {

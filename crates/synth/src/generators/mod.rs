@@ -19,6 +19,8 @@ use crate::terms::Terms;
 
 /// What generators work from.
 pub(crate) struct Material<'a, 'p> {
+    /// Where the hint goes.
+    pub(crate) offset: usize,
     pub(crate) terms: &'a Terms<'p>,
     pub(crate) examples: &'a [(Example<'p>, f64)],
     pub(crate) samples: &'a mut Samples<'p>,
@@ -56,7 +58,7 @@ impl Idea {
 pub(crate) type Generator = fn(&mut Material<'_, '_>, &mut Vec<Idea>);
 
 /// Where two give the same claim at the same cost, the earlier one explains it.
-pub(crate) const GENERATORS: [(&str, Generator); 11] = [
+pub(crate) const GENERATORS: [(&str, Generator); 12] = [
     ("sequences", sequences::generate),
     ("collections", collections::generate),
     ("equalities", equalities::generate),
@@ -66,6 +68,7 @@ pub(crate) const GENERATORS: [(&str, Generator); 11] = [
     ("unfolding", unfolding::generate),
     ("arithmetic", arithmetic::generate),
     ("examples", examples::generate),
+    ("siblings", examples::siblings),
     ("lemmas", lemmas::generate),
     ("reveals", lemmas::reveals),
 ];

@@ -242,7 +242,12 @@ fn under_goal(
 ) {
     let terms = material.terms.under(binding);
     let mut inner = Vec::new();
-    let mut material = Material { terms: &terms, examples: &[], samples: material.samples };
+    let mut material = Material {
+        offset: material.offset,
+        terms: &terms,
+        examples: &[],
+        samples: material.samples,
+    };
     for generate in [collections::generate, sequences::generate, unfolding::generate, instances] {
         generate(&mut material, &mut inner);
     }

@@ -63,10 +63,11 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
 /// Whether the function is just another name for a constructor.
 fn only_constructs(context: &Context<'_>, call: &Call<'_>) -> bool {
     let inside = Context::new(context.program, call.id);
-    call.callable
-        .value
-        .as_ref()
-        .is_some_and(|it| it.height() <= 3 && construction(&inside, it).is_some())
+    let is_namesake = |callee: &&Expr| matches!(callee.kind(), ExprKind::Field(_, name) if *name == call.decl.item.name);
+    let constructs = |body: &Expr| {
+        construction(&inside, body).is_some() || body.children().first().is_some_and(is_namesake)
+    };
+    call.callable.value.as_ref().is_some_and(|body| body.height() <= 3 && constructs(body))
 }
 
 /// A claim that holds the term, and is as likely as may be to say something true about it.

@@ -297,6 +297,19 @@ impl<'p> Terms<'p> {
             .clone()
     }
 
+    /// For a test of a constructor, whether the member's own text makes it or compares with it.
+    fn expects(&self, test: &Expr) -> bool {
+        let ExprKind::Field(subject, name) = test.kind() else { return false };
+        let is_named = |value: &Expr| {
+            construction(&self.context, value)
+                .is_some_and(|(it, _)| name.strip_suffix('?') == Some(&it.name))
+        };
+        self.iter().filter(|it| it.presence == Presence::Seen).any(|it| match it.expr.kind() {
+            ExprKind::Binary(Op::Eq, left, right) => left == subject && is_named(right),
+            _ => it.expr == *test,
+        })
+    }
+
     fn take_apart(&mut self, term: &Term) {
         let part = Term { value_of: None, ..term.clone() };
         match term.expr.kind() {
@@ -314,10 +327,13 @@ impl<'p> Terms<'p> {
                         continue;
                     };
                     // An arm that may not be the one taken is further away.
-                    let doubt = if conditions.is_empty() { 0 } else { 1 + arms.len() as u32 / 3 };
+                    let doubt = match conditions.iter().all(|it| self.expects(it)) {
+                        true => 0,
+                        false => 1 + arms.len() as u32 / 3,
+                    };
                     conditions.iter().for_each(|condition| self.queue(&part, condition, doubt));
                     self.queue(
-                        if doubt == 0 && is_first { term } else { &part },
+                        if conditions.is_empty() && is_first { term } else { &part },
                         &value.substitute(&bindings),
                         doubt,
                     );
