@@ -3,6 +3,7 @@
 import { copy } from "./clipboard";
 import { Editor } from "./editor/editor";
 import start from "./playground.js";
+import { gather, pack } from "./projects";
 
 try {
   const wasm = await WebAssembly.compileStreaming(fetch(beside("playground_bg.wasm")));
@@ -12,7 +13,7 @@ try {
     return worker;
   };
   // What crates/web/src/services imports.
-  Object.assign(globalThis, { laurel: { Editor, copy, spawnWorker } });
+  Object.assign(globalThis, { laurel: { Editor, copy, gather, pack, spawnWorker } });
   await start({ module_or_path: wasm });
   document.querySelector("#splash")?.remove();
   // Only an exported site is kept for use offline, and browsers allow that only on a secure origin.

@@ -51,14 +51,43 @@ test("the gallery marks what the Dafny at hand cannot do", { tag: "@last-resort"
   await expect(app.page.getByRole("region", { name: "Program" })).toContainText(title);
 });
 
-test("the user picks among failing members, and a false claim gets no hint", async ({ app }) => {
+test("the user picks among failing members, and a false claim is refuted", async ({ app }) => {
   await app.visit();
   await app.write(`${TWO_PLAYERS}\n${unhinted("false-claim")}`);
   await expect(app.repairButton).toContainText("TwoPlayers");
   await app.proofs.getByRole("radio", { name: "Grows" }).check();
   await app.repair();
-  await expect(app.candidates).toContainText("No hint found; the claim may be false.");
+  await expect(app.candidates).toContainText("The claim is false. With table == map[");
+  await expect(app.candidates).toContainText("Confirmed by Dafny");
   await expect(app.button("Apply")).toBeHidden();
+});
+
+test("a claim that is neither proved nor refuted gets no hint", async ({ app }) => {
+  await app.visit();
+  await app.write("lemma Short(s: string)\n  ensures |s| < 1000\n{\n}\n");
+  await expect(app.repairButton).toContainText("Short");
+  await app.repair();
+  await expect(app.candidates).toContainText("No hint found; the claim may be false.");
+});
+
+test("a loop with no invariants becomes a verified one", { tag: "@needs-dafny-4" }, async ({
+  app,
+}) => {
+  await app.visit();
+  await app.write(unhinted("running-total"));
+  await expect(app.proofs).toContainText("Not proved");
+  await app.repair();
+  await app.button("Apply").click();
+  await expect(app.proofs).toContainText("Everything is verified.");
+  expect(await app.download()).toContain("invariant ");
+});
+
+test("repairs are checked again under other seeds", { tag: "@needs-dafny-4" }, async ({ app }) => {
+  await app.visit();
+  await app.write(unhinted("whole-shelf"));
+  await app.proofs.getByLabel("Re-check under other seeds").check();
+  await app.repair();
+  await expect(app.candidates).toContainText(/Proved under 4 of 4 solver seeds, in at most \d+ /);
 });
 
 test("a proof that leans on an unproved lemma is conditional, never green", async ({ app }) => {

@@ -1,7 +1,11 @@
 //! Unified diffs that `git apply` and `patch -p1` accept.
 
+use std::io::{self, IsTerminal};
+
 use console::Style;
 use similar::{ChangeTag, TextDiff};
+
+use crate::fix::terminal::plain;
 
 /// The change from `old` to `new` in the file `name`. Empty if there is none.
 pub(crate) fn unified(name: &str, old: &str, new: &str) -> String {
@@ -42,8 +46,13 @@ fn header(side: &str, name: &str) -> String {
     }
 }
 
-/// One file's diff in colour, if standard output takes colour.
-pub(crate) fn coloured(diff: &str) -> String {
+/// One file's diff for standard output. A stranger's file may hold anything, so a terminal is
+/// spared its control characters.
+pub(crate) fn printable(diff: &str) -> String {
+    if io::stdout().is_terminal() { coloured(&plain(diff)) } else { coloured(diff) }
+}
+
+fn coloured(diff: &str) -> String {
     let paint = |(number, line): (usize, &str)| {
         let style = match line.chars().next() {
             _ if number < 2 => Style::new().bold(),

@@ -20,6 +20,7 @@ mod serve;
 mod setup;
 mod share;
 mod signal;
+mod trim;
 mod units;
 
 use std::process::ExitCode;
@@ -39,6 +40,7 @@ struct Cli {
 enum Command {
     Serve(Box<serve::Arguments>),
     Fix(Box<fix::Arguments>),
+    Trim(trim::Arguments),
     Share(share::Arguments),
     Export(export::Arguments),
     Setup(setup::Arguments),
@@ -59,6 +61,7 @@ async fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Serve(arguments) => serve::run(*arguments).await,
         Command::Fix(arguments) => fix::run(*arguments).await,
+        Command::Trim(arguments) => trim::run(arguments).await,
         Command::Share(arguments) => share::run(arguments),
         Command::Export(arguments) => export::run(arguments).await,
         Command::Setup(arguments) => setup::run(arguments).await,

@@ -3,6 +3,8 @@
 //!
 //! Events are plain data that anyone can write, so none of them is evidence that a proof verifies.
 
+use std::fmt;
+
 use laurel_syntax::Span;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +33,8 @@ pub enum Event {
     Judged(Vec<(usize, Judgement)>),
     /// Dafny proved the whole member with these hints. Alternatives may follow.
     Repaired(Repair),
+    /// How the repair of this index, among those so far, fared under other seeds.
+    Rechecked(usize, Stability),
     /// The last event, unless the search is cancelled or the verifier fails.
     Finished(Ending),
 }
@@ -124,6 +128,33 @@ pub struct Repair {
     pub insertions: Vec<Insertion>,
     /// What the proof takes on trust. Unless this is empty the proof is conditional.
     pub leans_on: Vec<Reliance>,
+}
+
+/// How a proof fares under several of the solver's seeds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stability {
+    pub seeds: u32,
+    /// Under how many of them Dafny proved it.
+    pub proved: u32,
+    /// The most resource units that any run took, if Dafny told.
+    pub resources: Option<u64>,
+}
+
+impl Stability {
+    /// Less is better: the stable first, and of those the cheap.
+    pub fn cost(self) -> (u32, u64) {
+        (self.seeds.saturating_sub(self.proved), self.resources.unwrap_or(u64::MAX))
+    }
+}
+
+impl fmt::Display for Stability {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Proved under {} of {} solver seeds", self.proved, self.seeds)?;
+        self.resources
+            .iter()
+            .try_for_each(|most| write!(f, ", in at most {most} resource units"))?;
+        f.write_str(".")
+    }
 }
 
 /// One line of a repair.

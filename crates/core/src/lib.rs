@@ -20,4 +20,5 @@ pub mod similarity;
 pub mod source;
 pub mod standing;
 pub mod suspicion;
+pub mod trim;
 pub mod verify;

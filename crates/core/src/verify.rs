@@ -66,6 +66,9 @@ pub struct Budget {
     pub seconds: Option<u32>,
     /// Report every error of a member, where Dafny would stop at five.
     pub every_error: bool,
+    /// Run the solver with this seed, and count what it spends. Such a run starts Dafny afresh.
+    /// 0 is Dafny's own seed. Dafny 2 ignores this.
+    pub seed: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -105,6 +108,9 @@ pub struct MemberVerdict {
     pub verdict: Verdict,
     /// The verifier's errors for this member.
     pub errors: Vec<Diagnostic>,
+    /// Z3's resource units for the whole member, if the budget had a seed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resources: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

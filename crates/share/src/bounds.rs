@@ -86,7 +86,10 @@ impl SoFar<'_> {
             Event::Repaired(repair) => self.has_repair(repair),
             Event::Finished(Ending::AlreadyProved { leans_on }) => self.has_reliances(leans_on),
             Event::Finished(Ending::Explained(cause)) => self.has(cause.location),
-            Event::Prompted { .. } | Event::ModelFailed(_) | Event::Finished(_) => true,
+            Event::Prompted { .. }
+            | Event::Rechecked(..)
+            | Event::ModelFailed(_)
+            | Event::Finished(_) => true,
         }
     }
 

@@ -45,7 +45,12 @@ pub(super) fn arguments(
     scratch: &Scratch,
 ) -> io::Result<Vec<OsString>> {
     let is_legacy = settings.version.major < 4;
-    let own = if is_legacy { legacy::arguments } else { modern_arguments }(settings, &query.scope);
+    let mut own =
+        if is_legacy { legacy::arguments } else { modern_arguments }(settings, &query.scope);
+    if let Some(seed) = query.budget.seed.filter(|_| !is_legacy) {
+        own.push("--log-format=text".to_owned());
+        own.extend((seed != 0).then(|| format!("--boogie=/randomSeed:{}", seed % (1 << 31))));
+    }
     let mut arguments: Vec<OsString> = own.iter().chain(&settings.flags).map(Into::into).collect();
     // The files go first, where a flag that takes several values cannot swallow them.
     let files: Vec<OsString> = if settings.project.is_empty() || !since(settings.version, 4, 1) {
@@ -113,6 +118,8 @@ struct Run<'a> {
     forgeable: bool,
     /// Whether a member is finished when the next begins.
     in_order: bool,
+    /// Whether the log at the end is wanted.
+    awaits_log: bool,
 }
 
 impl<'a> Run<'a> {
@@ -133,6 +140,7 @@ impl<'a> Run<'a> {
                 .resources()
                 .filter(|_| !job.settings.is_on("isolate-assertions")),
             stray: None,
+            awaits_log: job.query.budget.seed.is_some(),
             forgeable,
             in_order: !forgeable && (version.major < 4 || since(version, 4, 6)),
         }
@@ -163,7 +171,8 @@ impl<'a> Run<'a> {
 
     /// Whether Dafny has only members left that its filter let through by accident.
     fn has_every_answer(&self) -> bool {
-        !self.begun.is_empty()
+        !self.awaits_log
+            && !self.begun.is_empty()
             && self.stray.is_none()
             && !self.ledger.wants(None)
             && self.ledger.unsettled().is_empty()
@@ -183,6 +192,7 @@ impl<'a> Run<'a> {
             }
             Item::Began(name) => self.begin(self.ledger.named(&name)),
             Item::Failed { resources_used } => self.fail(resources_used),
+            Item::Spent(name, resources) => self.ledger.charge(&name, resources),
             Item::Finished { failures } => {
                 self.mark_resolved();
                 self.closing = Some(failures);

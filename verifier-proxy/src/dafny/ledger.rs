@@ -33,6 +33,7 @@ struct Entry {
     /// scope names it, since the versions of Dafny differ in which of them they mention.
     listed: bool,
     errors: Vec<Diagnostic>,
+    resources: Option<u64>,
     /// Dafny has finished with this member.
     settled: bool,
 }
@@ -49,6 +50,7 @@ impl<'a> Ledger<'a> {
             listed: member.is_callable || names.is_some(),
             member,
             errors: Vec::new(),
+            resources: None,
             settled: false,
         });
         let entries = entries.collect();
@@ -99,6 +101,13 @@ impl<'a> Ledger<'a> {
         };
         if !list.contains(&diagnostic) {
             list.push(diagnostic);
+        }
+    }
+
+    pub(super) fn charge(&mut self, name: &str, resources: u64) {
+        if let Some(id) = self.named(name) {
+            let spent = self.entries[id.0].resources.get_or_insert(0);
+            *spent = spent.saturating_add(resources);
         }
     }
 
@@ -180,6 +189,7 @@ impl Entry {
             location: self.member.location,
             verdict,
             errors: in_source_order(self.errors.clone()),
+            resources: self.resources,
         })
     }
 }

@@ -70,7 +70,11 @@ impl Pool {
             slot = self.slots.acquire() => slot,
             () = audience.gone() => return Ok(None),
         };
-        let worker = self.take_worker(launcher, settings).await;
+        // A language server takes no seed, and keeps no log of what its solver spends.
+        let worker = match query.budget.seed {
+            None => self.take_worker(launcher, settings).await,
+            Some(_) => None,
+        };
         let deadline = Instant::now() + limits.deadline;
         let job = Job { query, settings, limits, deadline, audience };
         if let Some(mut worker) = worker {

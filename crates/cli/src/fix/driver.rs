@@ -135,6 +135,7 @@ impl Driver<'_> {
                 status,
                 leans_on: standings.get(name).map(|it| view.reliances(it)).unwrap_or_default(),
                 hints: Vec::new(),
+                stability: None,
                 progress: Vec::new(),
                 cause: None,
                 errors: errors.map(|error| view.diagnostic(error)).collect(),
@@ -173,6 +174,10 @@ impl Driver<'_> {
             self.observer.event(&event);
             match event {
                 Event::ModelFailed(reason) => member.model_failure = Some(reason),
+                Event::Rechecked(_, stability) => {
+                    member.stability =
+                        member.stability.into_iter().chain([stability]).min_by_key(|it| it.cost());
+                }
                 other => partial.note(other),
             }
         };

@@ -11,7 +11,7 @@ pub(crate) mod selection;
 pub(crate) mod terminal;
 pub(crate) mod workspace;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -57,6 +57,9 @@ pub(crate) struct Arguments {
     /// The time for the whole run [default: 120 seconds for each failing member]
     #[arg(long, value_name = "SECONDS", value_parser = units::seconds)]
     time_limit: Option<Duration>,
+    /// Check up to three repairs under this many solver seeds, and keep the most stable and cheapest
+    #[arg(long, value_name = "COUNT", default_value_t = 0)]
+    seeds: u32,
     /// The Dafny to run, if not LAUREL_DAFNY or the one that is installed
     #[arg(long, value_name = "PATH")]
     dafny: Option<PathBuf>,
@@ -86,6 +89,8 @@ impl Arguments {
             variant: variants.next().unwrap_or_default(),
             more_variants: variants.collect(),
             follow_ups: self.follow_ups,
+            seeds: self.seeds,
+            alternatives: if self.seeds > 0 { 2 } else { 0 },
             samples: self.samples.into(),
             ..Settings::default()
         }
@@ -113,7 +118,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     let output = match arguments.json {
         true => serde_json::to_string_pretty(&run)? + "\n",
-        false => run.files.iter().map(|file| printable(&file.diff)).collect(),
+        false => run.files.iter().map(|file| diff::printable(&file.diff)).collect(),
     };
     match io::stdout().write_all(output.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => return Err(error.into()),
@@ -209,13 +214,5 @@ impl Findings {
             outcome
         });
         Run::new(self.dafny, error, files.collect())
-    }
-}
-
-/// A stranger's file may hold anything, so a terminal is spared its control characters.
-fn printable(diff: &str) -> String {
-    match io::stdout().is_terminal() {
-        true => diff::coloured(&terminal::plain(diff)),
-        false => diff::coloured(diff),
     }
 }

@@ -1,6 +1,6 @@
 //! What became of each file and member. These types are also the `--json` format.
 
-use laurel_core::event::CauseKind;
+use laurel_core::event::{CauseKind, Stability};
 use serde::Serialize;
 
 /// Raised when a field changes its meaning or goes away. New fields may come at any time.
@@ -50,6 +50,8 @@ pub(crate) struct MemberOutcome {
     /// Unless this is empty, a proof is conditional.
     pub(crate) leans_on: Vec<Remark>,
     pub(crate) hints: Vec<HintOutcome>,
+    /// How the repair fared under other seeds.
+    pub(crate) stability: Option<Stability>,
     /// Hints that each remove an error, where there is no repair. They are in no diff.
     pub(crate) progress: Vec<HintOutcome>,
     /// Why no hint can help.

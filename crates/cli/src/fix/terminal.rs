@@ -97,6 +97,7 @@ fn print_member(member: &MemberOutcome, dafny: DafnyVersion) {
             eprintln!("    {}", plain(&hint.explanation));
         }
     }
+    member.stability.iter().for_each(|stability| eprintln!("  {stability}"));
     for reliance in &member.leans_on {
         print_remark(2, DOUBTFUL.apply_to("leans on"), reliance);
     }

@@ -1,86 +1,13 @@
 use std::fs;
-use std::path::Path;
+
 use std::process::Command;
 
 use axum::http::StatusCode;
 use axum::{Json, Router};
-use serde_json::{Value, json};
-use tempfile::TempDir;
+use serde_json::json;
 
-use crate::support::{laurel, mock, slow_program};
-
-/// One of `tests/cases`, without its hints.
-fn case(name: &str) -> String {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/cases/{name}.dfy"));
-    let text = fs::read_to_string(path).unwrap();
-    text.split_inclusive('\n').filter(|line| !line.contains("// HINT")).collect()
-}
-
-struct Folder(TempDir);
-
-#[derive(Debug)]
-struct Ran {
-    code: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        for (name, text) in files {
-            let path = folder.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        }
-        Self(folder)
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = laurel();
-        command.current_dir(&self.0).arg("fix").args(arguments.split(' '));
-        command
-    }
-
-    #[track_caller]
-    fn fix(&self, arguments: &str, code: i32) -> Ran {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
-        let ran = Ran { code: output.status.code(), stdout, stderr };
-        assert_eq!(ran.code, Some(code), "{ran:#?}");
-        ran
-    }
-}
-
-impl Ran {
-    #[track_caller]
-    fn says(&self, words: &str) -> &Self {
-        assert!(self.stderr.contains(words), "no {words:?} in:\n{}", self.stderr);
-        self
-    }
-
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap()
-    }
-
-    /// Each member as `name status`, and then what it leans on.
-    fn members(&self) -> Vec<String> {
-        let list = |value: &Value| value.as_array().unwrap().clone();
-        let describe = |member: Value| {
-            let reliances = list(&member["leans_on"]).into_iter().map(|it| it["message"].clone());
-            let words =
-                [member["name"].clone(), member["status"].clone()].into_iter().chain(reliances);
-            words.map(|word| word.as_str().unwrap().to_owned()).collect::<Vec<_>>().join(" ")
-        };
-        let files = list(&self.json()["files"]);
-        files.iter().flat_map(|file| list(&file["members"])).map(describe).collect()
-    }
-}
+use crate::folder::{Folder, case};
+use crate::support::{mock, slow_program};
 
 #[test]
 fn the_sample_proofs_are_repaired_by_a_diff_that_applies_and_then_verify() {
@@ -101,8 +28,28 @@ fn the_sample_proofs_are_repaired_by_a_diff_that_applies_and_then_verify() {
 fn a_false_claim_is_left_untouched() {
     let folder = Folder::with(&[("a.dfy", &case("false-claim"))]);
     let ran = folder.fix("a.dfy --write", 1);
-    ran.says("a.dfy:2:7: Grows: not proved").says("No hint found; the claim may be false.");
+    ran.says("a.dfy:2:7: Grows: not proved").says("a.dfy:3:11: The claim is false.");
+    ran.says("With `table == map[").says("Dafny confirmed this.");
     assert_eq!((ran.stdout, folder.read("a.dfy")), (String::new(), case("false-claim")));
+}
+
+#[test]
+fn partial_progress_is_told_and_not_written() {
+    let text = "function F(s: seq<int>): int\nlemma Half(s: seq<int>) {\n  assert F(s + []) == F(s);\n  assert |s| < 1000;\n}\n".to_owned();
+    let folder = Folder::with(&[("a.dfy", &text)]);
+    let ran = folder.fix("a.dfy --write", 1);
+    ran.says("partial: at line 3, this removes one error: assert s + [] == s;");
+    ran.says("No hint found; the claim may be false.");
+    assert_eq!((ran.stdout, folder.read("a.dfy")), (String::new(), text));
+}
+
+#[test]
+fn needs_dafny_4_a_repair_is_checked_again_under_other_seeds() {
+    let folder = Folder::with(&[("a.dfy", &case("whole-shelf"))]);
+    let ran = folder.fix("a.dfy --seeds 2 --json", 0);
+    let run = ran.says("Proved under 2 of 2 solver seeds, in at most ").json();
+    let members = run["files"][0]["members"].as_array().unwrap();
+    assert!(members.last().unwrap()["stability"]["resources"].as_u64().unwrap() > 1000, "{run}");
 }
 
 #[test]
@@ -248,7 +195,7 @@ async fn needs_dafny_4_ctrl_c_keeps_the_repairs_so_far_and_leaves_no_process_or_
 
     let folder = Folder::with(&[("a.dfy", &case("two-players")), ("b.dfy", &slow_program())]);
     let scratch = tempfile::tempdir().unwrap();
-    let mut command = folder.command("a.dfy b.dfy --write");
+    let mut command = folder.command("fix a.dfy b.dfy --write");
     command.env("TMPDIR", scratch.path()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     let mut steps = BufReader::new(child.stderr.take().unwrap()).lines();

@@ -3,8 +3,10 @@
 mod bench;
 mod export;
 mod fix;
+mod folder;
 mod links;
 mod repair;
 mod serve;
 mod serve_model;
 mod support;
+mod trim;

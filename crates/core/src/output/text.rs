@@ -16,6 +16,9 @@ pub enum Item {
     Failed {
         resources_used: Option<u64>,
     },
+    /// In the log that follows the closing line: the solver's resource units for a part of the
+    /// declaration with this qualified name.
+    Spent(String, u64),
     /// The closing line of a program that resolved, with its count of errors, time-outs and the
     /// like.
     Finished {
@@ -29,18 +32,31 @@ pub struct TextReader<'a> {
     places: &'a Places<'a>,
     /// The diagnostic that further lines may still add to.
     open: Option<Diagnostic>,
+    /// Whether the closing line has come, with no sign of work since.
+    has_closed: bool,
+    /// The declaration that the log is about, once that has begun.
+    logged: Option<String>,
 }
 
 impl<'a> TextReader<'a> {
     pub fn new(places: &'a Places<'a>) -> Self {
-        Self { places, open: None }
+        Self { places, open: None, has_closed: false, logged: None }
     }
 
     /// Takes the next line and returns whatever it completes.
     pub fn read(&mut self, line: &str) -> Vec<Item> {
         let line = line.trim_end();
         if let Some(item) = progress(line) {
+            (self.has_closed, self.logged) = (matches!(item, Item::Finished { .. }), None);
             return self.finish().into_iter().chain([item]).collect();
+        }
+        if let Some(title) = line.strip_prefix("Results for ").filter(|_| self.has_closed) {
+            self.logged = title.split(' ').next().map(str::to_owned);
+        }
+        if let Some(name) = self.logged.as_ref().filter(|_| line.starts_with("  ")) {
+            let count =
+                line.strip_prefix("  Overall resource count: ").and_then(|it| it.parse().ok());
+            return count.map(|count| Item::Spent(name.clone(), count)).into_iter().collect();
         }
         if is_chatter(line) {
             return self.finish().into_iter().collect();

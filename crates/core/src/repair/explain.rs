@@ -19,12 +19,12 @@ use crate::verify::{Verdict, Verifier, VerifierError};
 const MAX_SUSPICIONS: usize = 3;
 const MAX_FRAMES: usize = 8;
 
-/// Before the search only what rules out every repair is looked for. After it, so is what the
-/// search might have mended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum When {
-    BeforeSearch,
-    AfterSearch,
+pub(super) enum Causes {
+    /// Those that rule out every repair.
+    Certain,
+    /// Those that a search might have mended, so that they count only once it has failed.
+    Remaining,
 }
 
 impl<V: Verifier> Session<'_, V> {
@@ -33,11 +33,11 @@ impl<V: Verifier> Session<'_, V> {
         &self,
         proposer: &dyn Proposer,
         errors: &[Diagnostic],
-        when: When,
+        causes: Causes,
     ) -> Result<Option<Cause>, Stop> {
         let context = Context::new(self.program, self.member);
-        let mut suspicions = proposer.suspect(&context, when == When::AfterSearch);
-        suspicions.retain(|it| it.detour.is_some() == (when == When::AfterSearch));
+        let mut suspicions = proposer.suspect(&context, causes == Causes::Remaining);
+        suspicions.retain(|it| it.detour.is_some() == (causes == Causes::Remaining));
         for mut suspicion in suspicions.into_iter().take(MAX_SUSPICIONS) {
             // Where the code makes a choice, the claim can be false whichever state that leads to.
             if self.reenact(&suspicion).await?
@@ -51,7 +51,7 @@ impl<V: Verifier> Session<'_, V> {
             let mut clauses =
                 self.program[self.member].callable().into_iter().flat_map(|it| &it.clauses);
             // With a clause there, a hint may show that it covers the object.
-            let is_due = clauses.any(|it| it.kind == kind) == (when == When::AfterSearch);
+            let is_due = clauses.any(|it| it.kind == kind) == (causes == Causes::Remaining);
             let error =
                 errors.iter().find(|it| is_due && it.message.contains(&format!("{word} clause")));
             let Some((error, slot)) = error.zip(header(self.program, self.member)) else {

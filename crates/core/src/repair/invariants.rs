@@ -17,7 +17,8 @@ const INVARIANTS: usize = 40;
 const INVARIANTS_PER_LOOP: usize = 14;
 /// A right invariant may need a hint to be maintained, so the likeliest go in with the candidates.
 const SUPPORTING_HINTS: usize = 3;
-const BUDGET: Budget = Budget { resources: Some(4_000_000), seconds: Some(10), every_error: true };
+const BUDGET: Budget =
+    Budget { resources: Some(4_000_000), seconds: Some(10), every_error: true, seed: None };
 
 /// Invariants that hold together, with any assertions that they need. They may be more than the
 /// proof needs, or not enough.

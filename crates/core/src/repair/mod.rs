@@ -12,6 +12,7 @@ mod explain;
 mod invariants;
 mod measures;
 mod probe;
+mod recheck;
 mod reenact;
 mod screen;
 mod search;
@@ -24,7 +25,7 @@ use futures_util::future::{Either, select};
 use laurel_syntax::LineIndex;
 
 pub use self::confirm::VerifiedPatch;
-use self::explain::When;
+use self::explain::Causes;
 use self::session::{Session, Stop};
 use crate::event::{Cause, Ending, Event, Reliance};
 use crate::examples::{Pool, library};
@@ -60,6 +61,8 @@ pub struct Settings {
     /// With 0, the search ends at the first repair. Otherwise it looks a little further for this
     /// many more, and judges every reply of the model.
     pub alternatives: usize,
+    /// Under how many other seeds of the solver each repair is checked again.
+    pub seeds: u32,
     /// The most times that Dafny is asked, besides once for each candidate of the model.
     pub max_checks: usize,
     /// Decides the examples of [`Variant::RandomExamples`].
@@ -80,6 +83,7 @@ impl Default for Settings {
             follow_ups: 1,
             samples: 10,
             alternatives: 0,
+            seeds: 0,
             max_checks: 200,
             seed: 0,
             check_dependencies: true,
@@ -106,7 +110,7 @@ impl Model for NoModel {
 
 #[derive(Debug)]
 pub enum Outcome {
-    /// The first repair that was found.
+    /// The first repair that was found or, with [`Settings::seeds`], the most stable and cheapest.
     Repaired(VerifiedPatch),
     AlreadyProved {
         leans_on: Vec<Reliance>,
@@ -179,9 +183,10 @@ async fn attempt<V: Verifier, M: Model>(
         return Ok(Some(Outcome::AlreadyProved { leans_on: session.standing(&report).await? }));
     }
     let start = search::Start::new(session, &report, verdict);
-    let cause = session.explain(tools.proposer, &verdict.errors, When::BeforeSearch).await?;
-    let Some(prompt) = consult::present(session, &start, tools.model.is_some() && cause.is_none())
-    else {
+    let explain = |causes| session.explain(tools.proposer, &verdict.errors, causes);
+    // Whoever has asked for a model gets its replies, right or wrong.
+    let cause = if tools.model.is_none() { explain(Causes::Certain).await? } else { None };
+    let Some(prompt) = consult::present(session, &start, tools.model.is_some()) else {
         let reason = format!("`{}` has no body in which a hint could stand.", job.member);
         return Ok(Some(Outcome::CannotStart(reason)));
     };
@@ -190,10 +195,14 @@ async fn attempt<V: Verifier, M: Model>(
     }
     match look_for_hints(session, tools, &start, prompt).await {
         Ok(()) | Err(Stop::OutOfChecks) if !session.is_repaired() => {
-            let cause = session.explain(tools.proposer, &verdict.errors, When::AfterSearch).await?;
+            let certain =
+                if tools.model.is_some() { explain(Causes::Certain).await? } else { None };
+            let cause =
+                if certain.is_some() { certain } else { explain(Causes::Remaining).await? };
             Ok(cause.map(Outcome::Explained))
         }
-        ended => ended.map(|()| None),
+        Ok(()) | Err(Stop::OutOfChecks) => session.recheck().await.map(|()| None),
+        Err(failed) => Err(failed),
     }
 }
 

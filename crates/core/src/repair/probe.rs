@@ -13,9 +13,9 @@ use crate::verify::{Budget, Verifier, VerifierError};
 
 /// What a probe may spend. They are tried in turn, until the member itself fits.
 const BUDGETS: [Budget; 3] = [
-    Budget { resources: Some(1_500_000), seconds: Some(10), every_error: true },
-    Budget { resources: Some(8_000_000), seconds: Some(20), every_error: true },
-    Budget { resources: None, seconds: None, every_error: true },
+    Budget { resources: Some(1_500_000), seconds: Some(10), every_error: true, seed: None },
+    Budget { resources: Some(8_000_000), seconds: Some(20), every_error: true, seed: None },
+    Budget { resources: None, seconds: None, every_error: true, seed: None },
 ];
 /// With more tokens than this in the definitions that a member uses, most of a check goes on
 /// reading them.

@@ -46,6 +46,26 @@ fn proof_text_is_admitted() {
 }
 
 #[test]
+fn a_measure_is_a_list_of_expressions_and_never_a_star() {
+    assert!(Candidate::admit_measure("decreases n - i, |s|").is_ok());
+    assert_eq!(
+        Candidate::admit_measure("decreases n, *"),
+        Err(Refusal::Forbidden("decreases *".into()))
+    );
+    for text in [
+        "decreases *",
+        "decreases ",
+        "decreases n requires false",
+        "decreases n; assume false",
+        "decreases n //",
+        "decreases assert false; n",
+        "decreases {:x} n",
+    ] {
+        assert!(Candidate::admit_measure(text).is_err(), "{text:?} was admitted");
+    }
+}
+
+#[test]
 fn an_assumption() {
     assert_eq!(admit("assume false;"), Err(Refusal::Forbidden("assume".into())));
     refuses(&["assume {:axiom} false;", "var x :| assume false;", "var x :- assume F();"]);

@@ -6,6 +6,7 @@ use laurel_syntax::Span;
 /// What `Target` leans on, if it is proved and `Failing` is not.
 fn check(text: &str) -> Vec<String> {
     let verdict = |name: &str, verdict| MemberVerdict {
+        resources: None,
         name: name.to_owned(),
         location: Location { file: 0, span: Span::default() },
         verdict,

@@ -62,7 +62,8 @@ pub(crate) fn diagnosed(verdict: Verdict, severity: Severity) -> Event {
     let related = vec![Related { location: Some(at(39, 45)), message: "this one".into() }];
     let message = "a postcondition could not be proved".into();
     let errors = vec![Diagnostic { severity, location: Some(at(47, 48)), message, related }];
-    let member = MemberVerdict { name: "L".into(), location: at(19, 20), verdict, errors };
+    let member =
+        MemberVerdict { name: "L".into(), location: at(19, 20), verdict, errors, resources: None };
     Event::Diagnosed { dafny: DAFNY, member }
 }
 

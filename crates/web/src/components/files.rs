@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use laurel_core::source::SourceFile;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::dialog::Dialog;
-use super::picker::{Picked, use_file_picker};
+use super::picker::{use_file_drop, use_file_picker};
 use super::widgets::{Icon, Tone, button, icon_button, notice};
-use crate::services::disk;
+use crate::services::disk::{self, Picked};
 use crate::state::workspace::{Change, Program, Workspace};
 
 #[derive(PartialEq, Properties)]
@@ -47,9 +48,21 @@ pub fn FileBar(Props { workspace }: &Props) -> Html {
     let download = Callback::from(move |()| disk::download(&saved.file().name, &saved.file().text));
     let remove =
         act.reform(move |()| (Some(Change::Remove), Aside::Removed(removed.file().clone())));
-    let (pick, picker) = use_file_picker(act.reform(|(files, failure): Picked| {
+    let import = act.reform(|(files, failure): Picked| {
         (Some(Change::Import(files)), failure.map_or(Aside::None, Aside::Unreadable))
-    }));
+    });
+    use_file_drop(import.clone());
+    let (pick, picker) = use_file_picker(import);
+    let (packed, fail) =
+        (workspace.program.clone(), act.reform(|why| (None, Aside::Unreadable(why))));
+    let download_all = Callback::from(move |()| {
+        let (packed, fail) = (packed.clone(), fail.clone());
+        spawn_local(async move {
+            disk::download_archive("program.zip", &packed.files)
+                .await
+                .unwrap_or_else(|why| fail.emit(why))
+        });
+    });
 
     let (program, on_close) = (workspace.program.clone(), show(Aside::None));
     let strip = |content: Html| {
@@ -89,6 +102,7 @@ pub fn FileBar(Props { workspace }: &Props) -> Html {
                 { icon_button(Icon::Download, "Download this file", download) }
                 { icon_button(Icon::Pencil, "Rename this file", show(Aside::Renaming)) }
                 if workspace.program.files.len() > 1 {
+                    { icon_button(Icon::Archive, "Download all files as a zip", download_all) }
                     { icon_button(Icon::Trash, "Remove this file", remove) }
                 }
                 {picker}

@@ -5,6 +5,7 @@ use yew::prelude::*;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Icon {
     Alert,
+    Archive,
     Back,
     Check,
     Clock,
@@ -40,6 +41,7 @@ impl Icon {
     const fn path(self) -> &'static str {
         match self {
             Self::Alert => "M8 2 14.5 13.5h-13zM8 6.5v3M8 11.5v.1",
+            Self::Archive => "M2 2.5h12v3H2zM3 5.5v8h10v-8M6.5 8.5h3",
             Self::Back => "M10 3 5 8l5 5",
             Self::Check => "m3 8.5 3.5 3.5L13 4.5",
             Self::Clock => "M8 2a6 6 0 1 0 .01 0zM8 5v3.2l2 1.3",

@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
+use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use laurel_core::source::SourceFile;
+use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::HtmlInputElement;
+use web_sys::{DataTransfer, HtmlInputElement};
 use yew::prelude::*;
 
 use super::widgets::{Icon, Tone, button, count, notice};
-use crate::services::disk;
-
-/// The files that could be read, and why the last of the others could not.
-pub type Picked = (Vec<SourceFile>, Option<String>);
+use crate::services::disk::{self, Picked};
+use crate::services::window;
 
 /// A callback that opens the browser's file chooser, and the hidden input that it needs rendered.
 #[hook]
@@ -22,7 +22,7 @@ pub fn use_file_picker(on_pick: Callback<Picked>) -> (Callback<()>, Html) {
         spawn_local(async move { on_pick.emit(read(event.target_unchecked_into()).await) });
     };
     let input = html! {
-        <input ref={&node} type="file" accept=".dfy" multiple=true hidden=true {onchange} />
+        <input ref={&node} type="file" accept=".dfy,.zip" multiple=true hidden=true {onchange} />
     };
     let open = Callback::from(move |()| {
         node.cast::<HtmlInputElement>().inspect(|input| input.click());
@@ -31,16 +31,38 @@ pub fn use_file_picker(on_pick: Callback<Picked>) -> (Callback<()>, Html) {
 }
 
 async fn read(input: HtmlInputElement) -> Picked {
-    let (mut files, mut failure) = (Vec::new(), None);
-    for file in (0..).map_while(|index| input.files()?.get(index)) {
-        match disk::read(&file).await {
-            Ok(file) => files.push(file),
-            Err(reason) => failure = Some(reason),
-        }
-    }
+    let picked = disk::gather(&input.files().into()).await;
     // Or choosing the same file again would be no change.
     input.set_value("");
-    (files, failure)
+    picked
+}
+
+/// Takes the files, folders and archives that are dropped anywhere on the page.
+#[hook]
+pub fn use_file_drop(on_drop: Callback<Picked>) {
+    let latest = use_mut_ref(Callback::noop);
+    latest.replace(on_drop);
+    use_effect_with((), move |()| {
+        let listen = |name, on_files: Box<dyn Fn(DataTransfer)>| {
+            // Ahead of the editor, which would paste a file into its text.
+            let options =
+                EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
+            EventListener::new_with_options(&window(), name, options, move |event| {
+                let data = event.unchecked_ref::<DragEvent>().data_transfer();
+                if let Some(data) = data.filter(|it| it.types().includes(&"Files".into(), 0)) {
+                    event.prevent_default();
+                    event.stop_propagation();
+                    on_files(data);
+                }
+            })
+        };
+        let take = move |data: DataTransfer| {
+            let (gathered, on_drop) = (disk::gather(&data), latest.borrow().clone());
+            spawn_local(async move { on_drop.emit(gathered.await) });
+        };
+        let listeners = (listen("dragover", Box::new(drop)), listen("drop", Box::new(take)));
+        move || drop(listeners)
+    });
 }
 
 #[derive(PartialEq, Properties)]

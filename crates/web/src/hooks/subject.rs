@@ -40,6 +40,7 @@ pub fn use_subject(workspace: &Workspace) -> Subject {
         examples: Rc::default(),
         variant: Variant::default(),
         synthesise: true,
+        recheck: false,
         model: None,
     });
     Subject { check, target, request: endpoint.zip(search), snapshot }

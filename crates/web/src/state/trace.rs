@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use laurel_core::event::{
-    Ending, Event, Judgement, Origin, Placeholder, Proposal, Repair, SelectedExample,
+    Ending, Event, Judgement, Origin, Placeholder, Proposal, Repair, SelectedExample, Stability,
 };
 use laurel_core::model::{Prompt, Variant};
 use laurel_core::verify::{DafnyVersion, MemberVerdict};
@@ -18,6 +18,8 @@ pub struct Trace {
     pub model_failure: Option<Rc<str>>,
     pub candidates: Vec<Rc<Candidate>>,
     pub repairs: Vec<Rc<Repair>>,
+    /// Each with the index of its repair.
+    pub stabilities: Vec<(usize, Stability)>,
     pub ending: Option<Ending>,
 }
 
@@ -74,8 +76,19 @@ impl Trace {
                 }
             }
             Event::Repaired(repair) => self.repairs.push(Rc::new(repair)),
+            Event::Rechecked(repair, stability) => self.stabilities.push((repair, stability)),
             Event::Finished(ending) => self.ending = Some(ending),
         }
+    }
+
+    pub fn stability(&self, repair: usize) -> Option<Stability> {
+        self.stabilities.iter().find(|(index, _)| *index == repair).map(|(_, it)| *it)
+    }
+
+    /// The index of the repair to offer first.
+    pub fn best(&self) -> usize {
+        let known = self.stabilities.iter().filter(|(index, _)| *index < self.repairs.len());
+        known.min_by_key(|(_, it)| it.cost()).map_or(0, |(index, _)| *index)
     }
 
     pub fn is_about(&self, member: &str) -> bool {

@@ -44,6 +44,7 @@ pub fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
     let variant = use_state(Variant::default);
     let examples = use_state(Rc::default);
     let showing_prompt = use_state(|| false);
+    let recheck = use_state(|| false);
 
     let target = check.findings().and_then(|found| found.target(workspace.target.as_deref()));
     let request = endpoint.zip(target).map(|(endpoint, target)| {
@@ -54,6 +55,7 @@ pub fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
             examples: Rc::clone(&examples),
             variant: *variant,
             synthesise: true,
+            recheck: *recheck,
             model: model.as_ref().and_then(|choice| choice.access.clone()),
         };
         (endpoint, search)
@@ -90,11 +92,15 @@ pub fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
     let applied = run.as_ref().map_or(&[][..], |run| run.insertions(fit));
     let marks = marks(workspace.active, &workspace.file().text, check.problems(), applied);
     let on_apply = run.clone().map(|run| applier(workspace, run));
+    let has_seeds = check.findings().is_some_and(|findings| findings.report.dafny.major >= 4);
     let controls = html! {
         <>
             { repair_button(&repair, start, target.map(|target| target.name.as_str())) }
             <ModelSwitch choice={model} />
             <ExampleFiles files={examples} />
+            if has_seeds && target.is_some() {
+                { seed_switch(&recheck) }
+            }
             if has_prompt {
                 { button("link", Icon::Message, "Show the prompt", show_prompt(true)) }
             }
@@ -131,6 +137,16 @@ fn applier(workspace: &UseReducerHandle<Workspace>, run: Run) -> Callback<Option
             edit.dispatch(Change::Patch { from: from.clone(), to });
         }
     })
+}
+
+fn seed_switch(recheck: &UseStateHandle<bool>) -> Html {
+    let (checked, set) = (**recheck, recheck.setter());
+    html! {
+        <label class="switch" title="Slower. Puts the most stable and cheapest repair first.">
+            <input type="checkbox" {checked} onclick={move |_| set.set(!checked)} />
+            <span>{"Re-check under other seeds"}</span>
+        </label>
+    }
 }
 
 /// One button for starting and cancelling, so that the focus stays on it.

@@ -68,6 +68,8 @@ pub struct Search {
     pub variant: Variant,
     /// Without the synthesiser, every candidate is the model's.
     pub synthesise: bool,
+    /// Whether each repair is checked again under other seeds of the solver.
+    pub recheck: bool,
     /// The model is asked only if this is present.
     pub model: Option<ModelAccess>,
 }

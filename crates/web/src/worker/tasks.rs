@@ -21,6 +21,7 @@ use crate::state::workspace::Program;
 
 /// How many repairs to look for after the first.
 const ALTERNATIVES: usize = 2;
+const SEEDS: u32 = 4;
 
 pub(super) async fn perform(task: Task, send: &dyn Fn(Update)) -> Result<(), VerifierError> {
     match task {
@@ -82,7 +83,7 @@ async fn check(
 
 async fn search(
     endpoint: &Endpoint,
-    Search { program, member, report, examples, variant, synthesise, model }: Search,
+    Search { program, member, report, examples, variant, synthesise, recheck, model }: Search,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<(), VerifierError> {
     let model = model.map(|access| ProxyModel { endpoint, access });
@@ -96,6 +97,7 @@ async fn search(
             options,
             variant,
             alternatives: ALTERNATIVES,
+            seeds: if recheck { SEEDS } else { 0 },
             // Without the synthesiser, it is one prompt that is on trial.
             follow_ups: usize::from(synthesise),
             ..Settings::default()

@@ -2,6 +2,7 @@
 
 mod report;
 mod run;
+mod standard_library;
 
 use std::fs;
 use std::path::Path;

@@ -1,5 +1,6 @@
 //! The repair loop and the synthesiser as libraries, against a real Dafny.
 
+mod causes;
 mod cheating;
 mod gallery;
 mod places;

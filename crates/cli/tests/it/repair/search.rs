@@ -1,5 +1,6 @@
 use laurel_core::event::{Ending, Event, Judgement, Origin};
 use laurel_core::model::Variant;
+use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Outcome, Settings};
 use laurel_synth::Synthesiser;
 
@@ -166,4 +167,37 @@ async fn a_reply_is_mended_and_moved_to_where_it_helps_needs_dafny_4() {
     );
     assert_eq!(run.patch().0.hints[0].proposal.origin, Origin::Model(1));
     assert_eq!(prompts(&run.events).len(), 1);
+}
+
+#[tokio::test]
+async fn a_loop_and_a_recursion_get_their_decreases_clauses_needs_dafny_4() {
+    let dafny = Dafny::best();
+    let upwards =
+        "function Target(i: int, n: int): int { if i >= n then 0 else 1 + Target(i + 1, n) }";
+    assert_eq!(dafny.synthesise(upwards, "Target").await.hints(), ["decreases n - i"]);
+    let draining = "method Target(s: set<int>) {
+          var left, done := s, false;
+          while exists x :: x in left && !done invariant true { var x :| x in left; left := left - {x}; done := x == 0; }
+        }";
+    assert_eq!(dafny.synthesise(draining, "Target").await.hints(), ["decreases left"]);
+}
+
+/// Offers one hint for Dafny's error, and another for proving that one.
+struct InTwoSteps;
+
+impl Proposer for InTwoSteps {
+    fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
+        let hint =
+            if site.goal.is_some() { "assert Key(n) || !Key(n);" } else { "assert Safe(n);" };
+        Box::new(std::iter::once(Suggestion::new(hint, "listed", "")))
+    }
+}
+
+#[tokio::test]
+async fn a_hint_that_would_help_is_proved_in_turn_needs_dafny_4() {
+    let text = "predicate Key(n: int) predicate Safe(n: int)
+        lemma Target(n: int) requires forall k {:trigger Key(k)} :: Safe(k) ensures Safe(n) {}";
+    let run = Dafny::best().run(text, "Target", None, &InTwoSteps, Settings::default()).await;
+    // The step has led to a hint that does without it.
+    assert_eq!(run.hints(), ["assert Key(n) || !Key(n);"]);
 }

@@ -42,7 +42,9 @@ pub fn CandidatesPane(Props { run, fit, on_apply }: &Props) -> Html {
         return pane("3", "Candidates", None, blank("Which hint makes it verify?", purpose));
     };
     let (trace, omitted) = (run.trace(), run.omitted());
-    let repairs = (0..trace.repairs.len()).map(|i| repair_card(run, *fit, i, on_apply.as_ref()));
+    let (all, best) = (0..trace.repairs.len(), trace.best());
+    let order = all.clone().filter(|&i| i == best).chain(all.filter(|&i| i != best));
+    let repairs = order.map(|i| repair_card(run, *fit, i, on_apply.as_ref()));
     let group = |(title, unasked, keep): (&'static str, usize, Keep)| {
         let waiting = keep(None) && run.is_searching();
         let (title, unasked) = if waiting { ("Waiting for Dafny", 3) } else { (title, unasked) };

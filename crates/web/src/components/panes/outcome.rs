@@ -59,7 +59,8 @@ pub fn repair_card(
         if fit == Fit::Applied(index) {
             button("", Icon::Undo, "Undo", apply.reform(|()| None))
         } else {
-            let class = if index == 0 && fit == Fit::Current { "primary" } else { "" };
+            let class =
+                if index == run.trace().best() && fit == Fit::Current { "primary" } else { "" };
             button(class, Icon::Plus, "Apply", apply.reform(move |()| Some(index)))
         }
     });
@@ -77,6 +78,9 @@ pub fn repair_card(
         <li key={index} class={classes!("repair-card", tone(run, fit, leans_on).class())}>
             <div class="row">{ verdict(run, fit, &format!("Dafny {dafny}"), leans_on) }{action}</div>
             { for hints.iter().map(hint) }
+            if let Some(stability) = run.trace().stability(index) {
+                <p class="origin">{stability.to_string()}</p>
+            }
             { reliances(run, leans_on) }
         </li>
     }

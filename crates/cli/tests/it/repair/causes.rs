@@ -1,0 +1,128 @@
+//! Why no hint can help.
+
+use laurel_core::event::CauseKind;
+use laurel_core::propose::{Proposer, Site, Suggestion};
+use laurel_core::repair::{Outcome, Settings};
+use laurel_core::suspicion::{Breach, Claim, Suspicion};
+use laurel_syntax::ast::{ClauseKind, clauses_of};
+use laurel_syntax::{Context, parse_expression};
+use laurel_synth::Synthesiser;
+
+use super::Dafny;
+
+async fn explains(dafny: &Dafny, text: &str, kind: CauseKind, words: &str) {
+    let settings = Settings { max_checks: 8, ..Settings::default() };
+    match dafny.run(text, "Target", None, &Synthesiser, settings).await.outcome {
+        Outcome::Explained(cause) => {
+            assert!(cause.kind == kind && cause.message.contains(words), "{cause:?}")
+        }
+        other => panic!("{other:?} for {text}"),
+    }
+}
+
+#[tokio::test]
+async fn a_false_claim_gets_inputs_that_break_it_needs_dafny_4() {
+    let dafny = Dafny::best();
+    for (text, words) in [
+        (
+            "lemma Target(n: nat) ensures n != 365 {}",
+            "With `n == 365`, the postcondition `n != 365` is false.",
+        ),
+        ("function Target(x: int): (r: int) ensures r > 0 { if x < 0 then -x else x }", "`x == 0`"),
+        (
+            "datatype Tree<T> = Tip | Fork(left: Tree<T>, label': T)
+             function Depth<T>(t: Tree<T>): nat { if t.Tip? then 0 else 1 + Depth(t.left) }
+             lemma Target<T>(t: Tree<T>) ensures Depth(t) < 2 { if t.Fork? { Target(t.left); } }",
+            "`t == Fork(Fork(Tip, ",
+        ),
+        (
+            "method Target(a: array<int>) returns (m: int) requires a.Length > 0
+               ensures forall k :: 0 <= k < a.Length ==> a[k] <= m
+             { m := a[0]; for i := 0 to a.Length - 1 { if a[i] <= m { continue; } m := a[i]; } }",
+            "With `a[..] == [",
+        ),
+        (
+            "method Target(s: seq<int>) { var i := 0; while i <= |s| { print s[i]; i := i + 1; } }",
+            "With `s == []`, the code needs `i < |s|`, which is false, where `i == 0`.",
+        ),
+    ] {
+        explains(&dafny, text, CauseKind::FalseClaim, words).await;
+    }
+}
+
+#[tokio::test]
+async fn a_bad_invariant_is_blamed_in_the_right_way_needs_dafny_4() {
+    let dafny = Dafny::best();
+    let counting = |invariant, step| {
+        format!(
+            "method Target(n: nat) {{ var i := 0; while i < n invariant {invariant} {{ i := i + {step}; }} }}"
+        )
+    };
+    explains(&dafny, &counting("0 < i", 1), CauseKind::InvariantFalseOnEntry, "where `i == 0`")
+        .await;
+    explains(&dafny, &counting("i <= n", 2), CauseKind::InvariantNotPreserved, "With `n == 1`")
+        .await;
+    let weak = "method Target(n: nat) returns (s: nat) ensures s % 7 == 0 {
+          s := 0;
+          for i := 0 to n invariant s >= i { s := s + if i % 2 == 0 then 3 else 4; }
+          if n % 2 == 1 { s := s + 4; }
+        }";
+    explains(&dafny, weak, CauseKind::InvariantTooWeak, "rules out `i == ").await;
+}
+
+#[tokio::test]
+async fn a_weak_callee_and_a_missing_frame_are_named_needs_dafny_4() {
+    let dafny = Dafny::best();
+    let weak = "method Twice(x: nat) returns (r: int) ensures r >= x { r := 2 * x; }
+                method Target() { var d := Twice(3); assert d == 6; }";
+    explains(&dafny, weak, CauseKind::CalleeTooWeak, "The postconditions of `Twice` allow `d == ")
+        .await;
+    let reads = "function Target(a: array<int>, b: array<int>): int requires b.Length > 0 { a.Length + b[0] }";
+    explains(&dafny, reads, CauseKind::MissingFrame, "`reads b`").await;
+    let modifies = "class Cell { var n: int } method Target(c: Cell) { c.n := 0; }";
+    explains(&dafny, modifies, CauseKind::MissingFrame, "`modifies c`").await;
+}
+
+/// Claims that `n == 1` breaks the first postcondition, whatever that is.
+struct Slanderer;
+
+impl Proposer for Slanderer {
+    fn suggest<'a>(&'a self, _: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
+        Box::new(std::iter::empty())
+    }
+
+    fn suspect(&self, member: &Context<'_>, _: bool) -> Vec<Suspicion> {
+        let clauses = &member.program[member.owner].callable().unwrap().clauses;
+        let condition = clauses_of(clauses, ClauseKind::Ensures).next().unwrap().clone();
+        let breach = Breach {
+            kind: Claim::Postcondition,
+            statement: None,
+            span: condition.span,
+            condition,
+            state: Vec::new(),
+        };
+        let [name, value] = ["n", "1"].map(|it| parse_expression(it).unwrap());
+        vec![Suspicion { inputs: vec![(name, value)], detour: None, breach, passes: 0 }]
+    }
+}
+
+#[tokio::test]
+async fn only_what_dafny_confirms_is_told() {
+    let dafny = Dafny::best();
+    for (text, is_false) in [
+        ("lemma Target(n: int) ensures n != 1 {}", true),
+        ("lemma Target(n: int) ensures n != 2 {}", false),
+        // Each of these would prove the opposite of any claim.
+        ("lemma Target(n: int) requires n > 1 ensures n != 2 {}", false),
+        ("method Target(n: int) ensures n != 2 { assume n > 1; }", false),
+        (
+            "function F(): int ensures false { 0 } lemma Target(n: int) ensures n != 2 || F() == 5 {} ",
+            false,
+        ),
+        ("method Target(n: int) ensures n != 2 ensures false { if n == 1 { Target(0); } }", false),
+    ] {
+        let outcome =
+            dafny.run(text, "Target", None, &Slanderer, Settings::default()).await.outcome;
+        assert_eq!(matches!(outcome, Outcome::Explained(_)), is_false, "{outcome:?} for {text}");
+    }
+}

@@ -1,0 +1,43 @@
+use serde_json::json;
+
+use crate::folder::Folder;
+
+const TEXT: &str = "\u{feff}function F(s: seq<int>): int // café\r
+lemma Padded(s: seq<int>)\r
+\tensures F(s + []) == F(s)\r
+{\r
+\tassert |s| >= 0;\r
+\tassert s + [] == s;\r
+\tassert |s + []| == |s| by { assert [1] != []; }\r
+}\r
+method Check() { assert 1 + 1 == 2; }\r
+";
+
+#[test]
+fn needless_assertions_go_and_no_other_byte() {
+    let folder = Folder::with(&[("a.dfy", TEXT)]);
+    let shown = folder.run("trim a.dfy", 0);
+    assert!(shown.says("Padded: 3 assertions not needed").stdout.contains("\n-\tassert |s| >= 0;"));
+    assert_eq!(folder.read("a.dfy"), TEXT);
+
+    folder.run("trim a.dfy --write", 0).says("Wrote a.dfy.");
+    let kept: String =
+        TEXT.split_inclusive('\n').filter(|line| !line.contains("assert |s")).collect();
+    assert_eq!(folder.read("a.dfy"), kept);
+    assert_eq!(folder.run("trim a.dfy", 0).stdout, "");
+}
+
+#[test]
+fn needs_dafny_4_the_effort_is_told_and_what_fails_is_left() {
+    let failing = "lemma Wrong(n: int) ensures n > 0 { assert n == n; }";
+    let folder =
+        Folder::with(&[("a.dfy", &format!("{TEXT}{failing}")), ("b.dfy", "lemma B() {\n x(); }")]);
+    let run = folder.run("trim a.dfy --json --write", 1).says("Wrong: not proved").json();
+    let (file, member) = (&run["files"][0], &run["files"][0]["members"][0]);
+    assert_eq!((&file["unproved"], &member["removed"]), (&json!(["Wrong"]), &json!([5, 7, 7])));
+    assert!(
+        member["resources_before"].as_u64().unwrap() > member["resources_after"].as_u64().unwrap()
+    );
+    assert!(folder.read("a.dfy").ends_with(failing));
+    folder.run("trim b.dfy", 2).says("b.dfy:2: unresolved identifier: x");
+}

@@ -1,0 +1,86 @@
+// The Dafny files of whatever a user drops or picks: files, folders and zip archives.
+
+type Named = [name: string, bytes: Uint8Array];
+
+/** Far more than a proxy checks at once, and little enough for a tab to hold. */
+const MOST_FILES = 500;
+const MOST_BYTES = 16 << 20;
+
+const zip = (): Promise<typeof import("./zip")> => import(new URL("zip.js", import.meta.url).href);
+
+/** Rejects with a sentence for the user. Call it while the event that gave `source` is handled. */
+export async function gather(source: DataTransfer | FileList): Promise<Named[]> {
+  const files =
+    source instanceof DataTransfer
+      ? (await Promise.all([...source.items].map(dropped))).flat()
+      : [...source].map((file): [string, File] => [file.name, file]);
+  const allowance = { files: MOST_FILES, bytes: MOST_BYTES };
+  const admits = (name: string, size: number): boolean => {
+    if (!isDafny(name)) return false;
+    if (--allowance.files < 0) throw `There are more than ${MOST_FILES} Dafny files.`;
+    allowance.bytes -= size;
+    if (allowance.bytes < 0) throw `The Dafny files hold more than ${MOST_BYTES >> 20} MiB.`;
+    return true;
+  };
+  const found: Named[] = [];
+  for (const [name, file] of files) {
+    if (/^[^/]*\.zip$/i.test(name)) {
+      const [{ unzipSync }, bytes] = await Promise.all([zip(), contents(name, file)]);
+      try {
+        const entries = unzipSync(bytes, { filter: (it) => admits(it.name, it.originalSize) });
+        found.push(...Object.entries(entries));
+      } catch (cause) {
+        throw typeof cause === "string" ? cause : `${name} is damaged, or is not a zip archive.`;
+      }
+    } else if (admits(name, file.size)) {
+      found.push([name, await contents(name, file)]);
+    }
+  }
+  if (found.length === 0) throw "There are no Dafny programs (.dfy files) in that.";
+  return withoutCommonFolder(found.sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export async function pack(files: [name: string, text: string][]): Promise<Uint8Array> {
+  const encoded = files.map(([name, text]) => [name, new TextEncoder().encode(text)]);
+  return (await zip()).zipSync(Object.fromEntries(encoded));
+}
+
+function isDafny(name: string): boolean {
+  return name.endsWith(".dfy") && !name.split("/").some(isHidden);
+}
+
+function isHidden(part: string): boolean {
+  return /^\.[^.]/.test(part) || part === "__MACOSX";
+}
+
+async function contents(name: string, file: File): Promise<Uint8Array> {
+  return new Uint8Array(await file.arrayBuffer().catch(() => Promise.reject(`${name} could not be read.`)));
+}
+
+async function dropped(item: DataTransferItem): Promise<[string, File][]> {
+  const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+  if (entry?.isDirectory) return walk(entry);
+  return file ? [[file.name, file]] : [];
+}
+
+async function walk(entry: FileSystemEntry): Promise<[string, File][]> {
+  if (entry.isFile) {
+    const file = await new Promise<File>((done, fail) => (entry as FileSystemFileEntry).file(done, fail));
+    return [[entry.fullPath.slice(1), file]];
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const found: [string, File][] = [];
+  // A folder is listed some entries at a time.
+  for (;;) {
+    const batch = await new Promise<FileSystemEntry[]>((done, fail) => reader.readEntries(done, fail));
+    if (batch.length === 0) return found;
+    const wanted = batch.filter((it) => (it.isFile ? isDafny(it.name) : !isHidden(it.name)));
+    found.push(...(await Promise.all(wanted.map(walk))).flat());
+  }
+}
+
+function withoutCommonFolder(files: Named[]): Named[] {
+  const folder = files[0]?.[0].match(/^[^/]+\//)?.[0];
+  if (!folder || !files.every(([name]) => name.startsWith(folder))) return files;
+  return withoutCommonFolder(files.map(([name, bytes]) => [name.slice(folder.length), bytes]));
+}
