@@ -54,7 +54,9 @@ function isHidden(part: string): boolean {
 }
 
 async function contents(name: string, file: File): Promise<Uint8Array> {
-  return new Uint8Array(await file.arrayBuffer().catch(() => Promise.reject(`${name} could not be read.`)));
+  return new Uint8Array(
+    await file.arrayBuffer().catch(() => Promise.reject(`${name} could not be read.`)),
+  );
 }
 
 async function dropped(item: DataTransferItem): Promise<[string, File][]> {
@@ -65,14 +67,18 @@ async function dropped(item: DataTransferItem): Promise<[string, File][]> {
 
 async function walk(entry: FileSystemEntry): Promise<[string, File][]> {
   if (entry.isFile) {
-    const file = await new Promise<File>((done, fail) => (entry as FileSystemFileEntry).file(done, fail));
+    const file = await new Promise<File>((done, fail) =>
+      (entry as FileSystemFileEntry).file(done, fail),
+    );
     return [[entry.fullPath.slice(1), file]];
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const found: [string, File][] = [];
   // A folder is listed some entries at a time.
   for (;;) {
-    const batch = await new Promise<FileSystemEntry[]>((done, fail) => reader.readEntries(done, fail));
+    const batch = await new Promise<FileSystemEntry[]>((done, fail) =>
+      reader.readEntries(done, fail),
+    );
     if (batch.length === 0) return found;
     const wanted = batch.filter((it) => (it.isFile ? isDafny(it.name) : !isHidden(it.name)));
     found.push(...(await Promise.all(wanted.map(walk))).flat());

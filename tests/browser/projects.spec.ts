@@ -34,7 +34,11 @@ test("a dropped folder is repaired, and comes back as a zip", async ({ app, cont
 
 test("a zip is opened, and what is wrong with one is named", async ({ app }) => {
   const archive = (files: Record<string, string>): Buffer =>
-    Buffer.from(zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)]))));
+    Buffer.from(
+      zipSync(
+        Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)])),
+      ),
+    );
   await app.visit();
   for (const [content, cause] of [
     ["not an archive", "a.zip is damaged"],

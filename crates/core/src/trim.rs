@@ -106,12 +106,11 @@ fn hints(program: &Program, member: DeclId) -> Vec<Span> {
     // Where nothing is promised, the assertions are what there is to prove.
     let promises = callable.kind == CallableKind::Function
         || callable.clauses.iter().any(|it| it.kind == ClauseKind::Ensures);
-    let name = item.name.to_ascii_lowercase();
+    let name = &item.name;
     let is_test = item.attribute("test").is_some()
-        || name == "main"
-        || name.starts_with("test")
-        || item.name.contains("Test")
-        || name.contains("_test");
+        || name == "Main"
+        || name.contains("Test")
+        || name.split('_').any(|word| word.starts_with("test"));
     let is_hint = |statement: &&Stmt| match &statement.kind {
         // With a label or an attribute, or as a mark of what cannot be reached, it has another job.
         StmtKind::Assert(claim) => {

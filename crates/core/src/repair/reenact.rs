@@ -114,19 +114,16 @@ fn fuel(program: &Program, uses: &Uses<'_>, member: DeclId) -> String {
 
 /// Says that `name` has `value`, and names each element so that a quantifier can find it.
 fn pinned(name: &Expr, value: &Expr) -> String {
-    let elements = value.children().into_iter().enumerate();
+    let elements = value.children().into_iter();
+    let at_positions = |base: &Expr| {
+        elements.clone().enumerate().map(|(at, it)| format!(" && {base}[{at}] == {it}")).collect()
+    };
     let parts: String = match (name.kind(), value.kind()) {
-        (ExprKind::Slice(base, ..), _) => {
-            elements.map(|(at, it)| format!(" && {base}[{at}] == {it}")).collect()
-        }
-        (_, ExprKind::Display(Collection::Seq, _)) => {
-            elements.map(|(at, it)| format!(" && {name}[{at}] == {it}")).collect()
-        }
-        (_, ExprKind::Display(Collection::Map, _)) => {
-            elements.step_by(2).map(|(_, it)| format!(" && {it} in {name}")).collect()
-        }
-        (_, ExprKind::Display(..)) => {
-            elements.map(|(_, it)| format!(" && {it} in {name}")).collect()
+        (ExprKind::Slice(base, ..), _) => at_positions(base),
+        (_, ExprKind::Display(Collection::Seq, _)) => at_positions(name),
+        (_, ExprKind::Display(collection, _)) => {
+            let keys = elements.clone().step_by(if *collection == Collection::Map { 2 } else { 1 });
+            keys.map(|it| format!(" && {it} in {name}")).collect()
         }
         _ => String::new(),
     };

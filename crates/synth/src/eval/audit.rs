@@ -266,7 +266,11 @@ impl Machine<'_> {
         let (mut detour, variables) =
             self.audit.as_mut().and_then(|it| it.plan.take()).ok_or(Stuck::Unknown)?;
         for Variable { name, ty } in &variables {
-            let ty = if ty.is("int") && self.world % 4 > 0 { &Type::simple("nat") } else { ty };
+            let ty = if ty.is("int") && !self.world.is_multiple_of(4) {
+                &Type::simple("nat")
+            } else {
+                ty
+            };
             let value = self.arbitrary(state, ty)?;
             *state.variable(name).ok_or(Stuck::Unknown)? = Some(value);
         }
