@@ -54,9 +54,11 @@ function isHidden(part: string): boolean {
 }
 
 async function contents(name: string, file: File): Promise<Uint8Array> {
-  return new Uint8Array(
-    await file.arrayBuffer().catch(() => Promise.reject(`${name} could not be read.`)),
-  );
+  try {
+    return new Uint8Array(await file.arrayBuffer());
+  } catch {
+    throw `${name} could not be read.`;
+  }
 }
 
 async function dropped(item: DataTransferItem): Promise<[string, File][]> {
