@@ -1,0 +1,90 @@
+//! What the synthesiser proposes, with no Dafny. That it repairs proofs is tested in the `laurel` crate.
+
+use laurel_core::event::Origin;
+use laurel_core::propose::{Proposer, Site};
+use laurel_syntax::{Program, Scope};
+use laurel_synth::Synthesiser;
+
+/// The first hundred hints for `/*here*/` in `Target`, each after the name of its generator.
+fn suggestions(text: &str) -> Vec<String> {
+    let (program, offset) = (Program::new([text]), text.find("/*here*/").unwrap());
+    let scope = Scope::at(&program, program.find("Target").unwrap(), offset);
+    let site = Site {
+        scope,
+        offset,
+        failure: Vec::new(),
+        goal: None,
+        added: Vec::new(),
+        examples: Vec::new(),
+    };
+    let named = Synthesiser.suggest(site).take(100).map(|it| match it.origin {
+        Origin::Synthesiser(generator) => format!("{generator}: {}", it.hint),
+        Origin::Model(_) => unreachable!(),
+    });
+    named.collect()
+}
+
+#[track_caller]
+fn proposes(text: &str, hint: &str) {
+    let all = suggestions(text);
+    assert!(all.iter().any(|it| it == hint), "{all:#?}");
+}
+
+#[test]
+fn a_claim_that_a_small_input_refutes_is_dropped() {
+    let all = suggestions(
+        "function F(s: seq<int>): int
+         lemma Target(s: seq<int>, t: seq<int>) requires |s| > |t| ensures F(s + []) == F(s) { /*here*/ }",
+    );
+    assert!(all[0].ends_with("assert s + [] == s;"), "{all:#?}");
+    assert!(
+        !all.iter().any(|it| it.ends_with("assert s == t;") || it.ends_with("assert t == s;")),
+        "{all:#?}"
+    );
+}
+
+#[test]
+fn unfolding_takes_the_arm_that_the_proof_is_about() {
+    let text = "datatype Op = Add | Neg
+        function Run(op: Op, n: nat): int { match op case Add => Sum(Add, n) case Neg => Flip(n) }
+        function Sum(op: Op, n: nat): int { if n == 0 then 0 else Run(op, n - 1) }
+        function Flip(n: nat): int { if n == 0 then 0 else -Run(Neg, n - 1) }
+        lemma Target(op: Op, n: nat) requires op == Add ensures Run(op, n) == 0 { /*here*/ }";
+    let all = suggestions(text);
+    let first = all.iter().find(|it| it.starts_with("unfolding")).unwrap();
+    assert!(first.contains("Sum(op, n)"), "{all:#?}");
+}
+
+#[test]
+fn a_witness_may_be_a_constructor() {
+    proposes(
+        "datatype Turn = Left | Right  predicate Leads(t: Turn, n: int) { t.Right? }
+         lemma Target(n: int) ensures exists t: Turn :: Leads(t, n) { /*here*/ }",
+        "instances: assert Leads(Right, n);",
+    );
+}
+
+#[test]
+fn a_product_is_distributed() {
+    proposes(
+        "lemma Target(n: int, k: int) ensures (n + 1) * k > n * k { /*here*/ }",
+        "arithmetic: assert (n + 1) * k == n * k + 1 * k;",
+    );
+}
+
+#[test]
+fn a_step_for_one_variable_is_offered_for_its_twin() {
+    proposes(
+        "function F(n: int): int
+         lemma Target(a: int, b: int) ensures F(a) == F(b) { assert F(a) * 2 == F(a) + F(a); /*here*/ }",
+        "siblings: assert F(b) * 2 == F(b) + F(b);",
+    );
+}
+
+#[test]
+fn a_result_that_has_no_value_yet_is_never_named() {
+    let all = suggestions(
+        "method Target(s: seq<int>) returns (out: seq<int>) ensures out == s { /*here*/ out := s[..|s|]; }",
+    );
+    assert!(!all.is_empty() && all.iter().all(|it| !it.contains("out")), "{all:#?}");
+}
