@@ -13,6 +13,9 @@ use crate::propose::{Proposer, Site, Suggestion};
 use crate::verify::Verifier;
 use crate::{mend, reply};
 
+/// Enough to screen one round of replies at the other places.
+const CHECKS_ELSEWHERE: usize = 8;
+
 /// Announces the places, the examples and the prompt. `None` if there is no place for a hint.
 pub(super) fn present<V: Verifier>(
     session: &Session<'_, V>,
@@ -135,13 +138,16 @@ impl<V: Verifier> Consultation<'_, '_, V> {
                 self.judge(hint.index, judgement);
             }
         }
-        match progress {
+        let searched = match progress {
             Some(state) => search::run(session, self.proposer, &state).await,
             None if settings.follow_ups > 0 => {
+                session.grant(CHECKS_ELSEWHERE);
                 search::run(session, &Elsewhere::new(session, &new), start).await
             }
             None => Ok(()),
-        }
+        };
+        // The next round has checks of its own.
+        searched.or_else(|stop| if matches!(stop, Stop::OutOfChecks) { Ok(()) } else { Err(stop) })
     }
 
     fn judge(&mut self, index: usize, judgement: Judgement) {

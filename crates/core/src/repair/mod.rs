@@ -63,7 +63,7 @@ pub struct Settings {
     pub alternatives: usize,
     /// Under how many other seeds of the solver each repair is checked again.
     pub seeds: u32,
-    /// The most times that Dafny is asked, besides once for each candidate of the model.
+    /// The most times that Dafny is asked, besides for the model's candidates, causes and seeds.
     pub max_checks: usize,
     /// Decides the examples of [`Variant::RandomExamples`].
     pub seed: u64,
