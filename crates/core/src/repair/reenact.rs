@@ -108,8 +108,13 @@ fn fuel(program: &Program, uses: &Uses<'_>, member: DeclId) -> String {
     let recursive = uses.all(member).into_iter().filter(|&id| {
         is_function(id) && program.receiver_of(id).is_none() && uses.all(id).contains(&id)
     });
-    let paths = recursive.filter_map(|id| program.path_to(member, Symbol::Decl(id)));
-    paths.map(|path| format!("{{:fuel {path}, {FUEL}}}")).collect()
+    let attribute = |id: DeclId| {
+        // Dafny wants type arguments here, though the fuel is the same for all.
+        let arguments = joined(program[id].item.type_parameters.iter().map(|_| "int".to_owned()));
+        let arguments = if arguments.is_empty() { arguments } else { format!("<{arguments}>") };
+        Some(format!("{{:fuel {}{arguments}, {FUEL}}}", program.path_to(member, Symbol::Decl(id))?))
+    };
+    recursive.filter_map(attribute).collect()
 }
 
 /// Says that `name` has `value`, and names each element so that a quantifier can find it.

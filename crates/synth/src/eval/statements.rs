@@ -141,6 +141,9 @@ impl Machine<'_> {
             StmtKind::Assert(claim) => {
                 self.check(state, Claim::Assertion, Some(statement), claim.span, claim)?
             }
+            StmtKind::Other(parts) if self.all(state, parts) == Err(Stuck::IllFormed) => {
+                return Err(Stuck::IllFormed);
+            }
             StmtKind::Assume(_) | StmtKind::Reveal(_) | StmtKind::Calc(_) | StmtKind::Other(_) => {}
             _ => return Err(Stuck::Unknown),
         }
