@@ -7,6 +7,11 @@ use laurel_syntax::{Context, DeclId, Expr, ExprKind, Span, Symbol, Type, lex, pa
 const LIKENESS: f64 = 0.7;
 
 pub(crate) fn names(context: &Context<'_>, text: &str) -> String {
+    // The members of what a name gives are known only once that name is right.
+    mend_once(context, &mend_once(context, text))
+}
+
+fn mend_once(context: &Context<'_>, text: &str) -> String {
     let Ok(statement) = parse_statement(text) else { return text.to_owned() };
     let tokens = lex(text);
     let mut changes: Vec<(Span, String)> = Vec::new();
