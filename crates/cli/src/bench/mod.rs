@@ -7,6 +7,7 @@ mod mine;
 mod record;
 mod report;
 mod run;
+mod scale;
 mod select;
 mod task;
 mod terminal;
@@ -25,6 +26,7 @@ enum Command {
     Run(Box<run::Arguments>),
     Report(report::Arguments),
     Mine(mine::Arguments),
+    Scale(scale::Arguments),
 }
 
 pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -34,6 +36,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             Command::Run(arguments) => run::run(*arguments).await,
             Command::Report(arguments) => report::run(&arguments),
             Command::Mine(arguments) => mine::run(arguments).await,
+            Command::Scale(arguments) => scale::run(arguments).await,
         }
     };
     // Results are written as they come, so stopping loses only the task in hand.

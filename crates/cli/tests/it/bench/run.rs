@@ -133,3 +133,18 @@ fn bad_input_is_named_before_anything_runs() {
     list(folder.path(), "", &["Total(xs)"]);
     refuses("", "basket.dfy has no assertion at bytes");
 }
+
+#[test]
+fn needs_dafny_4_scale_compares_one_copy_with_several_and_changes_nothing() {
+    let (folder, broken) = (tempdir().unwrap(), basket().replace(NEEDED, ""));
+    let folder = folder.path();
+    write(folder, "shop/basket.dfy", &broken);
+    let printed = bench(folder, "scale shop --copies 2 -- --write", 0);
+    assert!(printed.contains("copy-1/basket.dfy") && printed.contains("2 copies"), "{printed}");
+    let memory = printed.lines().find_map(|line| line.strip_prefix("Peak memory (MiB)")).unwrap();
+    assert!(memory.split_whitespace().all(|it| it.parse::<f64>().unwrap() > 0.0), "{printed}");
+    assert_eq!(fs::read_to_string(folder.join("shop/basket.dfy")).unwrap(), broken);
+
+    assert!(bench(folder, "scale shop -- --member Absent", 2).contains("no member named Absent"));
+    assert!(bench(folder, "scale shop/basket.dfy", 2).contains("not a folder"));
+}
