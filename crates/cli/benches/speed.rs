@@ -193,7 +193,13 @@ impl Bench {
         proposer: &dyn Proposer,
     ) -> Result<(f64, String)> {
         let files = &[SourceFile::new("main.dfy", text)];
-        let job = Job { files, member, report: None, examples: &[], settings: Settings::default() };
+        let job = Job {
+            files,
+            member,
+            report: None,
+            examples: Default::default(),
+            settings: Settings::default(),
+        };
         let tools = Tools { verifier: &self.checker, model: None::<&NoModel>, proposer };
         let start = Instant::now();
         match repair(job, tools, &mut drop).await? {

@@ -2,6 +2,7 @@
 //! with the member around it.
 
 use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
 
 use laurel_syntax::ast::StmtKind;
 use laurel_syntax::{DeclId, Expr, Program, Span};
@@ -9,7 +10,7 @@ use laurel_syntax::{DeclId, Expr, Program, Span};
 use crate::event::SelectedExample;
 use crate::place::{MARKER, excerpt};
 use crate::similarity::{Index, align};
-use crate::source::SourceFile;
+use crate::source::{SourceFile, parse};
 
 /// The paper's m.
 const SHOWN: usize = 6;
@@ -22,10 +23,6 @@ pub const LIBRARY: [(&str, &str); 3] = [
     ("collections.dfy", include_str!("../../../static/library/collections.dfy")),
     ("quantifiers.dfy", include_str!("../../../static/library/quantifiers.dfy")),
 ];
-
-pub(crate) fn library() -> Program {
-    Program::new(LIBRARY.map(|(_, text)| text))
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Example<'p> {
@@ -63,40 +60,122 @@ impl Example<'_> {
     }
 }
 
+/// The assertions of one program, made ready for ranking.
 #[derive(Debug, Default)]
-pub(crate) struct Pool<'p> {
-    examples: Vec<Example<'p>>,
+pub(crate) struct Shelf {
+    assertions: Vec<(DeclId, Span, Expr)>,
     index: Index,
 }
 
-impl<'p> Pool<'p> {
-    /// Adds the assertions of the members that are `wanted`. Without `files` they are the library's.
-    pub(crate) fn add(
-        &mut self,
-        program: &'p Program,
-        files: Option<&'p [SourceFile]>,
-        wanted: impl Fn(DeclId) -> bool,
-    ) {
+impl Shelf {
+    pub(crate) fn new(program: &Program, wanted: impl Fn(DeclId) -> bool) -> Self {
+        let mut shelf = Self::default();
         for (member, decl) in program.decls().filter(|(id, _)| wanted(*id)) {
             for statement in decl.callable().into_iter().flat_map(|callable| callable.statements())
             {
                 if let StmtKind::Assert(claim) = &statement.kind {
-                    let file = files.map(|files| files[decl.file].name.as_str());
-                    let example = Example { program, member, span: statement.span, claim, file };
-                    self.index.push(&example.context().0);
-                    self.examples.push(example);
+                    shelf.index.push(&excerpt(program, member, statement.span, MARKER, 0).0);
+                    shelf.assertions.push((member, statement.span, claim.clone()));
                 }
             }
         }
+        shelf
+    }
+}
+
+/// Files to take examples from. They are parsed and indexed once, for any number of repairs.
+#[derive(Debug)]
+pub struct Codebase {
+    names: Vec<String>,
+    program: Program,
+    shelf: Shelf,
+}
+
+impl Codebase {
+    pub fn new(files: &[SourceFile]) -> Self {
+        let program = parse(files);
+        let names = files.iter().map(|file| file.name.clone()).collect();
+        Self { names, shelf: Shelf::new(&program, |_| true), program }
+    }
+
+    /// All but the files with these indices. Those of the program under repair belong here, since
+    /// the search takes their examples itself.
+    pub fn except<'a>(&'a self, files: &'a [usize]) -> Selection<'a> {
+        Selection { codebase: Some(self), except: files }
+    }
+}
+
+/// Part of a [`Codebase`]. The default has no files.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Selection<'a> {
+    codebase: Option<&'a Codebase>,
+    except: &'a [usize],
+}
+
+/// A shelf, and where its examples are from.
+#[derive(Debug)]
+struct Source<'p> {
+    program: &'p Program,
+    shelf: &'p Shelf,
+    /// Empty for the built-in library.
+    names: Vec<&'p str>,
+    except: &'p [usize],
+}
+
+impl<'p> Source<'p> {
+    fn example(&self, index: usize) -> Option<Example<'p>> {
+        let (program, (member, span, claim)) = (self.program, &self.shelf.assertions[index]);
+        let file = program[*member].file;
+        let example = Example {
+            program,
+            member: *member,
+            span: *span,
+            claim,
+            file: self.names.get(file).copied(),
+        };
+        (!self.except.contains(&file)).then_some(example)
+    }
+}
+
+/// The program's own examples, then the rest of the codebase, then the built-in library.
+#[derive(Debug)]
+pub(crate) struct Pool<'p>(Vec<Source<'p>>);
+
+impl<'p> Pool<'p> {
+    pub(crate) fn new(
+        files: &'p [SourceFile],
+        program: &'p Program,
+        shelf: &'p Shelf,
+        Selection { codebase, except }: Selection<'p>,
+    ) -> Self {
+        static BUILT_IN: LazyLock<Codebase> = LazyLock::new(|| {
+            Codebase::new(&LIBRARY.map(|(name, text)| SourceFile::new(name, text)))
+        });
+        let of = |Codebase { program, shelf, .. }: &'p Codebase, names, except| Source {
+            program,
+            shelf,
+            names,
+            except,
+        };
+        let names = files.iter().map(|file| file.name.as_str()).collect();
+        let own = Source { program, shelf, names, except: &[] };
+        let others =
+            codebase.map(|it| of(it, it.names.iter().map(String::as_str).collect(), except));
+        Self([own].into_iter().chain(others).chain([of(&BUILT_IN, Vec::new(), &[])]).collect())
     }
 
     /// The nearest examples however far away they are, with their scores.
     pub(crate) fn nearest(&self, target: &str, count: usize) -> Vec<(Example<'p>, f64)> {
-        self.index
-            .nearest(target, count)
-            .into_iter()
-            .map(|(index, score)| (self.examples[index], score))
-            .collect()
+        let mut best: Vec<(Example<'p>, f64)> = Vec::new();
+        for source in &self.0 {
+            let is_offered = |index| source.example(index).is_some();
+            for (index, score) in source.shelf.index.nearest_among(target, count, &is_offered) {
+                let rank = best.partition_point(|(_, other)| *other >= score);
+                best.splice(rank..rank, source.example(index).map(|example| (example, score)));
+            }
+        }
+        best.truncate(count);
+        best
     }
 
     /// The examples that the prompt and the page show.
@@ -108,12 +187,16 @@ impl<'p> Pool<'p> {
 
     /// As many examples, in an order that only `seed` decides.
     pub(crate) fn random(&self, seed: u64) -> Vec<Example<'p>> {
-        let mut order: Vec<u32> = (0..).take(self.examples.len()).collect();
+        let mut examples = Vec::new();
+        for source in &self.0 {
+            examples.extend((0..source.shelf.assertions.len()).filter_map(|it| source.example(it)));
+        }
+        let mut order: Vec<u32> = (0..).take(examples.len()).collect();
         order.sort_by_cached_key(|index| {
             let mut hasher = std::hash::DefaultHasher::new();
             (seed, index).hash(&mut hasher);
             hasher.finish() as u32 as usize
         });
-        order.into_iter().take(SHOWN).map(|index| self.examples[index as usize]).collect()
+        order.into_iter().take(SHOWN).map(|index| examples[index as usize]).collect()
     }
 }

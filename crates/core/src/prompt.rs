@@ -5,7 +5,7 @@ use laurel_syntax::ast::CallableKind;
 use laurel_syntax::{DeclId, LineIndex, Program, Span, Uses};
 
 use crate::diagnostic::Diagnostic;
-use crate::examples::{Pool, library};
+use crate::examples::{Pool, Selection, Shelf};
 use crate::model::{Message, Prompt, Role, Variant};
 use crate::place::{excerpt, locate};
 use crate::reply::on_one_line;
@@ -32,11 +32,10 @@ pub fn preview(
     variant: Variant,
     seed: u64,
 ) -> Option<Prompt> {
-    let (program, library) = (parse(files), library());
+    let program = parse(files);
     let member = program.find(member)?;
-    let mut pool = Pool::default();
-    pool.add(&program, Some(files), |id| id != member);
-    pool.add(&library, None, |_| true);
+    let shelf = Shelf::new(&program, |id| id != member);
+    let pool = Pool::new(files, &program, &shelf, Selection::default());
     build(&program, member, &pool, error, variant, seed)
 }
 

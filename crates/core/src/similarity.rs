@@ -55,6 +55,15 @@ impl Index {
     /// The `count` texts most similar to `target` with their CodeSim, best first, and earlier
     /// texts first among equals.
     pub fn nearest(&self, target: &str, count: usize) -> Vec<(usize, f64)> {
+        self.nearest_among(target, count, &|_| true)
+    }
+
+    pub(crate) fn nearest_among(
+        &self,
+        target: &str,
+        count: usize,
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> Vec<(usize, f64)> {
         let lines = self.classes.clone().lines(target);
         let patterns: Vec<Pattern> = lines.iter().map(|line| Pattern::new(&line.classes)).collect();
         let width = patterns.len();
@@ -65,7 +74,7 @@ impl Index {
             let longer = width.max(text.len()).max(1) as f64;
             let to_beat =
                 count.checked_sub(1).and_then(|last| best.get(last)).map_or(-1.0, |last| last.1);
-            if width.min(text.len()) as f64 / longer <= to_beat {
+            if width.min(text.len()) as f64 / longer <= to_beat || !wanted(index) {
                 continue;
             }
             row.fill(0.0);
@@ -84,8 +93,10 @@ impl Index {
                 }
             }
             let score = row.last().map_or(0.0, |total| total / longer);
-            best.insert(best.partition_point(|(_, other)| *other >= score), (index, score));
-            best.truncate(count);
+            if score > to_beat {
+                best.insert(best.partition_point(|(_, other)| *other >= score), (index, score));
+                best.truncate(count);
+            }
         }
         best
     }

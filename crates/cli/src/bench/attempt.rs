@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use laurel_core::event::{Event, Origin, Repair};
+use laurel_core::examples::Codebase;
 use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Job, Outcome, Settings, Tools, repair};
 use laurel_core::source::SourceFile;
@@ -137,7 +138,8 @@ impl Search<'_, '_> {
         report: Option<&Report>,
     ) -> Result<Outcome, VerifierError> {
         let settings = self.settings();
-        let job = Job { files, member, report, examples: &self.task.examples, settings };
+        let examples = Codebase::new(&self.task.examples);
+        let job = Job { files, member, report, examples: examples.except(&[]), settings };
         let proposer: &dyn Proposer = if self.setup.synthesiser { &Synthesiser } else { &Silent };
         let tools = Tools { verifier: self.verifier, model: self.model, proposer };
         let mut origins = Vec::new();

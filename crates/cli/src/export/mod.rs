@@ -74,8 +74,13 @@ async fn record(checker: &Checker, entry: &Entry) -> Result<Snapshot> {
         bail!("Dafny {} finds no failing proof in it; leave it out with --only", report.dafny);
     };
     let settings = Settings { alternatives: ALTERNATIVES, ..Settings::default() };
-    let job =
-        Job { files: &files, member: &member.name, report: Some(&report), examples: &[], settings };
+    let job = Job {
+        files: &files,
+        member: &member.name,
+        report: Some(&report),
+        examples: Default::default(),
+        settings,
+    };
     let tools = Tools { verifier: checker, model: None::<&NoModel>, proposer: &Synthesiser };
     let (began, mut moments) = (Instant::now(), Vec::new());
     let mut note = |event| moments.push(Moment { at: began.elapsed().as_millis() as u32, event });

@@ -163,8 +163,7 @@ impl Driver<'_> {
             return Ok(());
         }
         self.observer.step(&format!("Looking for a hint for {}", member.name));
-        let (files, examples, settings) =
-            (&view.files(), &view.other_files(), self.settings.clone());
+        let (files, examples, settings) = (&view.files(), view.examples(), self.settings.clone());
         let job = Job { files, member: &member.name, report, examples, settings };
         let meter = &Meter::default();
         let model = self.model.map(|client| Metered { client, meter });

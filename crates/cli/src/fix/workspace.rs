@@ -1,7 +1,10 @@
 //! A project with the repairs made so far, none of them on disk yet.
 
+use std::cell::OnceCell;
+
 use laurel_core::diagnostic::Diagnostic;
 use laurel_core::event::{Hint, Origin, Reliance};
+use laurel_core::examples::{Codebase, Selection};
 use laurel_core::repair::VerifiedPatch;
 use laurel_core::source::{Location, SourceFile};
 use laurel_syntax::{LineIndex, Span};
@@ -15,6 +18,8 @@ pub(crate) struct Workspace {
     pub(crate) files: Vec<SourceFile>,
     /// For each file, the text inserted so far, each span as it stood just after its insertion.
     inserted: Vec<Vec<Span>>,
+    /// Indexed when the first repair needs examples.
+    codebase: OnceCell<Codebase>,
 }
 
 /// Some of a workspace's files as one program. Its locations index `chosen`.
@@ -26,7 +31,7 @@ pub(super) struct View<'a> {
 impl Workspace {
     pub(crate) fn new(project: Project) -> Self {
         let files = project.files.clone();
-        Self { inserted: vec![Vec::new(); files.len()], files, project }
+        Self { inserted: vec![Vec::new(); files.len()], files, project, codebase: OnceCell::new() }
     }
 
     pub(super) fn view(&mut self, chosen: Vec<usize>) -> View<'_> {
@@ -40,9 +45,9 @@ impl View<'_> {
     }
 
     /// The rest of the codebase.
-    pub(super) fn other_files(&self) -> Vec<SourceFile> {
-        let files = self.workspace.files.iter().enumerate();
-        files.filter(|(index, _)| !self.chosen.contains(index)).map(|(_, f)| f.clone()).collect()
+    pub(super) fn examples(&self) -> Selection<'_> {
+        let Workspace { codebase, project, .. } = &*self.workspace;
+        codebase.get_or_init(|| Codebase::new(&project.files)).except(&self.chosen)
     }
 
     pub(super) fn apply(&mut self, patch: &VerifiedPatch) {

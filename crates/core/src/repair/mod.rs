@@ -28,7 +28,7 @@ pub use self::confirm::VerifiedPatch;
 use self::explain::Causes;
 use self::session::{Session, Stop};
 use crate::event::{Cause, Ending, Event, Reliance};
-use crate::examples::{Pool, library};
+use crate::examples::{Pool, Selection, Shelf};
 use crate::model::{Model, ModelError, Prompt, Variant};
 use crate::propose::Proposer;
 use crate::source::{SourceFile, parse};
@@ -43,7 +43,7 @@ pub struct Job<'a> {
     /// What Dafny has said of exactly these files, if anything. It saves asking again.
     pub report: Option<&'a Report>,
     /// Files that are no part of the program, to take examples from.
-    pub examples: &'a [SourceFile],
+    pub examples: Selection<'a>,
     pub settings: Settings,
 }
 
@@ -148,14 +148,11 @@ async fn run<V: Verifier, M: Model>(
     let Some(member) = program.find(job.member) else {
         return Ok(Outcome::CannotStart(format!("There is no member named `{}`.", job.member)));
     };
-    let (others, library) = (parse(job.examples), library());
-    let mut pool = Pool::default();
     let own_file = program[member].file;
-    pool.add(&program, Some(job.files), |id| {
+    let shelf = Shelf::new(&program, |id| {
         id != member && (job.settings.own_file_examples || program[id].file != own_file)
     });
-    pool.add(&others, Some(job.examples), |_| true);
-    pool.add(&library, None, |_| true);
+    let pool = Pool::new(job.files, &program, &shelf, job.examples);
 
     let session = Session::new(job, &program, member, pool, tools.verifier, on_event);
     match attempt(&session, tools).await {

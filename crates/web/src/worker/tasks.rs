@@ -3,6 +3,7 @@
 use futures_util::future::{AbortHandle, Abortable};
 use laurel_core::diagnostic::{Diagnostic, Severity};
 use laurel_core::event::{Ending, Event};
+use laurel_core::examples::Codebase;
 use laurel_core::model::Variant;
 use laurel_core::prompt::preview;
 use laurel_core::propose::{Proposer, Site, Suggestion};
@@ -88,11 +89,12 @@ async fn search(
 ) -> Result<(), VerifierError> {
     let model = model.map(|access| ProxyModel { endpoint, access });
     let options = program.options.clone();
+    let examples = Codebase::new(&examples);
     let job = Job {
         files: &program.files,
         member: &member,
         report: report.as_ref(),
-        examples: &examples,
+        examples: examples.except(&[]),
         settings: Settings {
             options,
             variant,

@@ -68,7 +68,7 @@ impl Dafny {
             files: &[SourceFile::new("a.dfy", text)],
             member,
             report: None,
-            examples: &[],
+            examples: Default::default(),
             settings,
         };
         let mut events = Vec::new();
