@@ -12,10 +12,9 @@ pub trait Proposer {
     /// Hints for one place, most promising first. The search takes only as many as it needs.
     fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a>;
 
-    /// Invariants for the loop at whose head the site lies, most promising first. One with a
-    /// [`Suggestion::guard`] is put after those without.
-    fn suggest_invariants<'a>(&'a self, _: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
-        Box::new(std::iter::empty())
+    /// Invariants for the loop at whose head the site lies.
+    fn suggest_invariants(&self, _: &Site<'_>) -> Invariants {
+        Invariants::default()
     }
 
     /// `decreases` clauses for the loop at whose head the site lies or, failing that, the member.
@@ -33,6 +32,16 @@ pub trait Proposer {
     fn suspect(&self, _: &Context<'_>, _with_detours: bool) -> Vec<Suspicion> {
         Vec::new()
     }
+}
+
+/// Each list has the most promising first. In the loop, one with a [`Suggestion::guard`] is put
+/// after those without.
+#[derive(Clone, Debug, Default)]
+pub struct Invariants {
+    /// A few that may well be enough.
+    pub likely: Vec<Suggestion>,
+    /// For when they are not.
+    pub others: Vec<Suggestion>,
 }
 
 /// A place that needs a hint.

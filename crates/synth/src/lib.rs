@@ -16,7 +16,7 @@ mod terms;
 mod unfold;
 mod well_formed;
 
-use laurel_core::propose::{Proposer, Site, Suggestion};
+use laurel_core::propose::{Invariants, Proposer, Site, Suggestion};
 use laurel_core::suspicion::Suspicion;
 use laurel_syntax::ast::ClauseKind;
 use laurel_syntax::{Context, Expr};
@@ -35,11 +35,8 @@ impl Proposer for Synthesiser {
         Box::new(std::iter::once(site).flat_map(|site| ranked(&site)))
     }
 
-    fn suggest_invariants<'a>(
-        &'a self,
-        site: Site<'a>,
-    ) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
-        Box::new(invariants::suggest(&site).into_iter())
+    fn suggest_invariants(&self, site: &Site<'_>) -> Invariants {
+        invariants::suggest(site)
     }
 
     fn suggest_measures(&self, site: &Site<'_>) -> Vec<Suggestion> {

@@ -4,17 +4,17 @@
 use laurel_syntax::Expr;
 
 use super::draft::Line;
-use super::search::Start;
+use super::search::{Breadth, Start};
 use super::session::{Attempt, Session, Stop};
 use crate::event::{Judgement, Proposal};
 use crate::gate::Candidate;
 use crate::place::{Place, loops};
-use crate::propose::{Proposer, Suggestion};
+use crate::propose::{Invariants, Proposer, Suggestion};
 use crate::verify::{Budget, Verdict, Verifier};
 
 /// How many candidates a member's loops share, and the least that each gets.
-const INVARIANTS: usize = 40;
-const INVARIANTS_PER_LOOP: usize = 14;
+const INVARIANTS: usize = 48;
+const INVARIANTS_PER_LOOP: usize = 18;
 /// A right invariant may need a hint to be maintained, so the likeliest go in with the candidates.
 const SUPPORTING_HINTS: usize = 3;
 const BUDGET: Budget =
@@ -26,13 +26,17 @@ pub(super) async fn infer<V: Verifier>(
     session: &Session<'_, V>,
     proposer: &dyn Proposer,
     state: &Start<'_>,
+    breadth: Breadth,
 ) -> Result<Vec<Attempt>, Stop> {
-    let mut standing = candidates(session, proposer, state);
+    let mut standing = candidates(session, proposer, state, breadth);
     while !standing.is_empty() {
-        let lines: Vec<Line> = standing.iter().chain(&state.hints).map(Attempt::line).collect();
+        let lines: Vec<Line> = state.hints.iter().chain(&standing).map(Attempt::line).collect();
         let finding = session.probe(&lines, &[], BUDGET).await?;
         let faults = finding.faults.iter().filter_map(|(line, fault)| {
-            Some((standing.get(*line)?.index, Judgement::Failed(fault.message.clone())))
+            Some((
+                standing.get(line.checked_sub(state.hints.len())?)?.index,
+                Judgement::Failed(fault.message.clone()),
+            ))
         });
         let mut dropped: Vec<(usize, Judgement)> = faults.collect();
         if dropped.is_empty() {
@@ -66,21 +70,30 @@ fn candidates<V: Verifier>(
     session: &Session<'_, V>,
     proposer: &dyn Proposer,
     state: &Start<'_>,
+    breadth: Breadth,
 ) -> Vec<Attempt> {
     let loops = loops(session.program, session.member);
     let share = INVARIANTS_PER_LOOP.max(INVARIANTS / loops.len().max(1));
     let file = session.program[session.member].file;
     let mut ranked: Vec<(usize, &Place, Candidate, Suggestion)> = Vec::new();
     let mut known: Vec<Expr> = state.claims();
+    let is_new = |place: &Place, candidate: &Candidate| {
+        !state
+            .hints
+            .iter()
+            .any(|it| it.slot == place.slot && it.candidate.text() == candidate.text())
+    };
     for found in &loops {
         let site = session.site(&found.head, Vec::new(), known.clone());
-        let admitted = proposer
-            .suggest_invariants(site)
+        let Invariants { likely, others } = proposer.suggest_invariants(&site);
+        let others = others.into_iter().filter(|_| breadth == Breadth::Wide);
+        let admitted = (likely.into_iter().chain(others))
             .filter_map(|it| Some((Candidate::admit_invariant(&it.hint).ok()?, it)));
-        let invariants: Vec<(Candidate, Suggestion)> = admitted.take(share).collect();
+        let invariants: Vec<(Candidate, Suggestion)> =
+            admitted.filter(|(it, _)| is_new(&found.head, it)).take(share).collect();
         let claims: Vec<Expr> =
             invariants.iter().filter_map(|(candidate, _)| candidate.claim()).collect();
-        known.extend(claims.iter().cloned());
+        known.extend(claims.iter().take(INVARIANTS_PER_LOOP).cloned());
         ranked.extend(
             invariants
                 .into_iter()
@@ -93,8 +106,9 @@ fn candidates<V: Verifier>(
         let admitted = proposer
             .suggest(site)
             .filter_map(|it| Some((Candidate::admit(&context, &session.uses, &it.hint).ok()?, it)));
-        let assertions =
-            admitted.filter(|(candidate, _)| candidate.claim().is_some()).take(SUPPORTING_HINTS);
+        let assertions = admitted
+            .filter(|(it, _)| it.claim().is_some() && is_new(end, it))
+            .take(SUPPORTING_HINTS);
         ranked.extend(
             assertions
                 .enumerate()

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use laurel_syntax::Span;
 
 use super::draft::{Finding, Line};
-use super::search::{Start, reason};
+use super::search::{Breadth, Start, reason};
 use super::session::{Attempt, Session, Stop};
 use super::supply::{Entry, Mode, Supply};
 use crate::diagnostic::Kind;
@@ -27,10 +27,9 @@ const MAX_PROVED: usize = 256;
 const PROVED_AT_ONCE: usize = 32;
 /// A batch on which the solver gives up is halved, down to this size.
 const SMALLEST_SPLIT: usize = 4;
-/// How many unprovable candidates are asked whether they would help, and how many batches go on
-/// proving one that would.
+/// How many unprovable candidates are asked whether they would help.
 const MAX_ASSUMED: usize = 6;
-const BATCHES_FOR_A_STEP: usize = 2;
+const NARROW_BATCHES: usize = 2;
 
 pub(super) struct Hunt<'a, 's, V> {
     session: &'a Session<'s, V>,
@@ -42,6 +41,7 @@ pub(super) struct Hunt<'a, 's, V> {
     /// A hint that would remove the error. If there is one, the hunt is for what proves it.
     step: Option<Attempt>,
     supply: Supply<'a>,
+    batches: &'static [usize],
     batches_drawn: usize,
     queue: VecDeque<(Mode, Vec<Entry>)>,
     /// Those that mentioning did not single out.
@@ -62,6 +62,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         proposer: &'a dyn Proposer,
         state: &'a Start<'a>,
         step: Option<Attempt>,
+        breadth: Breadth,
     ) -> Self {
         let mut located = locate(session.program, session.member, &state.error);
         located.places.retain(|place| step.as_ref().is_none_or(|step| step.slot == place.slot));
@@ -85,6 +86,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             skipped: [located.skipped.as_slice(), &session.spare_clauses(&state.error)].concat(),
             supply: Supply::new(session, proposer, state, &located.places, step.as_ref()),
             step,
+            batches: if breadth == Breadth::Narrow { &BATCHES[..NARROW_BATCHES] } else { &BATCHES },
             batches_drawn: 0,
             queue: VecDeque::new(),
             unproved: VecDeque::new(),
@@ -149,8 +151,8 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         if let Some(next) = self.queue.pop_front() {
             return Some(next);
         }
-        let batches = if self.step.is_some() { &BATCHES[..BATCHES_FOR_A_STEP] } else { &BATCHES };
-        let drawn = batches
+        let drawn = self
+            .batches
             .get(self.batches_drawn)
             .map(|&size| self.supply.draw(self.session, size))
             .unwrap_or_default();

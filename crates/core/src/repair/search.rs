@@ -76,33 +76,56 @@ pub(super) fn reason(finding: &Finding) -> String {
     finding.errors.first().map_or(unexplained, |error| &error.message).to_owned()
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Breadth {
+    /// Only the likeliest candidates.
+    Narrow,
+    Wide,
+}
+
 pub(super) async fn run<V: Verifier>(
     session: &Session<'_, V>,
     proposer: &dyn Proposer,
     start: &Start<'_>,
 ) -> Result<(), Stop> {
     let loops = loops(session.program, session.member);
-    let mut may_add_invariants = !loops.is_empty();
-    // A loop with no invariant at all is a likelier cause than any missing assertion.
-    let mut stuck = loops.iter().any(|found| !found.has_invariant);
     let mut state = start.clone();
-    for _ in 0..MAX_ROUNDS {
-        if session.is_repaired() || (stuck && !std::mem::take(&mut may_add_invariants)) {
+    // A loop with no invariant at all is a likelier cause than any missing assertion.
+    let mut is_searched = loops.iter().all(|found| found.has_invariant);
+    if is_searched {
+        remove_errors(session, proposer, &mut state, Breadth::Wide).await?;
+    }
+    for breadth in [Breadth::Narrow, Breadth::Wide] {
+        if loops.is_empty() || session.is_repaired() {
             break;
         }
-        let next = if stuck {
-            add_invariants(session, proposer, &state).await?
-        } else {
-            match remove_error(session, proposer, &state).await? {
-                // The hint may need a definition that the probes left out.
-                None if !session.is_repaired() && session.probing.deepen() => continue,
-                next => next,
-            }
-        };
-        let searched_before =
-            state.hints.len() > start.hints.len() || loops.iter().all(|found| found.has_invariant);
-        stuck = next.is_none() && (!stuck || searched_before);
-        state = next.unwrap_or(state);
+        if let Some(next) = add_invariants(session, proposer, &state, breadth).await? {
+            (state, is_searched) = (next, false);
+        }
+        if !is_searched {
+            remove_errors(session, proposer, &mut state, breadth).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Goes on until the member is repaired, or an error stays.
+async fn remove_errors<V: Verifier>(
+    session: &Session<'_, V>,
+    proposer: &dyn Proposer,
+    state: &mut Start<'_>,
+    breadth: Breadth,
+) -> Result<(), Stop> {
+    for _ in 0..MAX_ROUNDS {
+        if session.is_repaired() {
+            break;
+        }
+        match remove_error(session, proposer, state, breadth).await? {
+            Some(next) => *state = next,
+            // The hint may need a definition that the probes left out.
+            None if session.probing.deepen() => {}
+            None => break,
+        }
     }
     Ok(())
 }
@@ -112,8 +135,9 @@ async fn add_invariants<'a, V: Verifier>(
     session: &Session<'_, V>,
     proposer: &dyn Proposer,
     state: &Start<'a>,
+    breadth: Breadth,
 ) -> Result<Option<Start<'a>>, Stop> {
-    let found = invariants::infer(session, proposer, state).await?;
+    let found = invariants::infer(session, proposer, state, breadth).await?;
     if found.is_empty() {
         return Ok(None);
     }
@@ -130,6 +154,7 @@ async fn remove_error<'a, V: Verifier>(
     session: &Session<'_, V>,
     proposer: &dyn Proposer,
     state: &Start<'a>,
+    breadth: Breadth,
 ) -> Result<Option<Start<'a>>, Stop> {
     if let Some(measure) = measures::find(session, proposer, state).await?
         && let ControlFlow::Break(next) = keep(session, state, &[measure]).await?
@@ -140,8 +165,14 @@ async fn remove_error<'a, V: Verifier>(
     }
     let mut step = None;
     loop {
-        let is_last = step.is_some();
-        let mut hunt = Hunt::new(session, proposer, state, step);
+        let is_last = step.is_some() || breadth == Breadth::Narrow;
+        let mut hunt = Hunt::new(
+            session,
+            proposer,
+            state,
+            step,
+            if is_last { Breadth::Narrow } else { Breadth::Wide },
+        );
         while let Some(found) = hunt.next().await? {
             if let ControlFlow::Break(next) = keep(session, state, &found).await? {
                 hunt.finish();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use laurel_syntax::ast::{ClauseKind, ItemKind, clauses_of};
+use laurel_syntax::ast::{ClauseKind, ItemKind, Stmt, clauses_of};
 use laurel_syntax::{Collection, DeclId, Expr, ExprKind, Op, Scope, Type};
 
 use super::value::REAL_UNIT;
@@ -54,6 +54,36 @@ struct Frame<'a> {
 }
 
 impl Machine<'_> {
+    /// Makes the characters that a member names, and its numbers below `limit`, turn up in inputs.
+    pub(super) fn favour_literals(&mut self, member: DeclId, limit: i128) {
+        let Some(callable) = self.program[member].callable() else { return };
+        let written =
+            callable.expressions().chain(callable.statements().flat_map(Stmt::expressions));
+        for part in written.flat_map(Expr::descendants) {
+            let ExprKind::Literal(literal) = part.kind() else { continue };
+            let values = match Value::literal(literal) {
+                Ok(Value::Seq(characters)) => characters.to_vec(),
+                other => other.into_iter().collect(),
+            };
+            for value in values {
+                match value {
+                    Value::Int(number) if (4..limit).contains(&number) => self.numbers.push(number),
+                    Value::Char(character) => self.characters.push(character),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn character(&mut self, number: usize) -> Value {
+        Value::Char(match self.characters.len() {
+            count if count > 0 && self.random.below(3) > 0 => {
+                self.characters[self.random.below(count)]
+            }
+            _ => char::from(b'a' + number as u8),
+        })
+    }
+
     pub(super) fn arbitrary_inputs(&mut self, scope: &Scope<'_>) -> State {
         let (program, owner) = (self.program, scope.context.owner);
         let mut state =
@@ -172,7 +202,7 @@ impl Machine<'_> {
             }
             Ok(values)
         };
-        let letter = |index: usize| Value::Char(char::from(b'a' + index as u8));
+
         Ok(match name.trim_end_matches('?') {
             "bool" => Value::Bool(number % 2 == 0),
             "nat" | "int" if !self.numbers.is_empty() && self.random.below(4) == 0 => {
@@ -182,9 +212,13 @@ impl Machine<'_> {
             "nat" => Value::Int(number),
             "int" => Value::Int(if self.random.below(8) == 0 { -number } else { number }),
             "real" => Value::Real((number - 1) * REAL_UNIT / 2),
-            "char" => letter(number as usize),
+            "char" => self.character(number as usize),
             "string" => {
-                Value::Seq(Rc::new((0..length).map(|_| letter(self.random.below(range))).collect()))
+                let letter = |_| {
+                    let number = self.random.below(range);
+                    self.character(number)
+                };
+                Value::Seq(Rc::new((0..length).map(letter).collect()))
             }
             "seq" => Value::collect(Collection::Seq, elements(self, state, 1)?),
             "set" => Value::collect(Collection::Set, elements(self, state, 1)?),

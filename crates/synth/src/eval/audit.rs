@@ -10,7 +10,7 @@ use laurel_syntax::ast::{
 use laurel_syntax::{Assign, Context, Expr, Pattern, Scope, Span, Symbol, Type, Variable};
 
 use super::{Machine, Outcome, RUN_FUEL, SAMPLING_FUEL, State, Stuck, Value};
-use crate::make::{as_int, slice};
+use crate::make::slice;
 use crate::measures::assigned;
 use crate::unfold::Call;
 use crate::well_formed::guards;
@@ -20,7 +20,7 @@ const MAX_PASSES: usize = 6;
 const MAX_DETOURS: usize = 4;
 
 /// What is noted during one run. Only the member's own statements are audited, not its callees'.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Audit {
     /// The detour to take, without its values, and the variables that get them.
     plan: Option<(Detour, Vec<Variable>)>,
@@ -57,12 +57,7 @@ fn runs(
     plan: Option<&(Detour, Vec<Variable>)>,
 ) -> Vec<Suspicion> {
     let mut machine = Machine::new(context.program);
-    let written = callable.expressions().chain(callable.statements().flat_map(Stmt::expressions));
-    machine.numbers = written
-        .flat_map(Expr::descendants)
-        .filter_map(as_int)
-        .filter(|it| (4..1 << 64).contains(it))
-        .collect();
+    machine.favour_literals(context.owner, 1 << 64);
     let (mut found, mut spent) = (Vec::new(), 0);
     for world in 0..RUNS {
         (machine.world, machine.fuel) = (world, RUN_FUEL);

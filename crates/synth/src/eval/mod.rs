@@ -6,6 +6,7 @@
 
 mod arbitrary;
 mod audit;
+mod disturb;
 mod expressions;
 mod members;
 mod quantifiers;
@@ -63,6 +64,7 @@ enum Function {
     Arbitrary(u64, Type, DeclId),
 }
 
+#[derive(Clone)]
 struct Machine<'p> {
     program: &'p Program,
     functions: Vec<Function>,
@@ -73,10 +75,13 @@ struct Machine<'p> {
     depth: usize,
     /// Integers that are worth trying besides the small ones.
     numbers: Vec<i128>,
+    /// The same for characters.
+    characters: Vec<char>,
     audit: Option<Audit>,
 }
 
 /// States that can arise at one place.
+#[derive(Clone)]
 pub(crate) struct Samples<'p> {
     machine: Machine<'p>,
     states: Vec<(State, u64)>,
@@ -99,8 +104,11 @@ impl<'p> Samples<'p> {
     }
 
     fn collect(scope: &Scope<'p>, head: Option<usize>) -> Self {
-        let wanted = if head.is_some() { 2 * SAMPLES } else { SAMPLES };
+        let wanted = if head.is_some() { 6 * SAMPLES } else { SAMPLES };
         let mut machine = Machine::new(scope.context.program);
+        if head.is_some() {
+            machine.favour_literals(scope.context.owner, 100);
+        }
         let (mut sure, mut unsure, mut spent) = (Vec::new(), Vec::new(), 0);
         for world in 0..MAX_TRIES {
             if sure.len() >= wanted || unsure.len() >= 3 * wanted || spent > SAMPLING_FUEL {
@@ -146,7 +154,7 @@ impl<'p> Samples<'p> {
 
 impl<'p> Machine<'p> {
     fn new(program: &'p Program) -> Self {
-        let (functions, numbers) = Default::default();
+        let (functions, numbers, characters) = Default::default();
         Self {
             program,
             functions,
@@ -155,6 +163,7 @@ impl<'p> Machine<'p> {
             fuel: 0,
             depth: 0,
             numbers,
+            characters,
             audit: None,
         }
     }

@@ -9,6 +9,7 @@ use laurel_syntax::{Assign, Expr, ExprKind, Pattern, Type, Variable};
 use super::{Cell, Function, Machine, Outcome, State, Stuck, Value};
 
 const MAX_ARRAY: i128 = 64;
+const MANY_PASSES: usize = 120;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Flow {
@@ -35,7 +36,11 @@ impl Machine<'_> {
         statement: &Stmt,
         may_end: bool,
     ) -> Outcome<bool> {
-        let passes = self.random.below(if may_end { 6 } else { 4 });
+        let passes = match self.random.below(if may_end { 6 } else { 4 }) {
+            // A loop with a fixed count shows its last state only if it is run that far.
+            5 => MANY_PASSES,
+            few => few,
+        };
         let outcome = self.repeat(state, statement, passes);
         if outcome == Err(Stuck::Unknown) {
             forget(state, statement);
@@ -313,7 +318,7 @@ impl Machine<'_> {
 
     /// `None` unless `expr` makes a new array of one dimension.
     fn allocation(&mut self, state: &mut State, expr: &Expr) -> Option<Outcome<Value>> {
-        let ExprKind::As(inner, Type::Named(ty, _)) = expr.kind() else { return None };
+        let ExprKind::As(inner, Type::Named(ty, arguments)) = expr.kind() else { return None };
         let ExprKind::Builtin(name, parts) = inner.kind() else { return None };
         (name == "new[]" && ty == "array").then(|| {
             let initialiser = parts.get(1).map(|it| self.evaluate(state, it)).transpose()?;
@@ -323,10 +328,11 @@ impl Machine<'_> {
                 let length = self
                     .evaluate(state, parts[0].children().first().ok_or(Stuck::Unknown)?)?
                     .as_int()?;
-                let element = |at| {
-                    initialiser
-                        .as_ref()
-                        .and_then(|function| self.apply(state, function, vec![Value::Int(at)]).ok())
+                let element = |at| match &initialiser {
+                    Some(function) => self.apply(state, function, vec![Value::Int(at)]).ok(),
+                    // Dafny could not confirm a run that depends on what a new array holds.
+                    None if self.audit.is_some() => None,
+                    None => self.arbitrary(state, arguments.first()?).ok(),
                 };
                 (length <= MAX_ARRAY)
                     .then(|| (0..length).map(element).collect())
