@@ -36,9 +36,17 @@ pub fn use_draft() -> DraftHandle {
     let saved = use_state_eq(|| Saved::Yes);
     let generation = use_state(|| 0);
 
-    let (shared, set_saved) = (start.clone(), saved.setter());
-    use_effect_with((*workspace).clone(), move |workspace| {
-        set_saved.set(shared.0.borrow_mut().save(workspace));
+    let (shared, set_saved, latest) = (start.clone(), saved.setter(), workspace.clone());
+    use_effect_with((*workspace).clone(), move |drawn| {
+        set_saved.set(shared.0.borrow_mut().save(drawn));
+        // The tab may close between an edit and the drawing of it.
+        let drawn = drawn.clone();
+        let guard = EventListener::new(&window(), "pagehide", move |_| {
+            if *latest != drawn {
+                shared.0.borrow_mut().save(&latest);
+            }
+        });
+        move || drop(guard)
     });
     let at_risk = *saved != Saved::Yes && !workspace.is_untouched();
     use_effect_with(at_risk, |at_risk| {
