@@ -1,4 +1,4 @@
-// Starts the page. One WebAssembly module, downloaded and compiled once, serves it and its workers.
+// Starts the page. Its WebAssembly is compiled once, and also serves the worker that checks.
 
 import { copy } from "./clipboard";
 import { Editor } from "./editor/editor";
@@ -7,9 +7,9 @@ import { gather, pack } from "./projects";
 
 try {
   const wasm = await WebAssembly.compileStreaming(fetch(beside("playground_bg.wasm")));
-  const spawnWorker = (): Worker => {
+  const spawnWorker = (forSearch: boolean): Worker => {
     const worker = new Worker(beside("worker.js"), { type: "module" });
-    worker.postMessage(wasm);
+    worker.postMessage(forSearch ? { loader: "search.js" } : { loader: "playground.js", wasm });
     return worker;
   };
   // What crates/web/src/services imports.

@@ -18,15 +18,29 @@ test("the first load is under 700 KB compressed", async ({ app, context, server 
   context.on("request", (request) => {
     if (request.method() === "GET") fetched.add(request.url());
   });
+  const load = async () => {
+    const sizes = await Promise.all([...fetched].map(compressedSize));
+    return sizes.reduce((sum, size) => sum + size);
+  };
   await app.visit();
-  await app.repair();
-  expect([...fetched].filter((url) => !url.startsWith(server.url))).toEqual([]);
-  expect([...fetched].filter((url) => url.endsWith(".wasm"))).toHaveLength(1);
+  await expect(app.repairButton).toBeEnabled();
+  const first = await load();
+  expect(first).toBeLessThan(700_000);
 
-  const sizes = await Promise.all([...fetched].map(compressedSize));
-  const total = sizes.reduce((sum, size) => sum + size);
-  console.log(`The first load is ${total} bytes.`);
-  expect(total).toBeLessThan(700_000);
+  await app.repair();
+  console.log(`The first load is ${first} bytes. The first search adds ${(await load()) - first}.`);
+  expect([...fetched].filter((url) => !url.startsWith(server.url))).toEqual([]);
+});
+
+test("a search whose code could not be fetched says so, and can be tried again", async ({
+  app,
+  context,
+}) => {
+  await context.route("**/search_bg.wasm", (route) => route.abort(), { times: 1 });
+  await app.visit();
+  await app.repairButton.click();
+  await expect(app.page.getByText("could not be fetched from the server")).toBeVisible();
+  await app.repair();
 });
 
 test("it works under a sub-path, on plain HTTP that is not localhost", async ({

@@ -19,6 +19,12 @@ pub fn start() {
     if web_sys::window().is_some() {
         yew::Renderer::<app::App>::new().render();
     } else {
-        worker::serve();
+        worker::serve(worker::tasks::perform);
     }
+}
+
+/// Serves the page as the worker that searches for hints.
+pub fn start_search() {
+    console_error_panic_hook::set_once();
+    worker::serve(worker::search::perform);
 }

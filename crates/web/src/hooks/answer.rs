@@ -4,18 +4,19 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use crate::services::engine;
-use crate::worker::protocol::{Task, Update};
+use crate::services::engine::{self, Work};
+use crate::worker::protocol::Update;
 
 /// The latest answer with the question that it answers, which may be an earlier one. The answer
 /// is the task's one update, or the `Ended` of a task that failed.
 #[hook]
-pub fn use_answer<Question>(
+pub fn use_answer<Question, Task>(
     question: Option<Question>,
     task: fn(Question) -> Task,
 ) -> Option<Rc<(Question, Update)>>
 where
     Question: Clone + PartialEq + 'static,
+    Task: Work + 'static,
 {
     let answer = use_state(|| None);
     let set_answer = answer.setter();

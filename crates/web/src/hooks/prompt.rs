@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use crate::services::engine;
 use crate::state::trace::Prompted;
-use crate::worker::protocol::{Endpoint, Search, Task, Update};
+use crate::worker::protocol::{Endpoint, LongTask, Search, Update};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Preview {
@@ -23,7 +23,7 @@ pub fn use_prompt_preview(subject: Option<(Endpoint, Search)>) -> Option<Preview
     let set_answer = answer.setter();
     use_effect_with(subject.clone(), move |subject| {
         let job = subject.clone().map(|subject| {
-            engine::start(Task::Prompt(subject.0.clone(), subject.1.clone()), move |update| {
+            engine::start(LongTask::Prompt(subject.0.clone(), subject.1.clone()), move |update| {
                 let preview = match update {
                     Update::Event(Event::Prompted { variant, prompt, sent }) => {
                         Preview::Ready(Rc::new(Prompted { variant, prompt, sent }))

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use crate::services::engine::{self, Job};
 use crate::state::run::{LiveRun, Status};
-use crate::worker::protocol::{Endpoint, Search, Task, Update};
+use crate::worker::protocol::{Endpoint, LongTask, Search, Update};
 
 #[derive(Clone, PartialEq)]
 pub struct RepairHandle {
@@ -67,7 +67,7 @@ pub fn use_repair() -> RepairHandle {
             let (latest, began) = (latest.clone(), Date::now());
             let listen =
                 move |update| latest.dispatch(Step::Update((Date::now() - began) as u32, update));
-            running.replace(Some(engine::start(Task::Repair(endpoint, search), listen)));
+            running.replace(Some(engine::start(LongTask::Repair(endpoint, search), listen)));
         });
     let running = job.clone();
     let cancel = use_callback(latest.dispatcher(), move |(), latest| {

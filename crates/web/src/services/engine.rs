@@ -1,5 +1,5 @@
-//! The page's side of the workers. Long tasks have a worker of their own, so that errors still
-//! follow the typing while examples are being ranked.
+//! The page's side of the workers. The search has one of its own, so that errors still follow the
+//! typing while examples are being ranked, and so that the first load is without its code.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -7,45 +7,54 @@ use std::rc::Rc;
 
 use gloo_events::EventListener;
 use laurel_core::verify::VerifierError;
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker};
 
-use crate::worker::protocol::{Reply, Request, Task, Update};
+use crate::worker::protocol::{LongTask, Reply, Request, Task, Update};
 
 #[wasm_bindgen(js_namespace = laurel)]
 extern "C" {
     #[wasm_bindgen(js_name = spawnWorker)]
-    fn spawn_worker() -> Worker;
+    fn spawn_worker(for_search: bool) -> Worker;
 }
 
 thread_local! {
-    static QUICK: Rc<Lane> = Rc::default();
-    static LONG: Rc<Lane> = Rc::default();
+static QUICK: Rc<Lane> = Rc::default();
+static LONG: Rc<Lane> = Rc::new(Lane { is_long: true, ..Lane::default() }); }
+
+/// What one of the workers can do.
+pub trait Work: Serialize {
+    const IS_LONG: bool;
+}
+
+impl Work for Task {
+    const IS_LONG: bool = false;
+}
+
+impl Work for LongTask {
+    const IS_LONG: bool = true;
 }
 
 /// Has a worker perform `task`. No update arrives once the job is dropped.
-pub fn start(task: Task, on_update: impl Fn(Update) + 'static) -> Job {
-    let is_long = task.is_long();
-    let lane = if is_long { &LONG } else { &QUICK }.with(Rc::clone);
+pub fn start<T: Work>(task: T, on_update: impl Fn(Update) + 'static) -> Job {
+    let lane = if T::IS_LONG { &LONG } else { &QUICK }.with(Rc::clone);
     let id = lane.last_id.get() + 1;
     lane.last_id.set(id);
     lane.jobs.borrow_mut().insert(id, Rc::new(on_update));
     lane.post(&Request { id, task: Some(task) });
-    Job { lane, id, is_long }
+    Job { lane, id }
 }
 
-/// Starts both workers now, while the server that has their script is known to be there.
+/// Starts the worker that parses now, while the server that has its script is known to be there.
 pub fn warm_up() {
-    for lane in [&QUICK, &LONG] {
-        lane.with(Lane::worker);
-    }
+    QUICK.with(Lane::worker);
 }
 
 #[must_use = "dropping a job cancels it"]
 pub struct Job {
     lane: Rc<Lane>,
     id: u32,
-    is_long: bool,
 }
 
 impl Drop for Job {
@@ -55,10 +64,10 @@ impl Drop for Job {
             return;
         }
         // A worker that is computing reads no messages, so it is ended if it has no other job.
-        if self.is_long && self.lane.jobs.borrow().is_empty() {
+        if self.lane.is_long && self.lane.jobs.borrow().is_empty() {
             self.lane.end_worker();
         } else {
-            self.lane.post(&Request { id: self.id, task: None });
+            self.lane.post(&Request::<()> { id: self.id, task: None });
         }
     }
 }
@@ -67,20 +76,21 @@ type Listener = Rc<dyn Fn(Update)>;
 
 #[derive(Default)]
 struct Lane {
+    is_long: bool,
     worker: RefCell<Option<Worker>>,
     jobs: RefCell<BTreeMap<u32, Listener>>,
     last_id: Cell<u32>,
 }
 
 impl Lane {
-    fn post(self: &Rc<Self>, request: &Request) {
+    fn post(self: &Rc<Self>, request: &Request<impl Serialize>) {
         let json = serde_json::to_string(request).expect("a request is plain data");
         self.worker().post_message(&json.into()).expect("text can be posted");
     }
 
     fn worker(self: &Rc<Self>) -> Worker {
         let spawn = || {
-            let worker = spawn_worker();
+            let worker = spawn_worker(self.is_long);
             let lane = self.clone();
             EventListener::new(&worker, "message", move |event| lane.receive(event)).forget();
             let lane = self.clone();

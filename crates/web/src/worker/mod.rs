@@ -1,8 +1,9 @@
-//! The worker's side: everything that could keep the page from answering a keystroke.
+//! The workers' side: everything that could keep the page from answering a keystroke.
 
 pub mod protocol;
 mod proxy;
-mod tasks;
+pub(crate) mod search;
+pub(crate) mod tasks;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -10,41 +11,42 @@ use std::rc::Rc;
 
 use futures_util::future::{AbortHandle, abortable};
 use gloo_events::EventListener;
+use laurel_core::verify::VerifierError;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use protocol::{Reply, Request, Task, Update};
+use protocol::{Reply, Request, Update};
 
-type Jobs = Rc<RefCell<BTreeMap<u32, AbortHandle>>>;
-
-pub(crate) fn serve() {
-    let jobs = Jobs::default();
+/// Has `perform` do each task that the page sends, until the page cancels it.
+pub(crate) fn serve<T: DeserializeOwned + 'static>(
+    perform: impl AsyncFn(T, &dyn Fn(Update)) -> Result<(), VerifierError> + Copy + 'static,
+) {
+    let jobs: Rc<RefCell<BTreeMap<u32, AbortHandle>>> = Rc::default();
     let listener = EventListener::new(&scope(), "message", move |event| {
         let json = event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default();
         let Request { id, task } = serde_json::from_str(&json).expect("the page sends requests");
-        if let Some(task) = task {
-            start(jobs.clone(), id, task);
-        } else if let Some(job) = jobs.borrow_mut().remove(&id) {
-            job.abort();
-        }
+        let Some(task) = task else {
+            jobs.borrow_mut().remove(&id).inspect(AbortHandle::abort);
+            return;
+        };
+        let (job, handle) = abortable(async move { perform(task, &|u| send(id, u)).await });
+        jobs.borrow_mut().insert(id, handle);
+        let jobs = jobs.clone();
+        spawn_local(async move {
+            if let Ok(result) = job.await {
+                jobs.borrow_mut().remove(&id);
+                send(id, Update::Ended(result));
+            }
+        });
     });
     listener.forget();
 }
 
-fn start(jobs: Jobs, id: u32, task: Task) {
-    let send = move |update| {
-        let json = serde_json::to_string(&Reply { id, update }).expect("a reply is plain data");
-        scope().post_message(&json.into()).expect("text can be posted");
-    };
-    let (job, handle) = abortable(async move { tasks::perform(task, &send).await });
-    jobs.borrow_mut().insert(id, handle);
-    spawn_local(async move {
-        if let Ok(result) = job.await {
-            jobs.borrow_mut().remove(&id);
-            send(Update::Ended(result));
-        }
-    });
+fn send(id: u32, update: Update) {
+    let json = serde_json::to_string(&Reply { id, update }).expect("a reply is plain data");
+    scope().post_message(&json.into()).expect("text can be posted");
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {

@@ -1,6 +1,7 @@
 //! What the page and a worker say to each other, as JSON.
 //!
-//! A new kind of work is a [`Task`], an [`Update`] for its results and an arm in `tasks::perform`.
+//! A new kind of work is a [`Task`] or a [`LongTask`], an [`Update`] for its results and an arm in
+//! that worker's `perform`.
 
 use std::rc::Rc;
 
@@ -17,9 +18,9 @@ use crate::state::workspace::Program;
 
 /// Starts the job `id` or, with no task, cancels it.
 #[derive(Serialize, Deserialize)]
-pub struct Request {
+pub struct Request<T> {
     pub id: u32,
-    pub task: Option<Task>,
+    pub task: Option<T>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,25 +29,24 @@ pub struct Reply {
     pub update: Update,
 }
 
+/// Work that follows each keystroke, and so must not wait.
 #[derive(Serialize, Deserialize)]
 pub enum Task {
     /// Greets the proxy at this address, which ends in `/`.
     Connect(String),
     Parse(Rc<Program>),
     Check(Endpoint, Rc<Program>),
+    Align(Rc<str>, Rc<str>),
+}
+
+/// Work for the search's worker, which may compute for a long time.
+#[derive(Serialize, Deserialize)]
+pub enum LongTask {
     Repair(Endpoint, Search),
     /// Answers with the one `Prompted` event that the search would begin with.
     Prompt(Endpoint, Search),
     /// Builds the six prompts for a member and its error, with no Dafny.
     Prompts(Rc<Program>, String, Diagnostic),
-    Align(Rc<str>, Rc<str>),
-}
-
-impl Task {
-    /// Whether the task may compute for long enough to hold up those that follow each keystroke.
-    pub fn is_long(&self) -> bool {
-        matches!(self, Self::Repair(..) | Self::Prompt(..) | Self::Prompts(..))
-    }
 }
 
 /// How to reach one Dafny.

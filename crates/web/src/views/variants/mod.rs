@@ -17,7 +17,7 @@ use crate::hooks::{Progress, Subject, use_answer, use_model_choice, use_proxy, u
 use crate::state::lemmas::lemmas;
 use crate::state::run::{Fit, Run};
 use crate::state::workspace::{Change, Workspace};
-use crate::worker::protocol::{Search, Task, Update};
+use crate::worker::protocol::{LongTask, Search, Update};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -45,8 +45,9 @@ pub fn VariantsView(Props { workspace, run }: &Props) -> Html {
     let question = member.map(|(name, error)| {
         (workspace.program.clone(), name.clone(), error.clone().unwrap_or_else(no_error))
     });
-    let answer =
-        use_answer(question.clone(), |(program, name, error)| Task::Prompts(program, name, error));
+    let answer = use_answer(question.clone(), |(program, name, error)| {
+        LongTask::Prompts(program, name, error)
+    });
     let answer = answer.as_deref().filter(|(asked, _)| Some(asked) == question.as_ref());
 
     let has_error = member.is_some_and(|(_, error)| error.is_some());
