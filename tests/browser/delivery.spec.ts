@@ -1,6 +1,7 @@
 import { get } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "./support/fixtures";
+import { Playground } from "./support/playground";
 
 /** The size of a response's body as it crosses the wire. */
 function compressedSize(url: string): Promise<number> {
@@ -33,9 +34,11 @@ test("the first load is under 700 KB compressed", async ({ app, context, server 
 });
 
 test("a search whose code could not be fetched says so, and can be tried again", async ({
-  app,
+  page,
   context,
 }) => {
+  // The worker's failure is an error on the page, which `app` would not allow.
+  const app = new Playground(page);
   await context.route("**/search_bg.wasm", (route) => route.abort(), { times: 1 });
   await app.visit();
   await app.repairButton.click();

@@ -16,6 +16,8 @@ test("the nearest of 10,000 example lemmas is found, and not by the page's threa
   );
   lemmas.splice(7_000, 0, twin);
   await app.visit();
+  // A worker cannot start while the page's thread is stopped, so this starts it beforehand.
+  await app.repair();
   await app.write(TWO_PLAYERS);
   await app.open({ "codebase.dfy": lemmas.join("\n") }, "Add example files");
   await expect(app.button("Drop 1 example file")).toBeVisible();
@@ -45,7 +47,7 @@ test("a search that computes for ever holds up neither typing nor the next searc
   app,
 }) => {
   await app.visit();
-  await expect(app.repairButton).toBeEnabled();
+  await app.repair();
   await expect.poll(() => app.page.workers().length).toBe(2);
   for (const worker of app.page.workers()) {
     await worker.evaluate(() => {

@@ -1,6 +1,9 @@
-// Makes the README's picture: `npm run screenshot`, with the variables that the tests need.
+// Makes the manual's pictures: `npm run screenshot`, with the variables that the tests need.
 
+import { readFile } from "node:fs/promises";
+import { SHIPPED, Student } from "./support/course";
 import { expect, test } from "./support/fixtures";
+import { serve } from "./support/server";
 
 test.use({ viewport: { width: 1440, height: 900 }, deviceScaleFactor: 1.5 });
 
@@ -10,4 +13,28 @@ test("docs/images/playground.png", async ({ app }) => {
   await expect(app.candidates).toContainText("Verified by");
   await app.page.mouse.move(0, 0);
   await app.page.screenshot({ path: "docs/images/playground.png" });
+});
+
+test("docs/images/course.png", async ({ page }) => {
+  const server = await serve(["--course", SHIPPED]);
+  const student = new Student(page);
+  await student.begin(server.url, "A first assertion");
+  await student.replace("/*{*/", "6");
+  await student.button("Next exercise").click();
+  await student.exercise("Searching an array").click();
+  await student.climb("Give me a hint", "Where");
+  await student.climb("Tell me more", "A loop invariant");
+  await student.climb("Tell me more", "A similar proof");
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: "docs/images/course.png" });
+  await server.stop();
+});
+
+test("docs/images/make-exercise.png", async ({ app }) => {
+  const solved = await readFile(`${SHIPPED}/15-ballots.dfy`, "utf8");
+  await app.visit();
+  await app.open({ "ballots.dfy": solved.replace(/^ *\/\/.*\n/gm, "").trimStart() });
+  await app.button("Make an exercise").click();
+  await expect(app.dialog).toContainText("The starter fails");
+  await app.dialog.screenshot({ path: "docs/images/make-exercise.png" });
 });

@@ -15,6 +15,8 @@ pub const TOKEN: &str = "api/token";
 pub const CHECK: &str = "api/check";
 /// `POST` a [`SampleRequest`]: answers with [`Samples`].
 pub const SAMPLE: &str = "api/sample";
+/// `GET`: answers with the `Course` of `laurel-course`, if [`Info::course`] says that there is one.
+pub const COURSE: &str = "api/course";
 
 /// The header that carries a [`Token`]. Requests without a valid one share a turn per address.
 pub const TOKEN_HEADER: &str = "laurel-token";
@@ -25,6 +27,14 @@ pub struct Info {
     pub dafny: Vec<DafnyVersion>,
     pub model: Option<ModelInfo>,
     pub sandboxed: bool,
+    #[serde(default)]
+    pub course: Option<CourseInfo>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CourseInfo {
+    /// No hint, repair, solution or model reply is served.
+    pub assessed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,10 +7,12 @@
 
 mod bench;
 mod completions;
+mod course;
 mod diff;
 mod doctor;
 mod export;
 mod fix;
+mod grade;
 mod installation;
 mod model;
 mod page;
@@ -41,6 +43,8 @@ enum Command {
     Serve(Box<serve::Arguments>),
     Fix(Box<fix::Arguments>),
     Trim(trim::Arguments),
+    Course(course::Arguments),
+    Grade(grade::Arguments),
     Share(share::Arguments),
     Export(export::Arguments),
     Setup(setup::Arguments),
@@ -62,6 +66,8 @@ async fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Serve(arguments) => serve::run(*arguments).await,
         Command::Fix(arguments) => fix::run(*arguments).await,
         Command::Trim(arguments) => trim::run(arguments).await,
+        Command::Course(arguments) => course::run(arguments).await,
+        Command::Grade(arguments) => grade::run(arguments).await,
         Command::Share(arguments) => share::run(arguments),
         Command::Export(arguments) => export::run(arguments).await,
         Command::Setup(arguments) => setup::run(arguments).await,

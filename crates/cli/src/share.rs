@@ -90,12 +90,15 @@ fn member(project: &Project, files: &[SourceFile], name: String) -> Result<Strin
     Ok(names.remove(0))
 }
 
-fn options(project: &Project, flags: &[String]) -> Result<Options> {
+pub(crate) fn options(project: &Project, flags: &[String]) -> Result<Options> {
     let mut options = Options::default();
     for (name, value) in project.options()? {
         let value = if let Value::String(text) = value { text } else { value.to_string() };
         if set(&mut options, &name, &value).is_none() {
-            eprintln!("note: a link cannot hold the project's option {}", plain(&name));
+            eprintln!(
+                "note: the project's option {} is not one that anyone may choose, and is left out",
+                plain(&name)
+            );
         }
     }
     let mut flags = flags.iter().peekable();

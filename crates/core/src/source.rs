@@ -3,6 +3,8 @@
 use laurel_syntax::{Program, Span};
 use serde::{Deserialize, Serialize};
 
+use crate::place::leading_indent;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SourceFile {
     /// A relative path with `/` between its parts, by which other files include this one.
@@ -52,6 +54,27 @@ pub fn insert(files: &[SourceFile], insertions: &[Insertion]) -> Result<Vec<Sour
         patched[insertion.file].text.insert_str(insertion.offset, &insertion.text);
     }
     Ok(patched)
+}
+
+/// Takes statements out, each with its lines if it has them to itself. `spans` are in source order.
+pub fn remove(text: &str, spans: &[Span]) -> String {
+    let (mut left, mut done) = (String::new(), 0);
+    for span in spans {
+        // It stood in the `by` block of one that has gone.
+        if span.start < done {
+            continue;
+        }
+        left.push_str(&text[done..span.start]);
+        let rest = text[span.end..].trim_start_matches([' ', '\t']);
+        let next_line =
+            ["\r\n", "\n", "\r"].into_iter().find_map(|ending| rest.strip_prefix(ending));
+        let is_alone = leading_indent(&left, left.len()).is_some();
+        if next_line.is_some() {
+            left.truncate(left.trim_end_matches([' ', '\t']).len());
+        }
+        done = text.len() - next_line.filter(|_| is_alone).unwrap_or(rest).len();
+    }
+    left + &text[done..]
 }
 
 pub(crate) fn parse(files: &[SourceFile]) -> Program {

@@ -6,8 +6,7 @@
 use laurel_syntax::ast::{CallableKind, ClauseKind, Stmt, StmtKind};
 use laurel_syntax::{DeclId, ExprKind, Literal, Program, Span};
 
-use crate::place::leading_indent;
-use crate::source::{SourceFile, parse};
+use crate::source::{SourceFile, parse, remove};
 use crate::verify::{
     Budget, MemberVerdict, Options, Priority, Query, Scope, Verdict, Verifier, VerifierError,
 };
@@ -124,27 +123,6 @@ fn hints(program: &Program, member: DeclId) -> Vec<Span> {
     let mut spans: Vec<Span> = statements.filter(is_hint).map(|it| it.span).collect();
     spans.sort_by_cached_key(|span| span.start);
     spans
-}
-
-/// Takes statements out, each with its lines if it has them to itself. `spans` are in source order.
-fn remove(text: &str, spans: &[Span]) -> String {
-    let (mut left, mut done) = (String::new(), 0);
-    for span in spans {
-        // It stood in the `by` block of one that has gone.
-        if span.start < done {
-            continue;
-        }
-        left.push_str(&text[done..span.start]);
-        let rest = text[span.end..].trim_start_matches([' ', '\t']);
-        let next_line =
-            ["\r\n", "\n", "\r"].into_iter().find_map(|ending| rest.strip_prefix(ending));
-        let is_alone = leading_indent(&left, left.len()).is_some();
-        if next_line.is_some() {
-            left.truncate(left.trim_end_matches([' ', '\t']).len());
-        }
-        done = text.len() - next_line.filter(|_| is_alone).unwrap_or(rest).len();
-    }
-    left + &text[done..]
 }
 
 #[cfg(test)]

@@ -4,26 +4,29 @@ use yew::prelude::*;
 
 use crate::components::connect::ProxyBanner;
 use crate::components::widgets::{Icon, button, icon_button};
-use crate::hooks::{Proxy, own_proxy, use_draft, use_proxy_at, use_session, use_theme};
+use crate::hooks::{Proxy, own_proxy, use_draft, use_proxy, use_proxy_at, use_session, use_theme};
 use crate::services::{engine, site};
 use crate::views::{
-    DraftActions, DraftView, Embed, Presenter, SharingActions, SimilarityView, VariantsView,
-    session_notices,
+    CourseView, DraftActions, DraftView, Embed, Presenter, SharingActions, SimilarityView,
+    VariantsView, session_notices,
 };
 
 #[derive(Clone, Copy, PartialEq)]
 enum View {
+    Course,
     Playground,
     Variants,
     Similarity,
 }
 
 /// Each view's name in the address, and in the masthead.
-const VIEWS: [(View, &str, &str); 3] = [
-    (View::Playground, "", "Playground"),
+const VIEWS: [(View, &str, &str); 4] = [
+    (View::Course, "course", "Course"),
+    (View::Playground, "playground", "Playground"),
     (View::Variants, "variants", "Prompts"),
     (View::Similarity, "similarity", "Similarity"),
 ];
+const VIEW: &str = "view";
 const PRESENTER: &str = "present";
 const EMBED: &str = "embed";
 
@@ -33,7 +36,7 @@ pub(crate) fn App() -> Html {
     use_effect_with((), |()| engine::warm_up());
     html! {
         <ContextProvider<Proxy> context={proxy}>
-            if site::view() == EMBED { <Embed /> } else { <Shell /> }
+            if site::query(VIEW) == EMBED { <Embed /> } else { <Shell /> }
         </ContextProvider<Proxy>>
     }
 }
@@ -42,16 +45,26 @@ pub(crate) fn App() -> Html {
 fn Shell() -> Html {
     let draft = use_draft();
     let session = use_session(&draft);
-    let view =
-        use_state(|| VIEWS.iter().position(|(_, name, _)| *name == site::view()).unwrap_or(0));
-    let presenting = use_state(|| site::view() == PRESENTER);
-    let (dark, switch_theme) = use_theme();
-    use_effect_with(if *presenting { PRESENTER } else { VIEWS[*view].1 }, |name| {
-        site::set_view(name)
+    let course = use_proxy().info().and_then(|info| info.course);
+    let is_assessed = course.is_some_and(|course| course.assessed);
+    let chosen = use_state(|| VIEWS.iter().find(|it| it.1 == site::query(VIEW)).map(|it| it.0));
+    let has_link = session.opened.is_some() || session.refusal.is_some();
+    let choose = chosen.clone();
+    use_effect_with(has_link, move |&has_link| {
+        if has_link && choose.is_none_or(|view| view == View::Course) {
+            choose.set(Some(View::Playground));
+        }
     });
+    let usual = if course.is_some() { View::Course } else { View::Playground };
+    let view = if is_assessed { View::Course } else { chosen.unwrap_or(usual) };
+    let presenting = use_state(|| site::query(VIEW) == PRESENTER);
+    let (dark, switch_theme) = use_theme();
+    let name = VIEWS.iter().find(|it| it.0 == view && view != usual).map_or("", |it| it.1);
+    use_effect_with(if *presenting { PRESENTER } else { name }, |name| site::set_query(VIEW, name));
 
     let (workspace, run, on_run) = (&draft.workspace, &session.run, &session.on_run);
-    let content = match VIEWS[*view].0 {
+    let content = match view {
+        View::Course => html! { <CourseView /> },
         View::Playground => {
             html! { <DraftView draft={draft.clone()} earlier={run.clone()} {on_run} /> }
         }
@@ -64,7 +77,7 @@ fn Shell() -> Html {
         let presenting = presenting.setter();
         Callback::from(move |()| presenting.set(shown))
     };
-    let presenter = presenting.then(|| html! {
+    let presenter = (*presenting && !is_assessed).then(|| html! {
         <Presenter key={draft.generation} workspace={(**workspace).clone()} run={run.clone()} {on_run}
             on_close={present(false)} />
     });
@@ -74,13 +87,21 @@ fn Shell() -> Html {
         <>
             <header class="masthead">
                 <h1><img src="icon.svg" alt="" />{"Laurel "}<span>{"Playground"}</span></h1>
-                <nav aria-label="Views">
-                    { view_switch(&view) }
-                    { button("quiet", Icon::Play, "Present", present(true)) }
-                </nav>
+                if is_assessed {
+                    <p class="tagline">{"Assessed work: there are no hints."}</p>
+                } else {
+                    <nav aria-label="Views">
+                        { view_switch(view, course.is_some(), &chosen.setter()) }
+                        if view != View::Course {
+                            { button("quiet", Icon::Play, "Present", present(true)) }
+                        }
+                    </nav>
+                }
                 <div class="actions">
-                    <DraftActions draft={draft.clone()} />
-                    <SharingActions workspace={(**workspace).clone()} session={session.clone()} />
+                    if view != View::Course {
+                        <DraftActions draft={draft.clone()} />
+                        <SharingActions workspace={(**workspace).clone()} session={session.clone()} />
+                    }
                     { icon_button(theme_icon, theme_label, switch_theme) }
                 </div>
             </header>
@@ -96,11 +117,11 @@ fn Shell() -> Html {
     }
 }
 
-fn view_switch(current: &UseStateHandle<usize>) -> Html {
-    let entry = |(index, (_, _, title)): (usize, (View, &str, &'static str))| {
-        let (here, current) = (**current == index, current.clone());
-        let onclick = move |_| current.set(index);
-        html! { <button class="quiet" aria-current={here.then_some("page")} {onclick}>{title}</button> }
+fn view_switch(current: View, has_course: bool, choose: &UseStateSetter<Option<View>>) -> Html {
+    let entry = |(view, _, title): (View, &str, &'static str)| {
+        let choose = choose.clone();
+        let onclick = move |_| choose.set(Some(view));
+        html! { <button key={title} class="quiet" aria-current={(view == current).then_some("page")} {onclick}>{title}</button> }
     };
-    VIEWS.into_iter().enumerate().map(entry).collect()
+    VIEWS.into_iter().filter(|it| has_course || it.0 != View::Course).map(entry).collect()
 }

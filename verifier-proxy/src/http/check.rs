@@ -9,7 +9,7 @@ use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use laurel_api::{CheckLine, CheckRequest};
-use laurel_core::verify::{DafnyVersion, Query, Report, VerifierError};
+use laurel_core::verify::{DafnyVersion, Priority, Query, Report, VerifierError};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
 use super::App;
@@ -29,6 +29,9 @@ pub(super) async fn check(
     Payload(CheckRequest { dafny, query }): Payload<CheckRequest>,
 ) -> Result<Response, Refusal> {
     app.check_rates.take(client)?;
+    if query.priority == Priority::Search {
+        app.allow_search()?;
+    }
     let checker = choose(&app.checkers, dafny)?.clone();
     checker.admit(&query).map_err(|error| Refusal::unacceptable(error.to_string()))?;
     // Unbounded, so that a client who reads slowly holds no worker. There is a line a member.

@@ -22,6 +22,7 @@ mod schedule;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use axum::body::Bytes;
 use axum::http::HeaderValue;
 use tokio::net::TcpListener;
 
@@ -40,8 +41,16 @@ pub struct Config {
     /// If `None`, one is made up, and asked only of users on other machines.
     pub class_code: Option<String>,
     pub page: Page,
+    pub course: Option<Course>,
     pub access: Access,
     pub limits: Limits,
+}
+
+/// Exercises to offer. Whatever is in here, any student can read.
+pub struct Course {
+    pub json: Bytes,
+    /// Whether to withhold the search: its code, and its checks.
+    pub assessed: bool,
 }
 
 pub struct Server(Arc<App>);
@@ -56,13 +65,14 @@ pub enum StartError {
 
 impl Server {
     pub fn new(config: Config) -> Result<Self, StartError> {
-        let Config { checkers, model, class_code, page, access, limits } = config;
+        let Config { checkers, model, class_code, page, course, access, limits } = config;
         let workers = checkers.first().map_or(0, |default| default.config().workers);
         let relay = model.map(|model| sample::Relay::new(model, class_code, &limits));
         Ok(Self(Arc::new(App {
             checkers,
             relay: relay.transpose()?,
             assets: page::Assets::new(page),
+            course,
             policy: access.policy()?,
             clients: clients::Clients::new(access.behind_proxy)?,
             token_rates: rate::Rates::new("new visitors", 0, limits.tokens_per_address),
@@ -99,6 +109,7 @@ struct App {
     checkers: Vec<Checker>,
     relay: Option<sample::Relay>,
     assets: page::Assets,
+    course: Option<Course>,
     access: Access,
     policy: HeaderValue,
     limits: Limits,
@@ -107,6 +118,17 @@ struct App {
     check_rates: rate::Rates,
     queue: queue::Queue,
     metrics: metrics::Metrics,
+}
+
+impl App {
+    fn allow_search(&self) -> Result<(), refusal::Refusal> {
+        match &self.course {
+            Some(Course { assessed: true, .. }) => Err(refusal::Refusal::forbidden(
+                "This server is for assessed work, and searches for no hints.",
+            )),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// One request's panic must not take the queue away from everyone else.

@@ -21,6 +21,8 @@ use super::refusal::Refusal;
 use super::{App, lock};
 
 const INDEX: &str = "index.html";
+/// How the names of the search's module and its loader begin.
+const SEARCH: &str = "search";
 
 /// Where the built page comes from.
 #[derive(Clone, Debug)]
@@ -52,6 +54,9 @@ pub(super) async fn serve(
 ) -> Result<Response, Refusal> {
     let name = file_name(uri.path()).filter(|_| matches!(method, Method::GET | Method::HEAD));
     let name = name.ok_or_else(|| not_found(uri.path()))?;
+    if name.to_ascii_lowercase().starts_with(SEARCH) {
+        app.allow_search()?;
+    }
     let (shared, wanted) = (Arc::clone(&app), name.clone());
     let found = tokio::task::spawn_blocking(move || shared.assets.get(&wanted)).await;
     let asset = found.ok().and_then(Result::ok).ok_or_else(|| not_found(&name))?;

@@ -10,7 +10,7 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
-use laurel_api::{Info, Token};
+use laurel_api::{CourseInfo, Info, Token};
 
 use super::clients::Client;
 use super::refusal::Refusal;
@@ -24,6 +24,7 @@ pub(super) fn routes(app: Arc<App>) -> Router {
         .route(&path(laurel_api::TOKEN), post(token))
         .route(&path(laurel_api::CHECK), post(check::check))
         .route(&path(laurel_api::SAMPLE), post(sample::sample))
+        .route(&path(laurel_api::COURSE), get(course))
         .route("/healthz", get("ok\n"))
         .route("/metrics", get(metrics::scrape))
         .fallback(page::serve)
@@ -40,7 +41,14 @@ async fn info(State(app): State<Arc<App>>, headers: HeaderMap) -> Json<Info> {
         dafny: app.checkers.iter().map(Checker::version).collect(),
         model: app.relay.as_ref().map(|relay| relay.info(app.access.is_local(&headers))),
         sandboxed: app.checkers.iter().all(Checker::sandboxed),
+        course: app.course.as_ref().map(|course| CourseInfo { assessed: course.assessed }),
     })
+}
+
+async fn course(State(app): State<Arc<App>>) -> Result<Response, Refusal> {
+    let none = || Refusal::new(StatusCode::NOT_FOUND, "This server has no course.");
+    let json = app.course.as_ref().ok_or_else(none)?.json.clone();
+    Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
 }
 
 async fn token(

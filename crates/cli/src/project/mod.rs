@@ -17,7 +17,7 @@ use laurel_core::source::SourceFile;
 use laurel_syntax::{LineIndex, lex};
 
 use needs::Needs;
-pub(crate) use paths::shown;
+pub(crate) use paths::{absolute, dafny_files, shown};
 
 pub(crate) struct Project {
     /// The `dfyconfig.toml` whose options apply.
@@ -119,6 +119,11 @@ impl Project {
         Ok(Self { config, targets, files: files.collect(), origins, read, is_one_program: false })
     }
 
+    /// One file and what it includes, whatever project it is in.
+    pub(crate) fn of_file(path: &Path) -> Result<Self> {
+        Self::read(None, vec![absolute(path)?])
+    }
+
     /// Files that are one program, as if they stood in `folder`. Nothing is read from disk.
     pub(crate) fn in_memory(folder: &Path, files: Vec<SourceFile>) -> Self {
         let targets: Vec<PathBuf> = files.iter().map(|file| folder.join(&file.name)).collect();
@@ -183,7 +188,7 @@ impl Project {
     }
 }
 
-fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<String> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", shown(path)))?;
     String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);

@@ -12,7 +12,7 @@ pub(crate) fn shown(path: &Path) -> String {
     path.strip_prefix(here).unwrap_or(path).display().to_string()
 }
 
-pub(super) fn absolute(path: &Path) -> Result<PathBuf> {
+pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
     Ok(tidy(&path::absolute(path).context("cannot tell the working folder")?))
 }
 
@@ -33,7 +33,7 @@ pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// The Dafny files under `folder`, in order, without those that are hidden.
-pub(super) fn dafny_files(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn dafny_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name();
     let mut files = Vec::new();

@@ -5,15 +5,16 @@ mod limits;
 
 use std::io::{ErrorKind, IsTerminal};
 use std::net::{IpAddr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::NonEmptyStringValueParser;
-use laurel_proxy::http::{Access, Config, Origin, Page, Server};
+use laurel_proxy::http::{Access, Config, Course, Origin, Page, Server};
 use tokio::net::TcpListener;
 use tracing::level_filters::LevelFilter;
 
+use crate::course::{Material, check_secrecy};
 use crate::model::ModelArguments;
 use crate::{page, signal};
 
@@ -31,6 +32,12 @@ pub(crate) struct Arguments {
     /// Serve a built page from this folder, instead of the one in this program
     #[arg(long, value_name = "FOLDER")]
     page: Option<PathBuf>,
+    /// Offer the exercises in this folder
+    #[arg(long, value_name = "DIR")]
+    course: Option<PathBuf>,
+    /// Serve no hint, repair, solution or model reply, whatever course.toml says
+    #[arg(long, requires = "course")]
+    assessed: bool,
     /// off, error, warn, info or debug [default: info if other machines can connect, else warn]
     #[arg(long, value_name = "LEVEL")]
     log_level: Option<LevelFilter>,
@@ -68,9 +75,23 @@ struct AccessArguments {
 }
 
 pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Arguments { host, port, page, log_level, dafny, access, model, programs, requests } =
-        arguments;
+    let Arguments {
+        host,
+        port,
+        page,
+        course,
+        assessed,
+        log_level,
+        dafny,
+        access,
+        model,
+        programs,
+        requests,
+    } = arguments;
     let (page, model) = (choose_page(page)?, model.client()?);
+    let material = course.map(|folder| read_course(&folder, assessed)).transpose()?;
+    let is_assessed = material.as_ref().is_some_and(|it| it.course.assessed);
+    ensure!(!(is_assessed && model.is_some()), "an assessed course is served with no --model");
     let listener = listen(&host, port).await?;
     let address = listener.local_addr()?;
     let class_code = access.class_code.clone();
@@ -79,12 +100,20 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     start_log(log_level.unwrap_or(if public { LevelFilter::INFO } else { LevelFilter::WARN }));
 
     let checkers = dafny.checkers(public, programs.into()).await?;
+    let course = match material {
+        Some(material) => {
+            let json = serde_json::to_string(&material.finish(&checkers).await?.for_students())?;
+            Some(Course { json: json.into(), assessed: is_assessed })
+        }
+        None => None,
+    };
     let code_is_made_up = class_code.is_none();
     let server = Server::new(Config {
         checkers: checkers.clone(),
         model,
         class_code,
         page,
+        course,
         access,
         limits: requests.into(),
     })?;
@@ -108,6 +137,13 @@ impl AccessArguments {
             frame_ancestors: self.frame_ancestors,
         }
     }
+}
+
+fn read_course(folder: &Path, assessed: bool) -> Result<Material> {
+    let mut material = Material::of_folder(folder)?;
+    material.course.assessed |= assessed;
+    check_secrecy(&material.course)?;
+    Ok(material)
 }
 
 fn host_name(text: &str) -> Result<String, &'static str> {

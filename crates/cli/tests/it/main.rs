@@ -4,6 +4,7 @@ mod bench;
 mod export;
 mod fix;
 mod folder;
+mod grade;
 mod links;
 mod repair;
 mod serve;

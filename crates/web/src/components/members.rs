@@ -7,6 +7,7 @@ use laurel_core::source::Location;
 use laurel_core::verify::{MemberVerdict, Verdict, VerifierError};
 use yew::prelude::*;
 
+use super::notices::main_notice;
 use super::widgets::{Tone, badge, count, notice, prose};
 use crate::hooks::{Check, Connection, Progress, use_proxy};
 use crate::state::check::{Findings, Standing};
@@ -64,6 +65,7 @@ pub fn Members(Props { workspace, check, controls }: &Props) -> Html {
                 <div class="summary" role="status">{summary}</div>
                 <ul class="members">{rows}</ul>
                 { problems(workspace, check.general_problems()) }
+                { main_notice(&workspace.program) }
             </div>
         </>
     }
@@ -174,7 +176,11 @@ fn problems(workspace: &UseReducerHandle<Workspace>, all: &[Diagnostic]) -> Html
 }
 
 /// A remark about a place, with a button that goes there.
-fn note(workspace: &UseReducerHandle<Workspace>, location: Option<Location>, text: &str) -> Html {
+pub fn note(
+    workspace: &UseReducerHandle<Workspace>,
+    location: Option<Location>,
+    text: &str,
+) -> Html {
     let place = location.and_then(|location| {
         let edit = workspace.dispatcher();
         let onclick = move |_| edit.dispatch(Change::GoTo(location));

@@ -9,6 +9,7 @@ pub mod editor;
 pub mod files;
 pub mod gallery;
 mod icon;
+pub mod maker;
 pub mod members;
 pub mod model;
 pub mod notices;

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::widgets::{Tone, notice};
 use crate::hooks::{Connection, Proxy};
+use crate::state::workspace::Program;
 
 pub fn proxy_notices(proxy: &Proxy, wanted: Option<DafnyVersion>) -> Html {
     let mut notices = Vec::new();
@@ -26,4 +27,12 @@ pub fn proxy_notices(proxy: &Proxy, wanted: Option<DafnyVersion>) -> Html {
         }
     }
     notices.into_iter().collect()
+}
+
+/// For a program with a `Main`, whose author may expect to see it run.
+pub fn main_notice(program: &Program) -> Option<Html> {
+    let has_main = program.files.iter().any(|file| file.text.contains("method Main"));
+    has_main.then(|| {
+        notice(Tone::Plain, "", "`Main` is verified like any method. The page does not run it.")
+    })
 }

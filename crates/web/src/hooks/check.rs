@@ -13,8 +13,8 @@ use crate::state::check::Findings;
 use crate::state::workspace::{Program, Workspace};
 use crate::worker::protocol::{Endpoint, Task, Update};
 
-const TYPING_PAUSE_MS: u32 = 500;
-const RETRY_MS: u32 = 4000;
+pub(super) const TYPING_PAUSE_MS: u32 = 500;
+pub(super) const RETRY_MS: u32 = 4000;
 
 /// What is known of the program as it is now. Nothing in here is about an earlier text.
 #[derive(Clone, Debug, Default, PartialEq)]

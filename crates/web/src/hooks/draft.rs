@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
-use gloo_events::{EventListener, EventListenerOptions};
 use yew::prelude::*;
 
+use super::{use_leave_guard, use_saving};
 use crate::services::drafts::{Saved, Slot};
 use crate::services::window;
 use crate::state::workspace::{Change, Workspace};
@@ -36,26 +36,10 @@ pub fn use_draft() -> DraftHandle {
     let saved = use_state_eq(|| Saved::Yes);
     let generation = use_state(|| 0);
 
-    let (shared, set_saved, latest) = (start.clone(), saved.setter(), workspace.clone());
-    use_effect_with((*workspace).clone(), move |drawn| {
-        set_saved.set(shared.0.borrow_mut().save(drawn));
-        // The tab may close between an edit and the drawing of it.
-        let drawn = drawn.clone();
-        let guard = EventListener::new(&window(), "pagehide", move |_| {
-            if *latest != drawn {
-                shared.0.borrow_mut().save(&latest);
-            }
-        });
-        move || drop(guard)
-    });
+    let (shared, set_saved) = (start.clone(), saved.setter());
+    use_saving(&workspace, move |workspace| set_saved.set(shared.0.borrow_mut().save(workspace)));
     let at_risk = *saved != Saved::Yes && !workspace.is_untouched();
-    use_effect_with(at_risk, |at_risk| {
-        let options = EventListenerOptions::enable_prevent_default();
-        let ask = |event: &Event| event.prevent_default();
-        let guard = at_risk
-            .then(|| EventListener::new_with_options(&window(), "beforeunload", options, ask));
-        move || drop(guard)
-    });
+    use_leave_guard(at_risk);
 
     let key = start.0.borrow().key().to_owned();
     let (edit, counter) = (workspace.dispatcher(), generation.clone());

@@ -5,6 +5,7 @@ pub mod disk;
 pub mod drafts;
 pub mod editor;
 pub mod engine;
+pub mod progress;
 pub mod site;
 pub mod storage;
 

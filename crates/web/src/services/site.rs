@@ -1,6 +1,7 @@
 //! Where the page stands: its address, and whether it is an exported site with no proxy of its own.
 
 use gloo_net::http::Request;
+use laurel_course::Course;
 use laurel_share::{Address, Snapshot};
 use wasm_bindgen::JsValue;
 use web_sys::Url;
@@ -32,6 +33,15 @@ pub async fn example_recording(id: &str) -> Option<Snapshot> {
     Snapshot::from_json(&response.text().await.ok()?).ok()
 }
 
+/// The course of the proxy at `base`.
+pub async fn course(base: &str) -> Result<Course, String> {
+    let text =
+        async { Request::get(&format!("{base}{}", laurel_api::COURSE)).send().await?.text().await };
+    let text = text.await.map_err(|_| "The server cannot be reached. Reload to try again.")?;
+    serde_json::from_str(&text)
+        .map_err(|_| "The server has no course that this page can read.".into())
+}
+
 pub fn own_address() -> Address {
     url().href().parse().expect("a page with WebAssembly was fetched over HTTP")
 }
@@ -60,15 +70,15 @@ pub fn set_fragment(fragment: &str) {
     rewrite(|url| url.set_hash(fragment));
 }
 
-/// The `view` of the address's query.
-pub fn view() -> String {
-    url().search_params().get("view").unwrap_or_default()
+/// A part of the address's query, or empty.
+pub fn query(name: &str) -> String {
+    url().search_params().get(name).unwrap_or_default()
 }
 
-pub fn set_view(name: &str) {
-    rewrite(|url| match name {
-        "" => url.search_params().delete("view"),
-        _ => url.search_params().set("view", name),
+pub fn set_query(name: &str, value: &str) {
+    rewrite(|url| match value {
+        "" => url.search_params().delete(name),
+        _ => url.search_params().set(name, value),
     });
 }
 

@@ -1,5 +1,6 @@
 //! What can fill the page under the masthead.
 
+mod course;
 mod draft;
 mod embed;
 mod playground;
@@ -8,6 +9,7 @@ mod sharing;
 mod similarity;
 mod variants;
 
+pub use course::CourseView;
 pub use draft::{DraftActions, DraftView};
 pub use embed::Embed;
 pub use playground::Playground;

@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use crate::components::editor::Editor;
 use crate::components::files::FileBar;
+use crate::components::maker::MakerDialog;
 use crate::components::members::Members;
 use crate::components::model::ModelSwitch;
 use crate::components::notices::proxy_notices;
@@ -45,9 +46,10 @@ pub fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
     let examples = use_state(Rc::default);
     let showing_prompt = use_state(|| false);
     let recheck = use_state(|| false);
+    let making = use_state(|| false);
 
     let target = check.findings().and_then(|found| found.target(workspace.target.as_deref()));
-    let request = endpoint.zip(target).map(|(endpoint, target)| {
+    let request = endpoint.clone().zip(target).map(|(endpoint, target)| {
         let search = Search {
             program: program.clone(),
             member: target.name.clone(),
@@ -93,6 +95,12 @@ pub fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
     let marks = marks(workspace.active, &workspace.file().text, check.problems(), applied);
     let on_apply = run.clone().map(|run| applier(workspace, run));
     let has_seeds = check.findings().is_some_and(|findings| findings.report.dafny.major >= 4);
+    let is_proved =
+        check.findings().is_some_and(|it| !it.report.members.is_empty()) && target.is_none();
+    let make = |shown| {
+        let making = making.setter();
+        Callback::from(move |()| making.set(shown))
+    };
     let controls = html! {
         <>
             { repair_button(&repair, start, target.map(|target| target.name.as_str())) }
@@ -103,6 +111,9 @@ pub fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
             }
             if has_prompt {
                 { button("link", Icon::Message, "Show the prompt", show_prompt(true)) }
+            }
+            if is_proved {
+                { button("link", Icon::Pencil, "Make an exercise", make(true)) }
             }
         </>
     };
@@ -124,6 +135,9 @@ pub fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
             <Panes {run} {fit} {on_apply} />
             if *showing_prompt {
                 <PromptDialog {request} used={prompts} variant={variant.clone()} on_close={show_prompt(false)} />
+            }
+            if let Some(endpoint) = endpoint.filter(|_| *making) {
+                <MakerDialog workspace={(**workspace).clone()} {endpoint} on_close={make(false)} />
             }
         </div>
     }

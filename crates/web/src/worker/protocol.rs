@@ -11,6 +11,8 @@ use laurel_core::event::{Alignment, Event};
 use laurel_core::model::{Prompt, Variant};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{DafnyVersion, MemberVerdict, Report, VerifierError};
+use laurel_course::carve::Hint;
+use laurel_course::{Exercise, Grade};
 use serde::{Deserialize, Serialize};
 
 use crate::state::check::Findings;
@@ -36,6 +38,7 @@ pub enum Task {
     Connect(String),
     Parse(Rc<Program>),
     Check(Endpoint, Rc<Program>),
+    Grade(Endpoint, Rc<Exercise>, String),
     Align(Rc<str>, Rc<str>),
 }
 
@@ -47,6 +50,8 @@ pub enum LongTask {
     Prompt(Endpoint, Search),
     /// Builds the six prompts for a member and its error, with no Dafny.
     Prompts(Rc<Program>, String, Diagnostic),
+    /// Finds which hints the first file needs.
+    Hints(Endpoint, Rc<Program>),
 }
 
 /// How to reach one Dafny.
@@ -90,6 +95,8 @@ pub enum Update {
     /// One member's verdict, ahead of the whole report.
     Verdict(MemberVerdict),
     Checked(Findings),
+    Graded(Grade),
+    Hint(Hint),
     Event(Event),
     /// In the order of `Variant::ALL`, or none if the member has no place for a hint.
     Prompts(Vec<Prompt>),

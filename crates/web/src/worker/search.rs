@@ -8,6 +8,7 @@ use laurel_core::prompt::preview;
 use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Job, Settings, Tools, repair};
 use laurel_core::verify::VerifierError;
+use laurel_course::carve::find_hints;
 use laurel_synth::Synthesiser;
 
 use super::protocol::{Endpoint, LongTask, Search, Update};
@@ -24,6 +25,10 @@ pub(crate) async fn perform(task: LongTask, send: &dyn Fn(Update)) -> Result<(),
         }
         LongTask::Prompt(endpoint, request) => {
             send(Update::Event(first_prompt(&endpoint, request).await?));
+        }
+        LongTask::Hints(endpoint, program) => {
+            let mut tell = |hint| send(Update::Hint(hint));
+            find_hints(&endpoint, &program.files, &program.options, &mut tell).await?;
         }
         LongTask::Prompts(program, member, error) => {
             let seed = Settings::default().seed;

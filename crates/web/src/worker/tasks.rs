@@ -22,6 +22,9 @@ pub(crate) async fn perform(task: Task, send: &dyn Fn(Update)) -> Result<(), Ver
         Task::Check(endpoint, program) => {
             send(Update::Checked(check(&endpoint, &program, send).await?));
         }
+        Task::Grade(endpoint, exercise, text) => {
+            send(Update::Graded(laurel_course::grade(&endpoint, &exercise, &text).await?));
+        }
         Task::Align(left, right) => send(Update::Aligned(align(&left, &right))),
     }
     Ok(())

@@ -1,0 +1,148 @@
+//! A course and its exercises, as plain data.
+
+use laurel_core::source::SourceFile;
+use laurel_core::verify::{Budget, DafnyVersion, Options, Priority, Query, Scope};
+use laurel_syntax::{Program, outline, parse};
+use serde::{Deserialize, Serialize};
+
+use crate::gate::Template;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Course {
+    /// What students' progress is kept under.
+    pub id: String,
+    pub title: String,
+    /// No hint, repair or solution is served.
+    pub assessed: bool,
+    pub exercises: Vec<Exercise>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exercise {
+    pub title: String,
+    /// The file that the student is given. Its name identifies the exercise.
+    pub starter: SourceFile,
+    /// What the starter includes. These are taken on trust, and never come from the student.
+    pub libraries: Vec<SourceFile>,
+    pub solution: Option<String>,
+    pub tasks: Vec<Task>,
+    pub settings: Settings,
+    pub(crate) template: Template,
+}
+
+/// A declaration of the starter that earns points.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    /// The qualified name.
+    pub name: String,
+    pub points: f64,
+    /// The teacher's own words, for when the search finds nothing.
+    pub hints: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    pub may_change: Vec<Freedom>,
+    /// The last rung of the ladder of hints that is offered.
+    pub ladder: Rung,
+    pub dafny: Option<DafnyVersion>,
+    pub options: Options,
+    pub budget: Budget,
+}
+
+/// A kind of change that is allowed anywhere in the starter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Freedom {
+    /// Assertions, invariants, `decreases` clauses, calls of lemmas and the like.
+    Proofs,
+    /// The bodies that the starter leaves out or leaves empty.
+    Bodies,
+    /// New declarations.
+    Helpers,
+    /// The statements of methods, other than the teacher's assertions.
+    Code,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rung {
+    None,
+    Where,
+    Why,
+    Example,
+    Answer,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            may_change: vec![Freedom::Proofs, Freedom::Bodies, Freedom::Helpers],
+            ladder: Rung::Answer,
+            dafny: None,
+            options: Options::default(),
+            // The count of resources should end a search first, since it is the same on any machine.
+            budget: Budget { resources: Some(20_000_000), seconds: Some(30), ..Budget::default() },
+        }
+    }
+}
+
+impl Course {
+    /// The course without anything that its ladders do not lead to.
+    #[must_use]
+    pub fn for_students(mut self) -> Self {
+        for exercise in &mut self.exercises {
+            if self.assessed {
+                exercise.settings.ladder = Rung::None;
+            }
+            if exercise.settings.ladder < Rung::Answer {
+                exercise.solution = None;
+            }
+            if exercise.settings.ladder == Rung::None {
+                exercise.tasks.iter_mut().for_each(|task| task.hints.clear());
+            }
+        }
+        self
+    }
+}
+
+impl Exercise {
+    pub fn points(&self) -> f64 {
+        self.tasks.iter().map(|task| task.points).sum()
+    }
+
+    /// The program in which `text` stands for the starter. It is the first file.
+    pub fn files_with(&self, text: &str) -> Vec<SourceFile> {
+        let own = SourceFile::new(&self.starter.name, text);
+        [own].into_iter().chain(self.libraries.iter().cloned()).collect()
+    }
+
+    /// The teacher's text for a task, after that of the helpers which it needs.
+    pub fn solution_of(&self, task: &str) -> Option<String> {
+        let text = self.solution.as_deref()?;
+        let (solution, starter) = (self.program(text), self.program(&self.template.text));
+        let id = solution.find(task)?;
+        let span = solution[id].item.span;
+        let helpers = laurel_syntax::Uses::new(&solution).all(id).into_iter().filter(|&used| {
+            starter.find(&solution[used].name).is_none() && !span.covers(solution[used].item.span)
+        });
+        let parts: Vec<&str> =
+            helpers.chain([id]).map(|it| &text[solution[it].item.span]).collect();
+        Some(parts.join("\n\n"))
+    }
+
+    pub(crate) fn program(&self, text: &str) -> Program {
+        Program::new([text].into_iter().chain(self.libraries.iter().map(|file| &*file.text)))
+    }
+
+    /// Asks for a verdict on each declaration of `text`.
+    pub(crate) fn query(&self, text: &str) -> Query {
+        Query {
+            files: self.files_with(text),
+            scope: Scope::Members(outline(&parse(text)).into_iter().map(|it| it.name).collect()),
+            options: self.settings.options.clone(),
+            budget: self.settings.budget,
+            priority: Priority::Interactive,
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The exercise's own file as tokens, which is how comments and layout come not to matter.
+
+use laurel_syntax::ast::{Item, ItemKind};
+use laurel_syntax::{Decl, DeclId, Program, Span, Token, TokenKind};
+
+/// In a template, a name that stands for any tokens.
+pub(crate) const HOLE: &str = "ANSWER'?";
+
+/// Attributes that change how a proof is searched for, and not what must be proved.
+const HARMLESS: &str = "autotriggers contradiction focus fuel induction inductionTrigger isolate \
+    isolate_assertions IsolateAssertions nowarn opaque split_here subsumption tailrecursion \
+    TailRecursive trigger vcs_split_on_every_assert";
+
+/// A program, of which the first file is meant.
+#[derive(Clone, Copy)]
+pub(super) struct Text<'a>(pub(super) &'a Program);
+
+/// `{:name …}` or `@Name(…)`.
+pub(super) struct Attribute<'a> {
+    pub(super) name: &'a str,
+    pub(super) span: Span,
+}
+
+impl Attribute<'_> {
+    pub(super) fn is_harmless(&self) -> bool {
+        HARMLESS.split_whitespace().any(|name| name.eq_ignore_ascii_case(self.name))
+    }
+}
+
+impl<'a> Text<'a> {
+    pub(super) fn of(self, span: Span) -> &'a str {
+        &self.0.files()[0].text[span]
+    }
+
+    pub(super) fn decls(self) -> impl Iterator<Item = (DeclId, &'a Decl)> {
+        self.0.decls().filter(|(_, decl)| decl.file == 0)
+    }
+
+    pub(super) fn tokens(self, span: Span) -> &'a [Token] {
+        self.0.tokens(0, span)
+    }
+
+    pub(super) fn words(self, span: Span) -> impl Iterator<Item = &'a str> {
+        self.tokens(span).iter().map(move |token| self.of(token.span))
+    }
+
+    /// The tokens that bear on what a piece of text means.
+    pub(super) fn essence(self, span: Span) -> Vec<Token> {
+        let harmless = self.attributes(span).into_iter().filter(Attribute::is_harmless);
+        let mut tokens = self.without(span, &harmless.map(|it| it.span).collect::<Vec<_>>());
+        tokens.pop_if(|last| matches!(self.of(last.span), ";" | "by"));
+        tokens
+    }
+
+    pub(super) fn without(self, span: Span, parts: &[Span]) -> Vec<Token> {
+        let is_outside = |token: &&Token| !parts.iter().any(|part| part.covers(token.span));
+        self.tokens(span).iter().filter(is_outside).copied().collect()
+    }
+
+    /// Whether `tokens` of `other` are this text's `pattern`, with anything for each [`HOLE`].
+    pub(super) fn fits(self, pattern: &[Token], other: Text<'_>, mut tokens: &[Token]) -> bool {
+        let same = |run: &[Token], found: &[Token]| {
+            let lines =
+                |(a, b): (&Token, &Token)| self.of(a.span).lines().eq(other.of(b.span).lines());
+            run.len() == found.len() && run.iter().zip(found).all(lines)
+        };
+        let runs: Vec<_> = pattern.split(|token| self.of(token.span) == HOLE).collect();
+        for (index, run) in runs.iter().enumerate() {
+            let Some(spare) = tokens.len().checked_sub(run.len()) else { return false };
+            let earliest = if index + 1 == runs.len() { spare } else { 0 };
+            let latest = if index == 0 { 0 } else { spare };
+            match (earliest..=latest).find(|&at| same(run, &tokens[at..at + run.len()])) {
+                Some(at) => tokens = &tokens[at + run.len()..],
+                None => return false,
+            }
+        }
+        true
+    }
+
+    pub(super) fn has_hole(self, tokens: &[Token]) -> bool {
+        tokens.iter().any(|token| self.of(token.span) == HOLE)
+    }
+
+    /// The attributes that start in `span`, those inside others included.
+    pub(super) fn attributes(self, span: Span) -> Vec<Attribute<'a>> {
+        let tokens = self.tokens(span);
+        let word = |index: usize| tokens.get(index).map_or("", |token| self.of(token.span));
+        let is_label = |at: usize| {
+            let follows_a_name = at.checked_sub(1).is_some_and(|before| {
+                tokens[before].kind == TokenKind::Ident
+                    || matches!(word(before), "old" | "fresh" | "unchanged" | ">")
+            });
+            let all = &self.0.files()[0].tokens;
+            let declares = |pair: &[Token]| {
+                [pair[0], pair[1]].map(|it| self.of(it.span)) == ["label", word(at + 1)]
+            };
+            follows_a_name && all.windows(2).any(declares)
+        };
+        let attribute = |at: usize| {
+            let last = match word(at) {
+                "{:" => self.closing(&tokens[at..]),
+                "@" if is_label(at) => return None,
+                "@" if word(at + 2) == "(" => self.closing(&tokens[at + 2..]),
+                "@" => tokens.get(at + 1)?.span,
+                _ => return None,
+            };
+            Some(Attribute { name: word(at + 1), span: tokens[at].span.to(last) })
+        };
+        (0..tokens.len()).filter_map(attribute).collect()
+    }
+
+    /// The bracket that pairs with the first of `tokens`, in whichever direction they run.
+    fn closing(self, tokens: impl IntoIterator<Item = &'a Token>) -> Span {
+        let (mut depth, mut last) = (0, Span::empty(0));
+        for token in tokens {
+            last = token.span;
+            match self.of(last) {
+                "(" | "{" | "{:" => depth += 1,
+                ")" | "}" => depth -= 1,
+                _ => {}
+            }
+            if depth == 0 {
+                break;
+            }
+        }
+        last
+    }
+
+    /// A declaration up to its specification, its body or its members.
+    pub(super) fn header(self, id: DeclId) -> Span {
+        let Item { span, kind, .. } = &self.0[id].item;
+        let may_have_members = match kind {
+            ItemKind::Module { .. } | ItemKind::Class { .. } | ItemKind::Datatype(_) => true,
+            // Its constraint can end in a brace too.
+            ItemKind::Type { .. } => self.0.members(id).next().is_some(),
+            _ => false,
+        };
+        let end = match kind {
+            ItemKind::Callable(it) => it.clauses.first().map(|it| it.span).or(self.0.body(id)),
+            _ if may_have_members && self.words(*span).last() == Some("}") => {
+                Some(self.closing(self.tokens(*span).iter().rev()))
+            }
+            _ => None,
+        };
+        Span::new(span.start, end.map_or(span.end, |end| end.start))
+    }
+
+    /// A piece of text on one line, in backticks, and cut short if it is long.
+    pub(super) fn quote(self, span: Span) -> String {
+        let line = self.of(span).lines().next().unwrap_or_default().trim_end().replace(HOLE, "…");
+        let shown: String =
+            line.chars().take(70).map(|c| if c == '`' { '\'' } else { c }).collect();
+        format!("`{shown}{}`", if line.chars().count() > 70 { "…" } else { "" })
+    }
+}

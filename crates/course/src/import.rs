@@ -1,0 +1,119 @@
+//! From a teacher's files, as they are, to an exercise.
+//!
+//! A solution shows what the starter leaves open: whatever it drops may be dropped, and where it
+//! adds code or a specification, so may the student. Without one, that is read from the starter.
+
+use laurel_core::source::SourceFile;
+use laurel_core::verify::{Verdict, Verifier, VerifierError};
+use laurel_syntax::{LineIndex, Span, lex, parse};
+
+use crate::exercise::{Exercise, Settings, Task};
+use crate::gate::{Template, open_members};
+use crate::regions;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {reason}")]
+pub struct BadStarter {
+    line: usize,
+    reason: String,
+}
+
+impl BadStarter {
+    pub(crate) fn at(text: &str, span: Span, reason: &str) -> Self {
+        Self { line: LineIndex::new(text).line(span.start) + 1, reason: reason.to_owned() }
+    }
+}
+
+impl Exercise {
+    /// An exercise with the default settings, and one point for each thing that is left open. The
+    /// starter need not resolve. Any regions that it marks are open, whatever they hold.
+    pub fn from_starter(
+        starter: SourceFile,
+        solution: Option<String>,
+        libraries: Vec<SourceFile>,
+    ) -> Result<Self, BadStarter> {
+        let text = regions::with_holes(&starter.text, &regions::find(&starter.text)?);
+        if let Some(error) = parse(&text).errors.first() {
+            return Err(BadStarter::at(&text, error.span, &error.message));
+        } else if lex(&starter.text).is_empty() {
+            return Err(BadStarter::at(&text, Span::empty(0), "there is no declaration"));
+        }
+        let name = starter.name.rsplit('/').next().unwrap_or_default();
+        let mut exercise = Self {
+            title: name.trim_end_matches(".dfy").to_owned(),
+            template: Template::new(text, solution.as_deref()),
+            starter,
+            libraries,
+            solution,
+            tasks: Vec::new(),
+            settings: Settings::default(),
+        };
+        exercise.tasks = open_members(&exercise).into_iter().map(task).collect();
+        Ok(exercise)
+    }
+
+    /// An exercise whose answers stand in the marked regions of its one file.
+    pub fn from_marked(file: SourceFile, libraries: Vec<SourceFile>) -> Result<Self, BadStarter> {
+        let regions = regions::find(&file.text)?;
+        if regions.iter().all(|region| lex(&file.text[*region]).is_empty()) {
+            return Self::from_starter(file, None, libraries);
+        }
+        let emptied = regions::emptied(&file.text, &regions);
+        let mut exercise = Self::from_starter(file.clone(), Some(file.text), libraries)?;
+        exercise.starter.text = emptied;
+        Ok(exercise)
+    }
+
+    /// Adds a task for each proof of the starter that fails, which only Dafny can tell where there
+    /// is no solution. If there is still no task, every member with a body is one.
+    pub async fn find_tasks(&mut self, verifier: &impl Verifier) -> Result<(), VerifierError> {
+        let mut names: Vec<String> = self.tasks.iter().map(|task| task.name.clone()).collect();
+        let starter = self.program(&self.template.text);
+        let own = || starter.decls().filter(|(_, decl)| decl.file == 0);
+        let mut is_all = names.is_empty();
+        if self.solution.is_none() {
+            let report = verifier.check(&self.query(&self.starter.text), &mut |_| {}).await?;
+            let failing = report.members.into_iter().filter(|it| it.verdict != Verdict::Proved);
+            names.extend(failing.map(|member| member.name));
+            is_all = names.is_empty();
+        }
+        let tasks = own().filter(|(id, decl)| {
+            names.contains(&decl.name) || (is_all && starter.body(*id).is_some())
+        });
+        self.tasks = tasks.map(|(_, decl)| task(decl.name.clone())).collect();
+        if self.tasks.is_empty() {
+            // It stands for the whole file.
+            self.tasks.push(task(self.starter.name.clone()));
+        }
+        Ok(())
+    }
+
+    /// Puts the tasks in the starter's order.
+    pub fn sort_tasks(&mut self) {
+        let starter = self.program(&self.template.text);
+        self.tasks.sort_by_key(|task| starter.find(&task.name));
+    }
+
+    /// The declarations whose specification is partly the student's to write.
+    pub fn open_specifications(&self) -> Vec<&str> {
+        self.template.open_specifications()
+    }
+
+    /// Whether the starter declares something of this qualified name.
+    pub fn declares(&self, name: &str) -> bool {
+        let starter = self.program(&self.template.text);
+        starter.find(name).is_some_and(|id| starter[id].file == 0)
+    }
+
+    /// The share of the starter's declarations that `text` has too, from 0 to 1.
+    pub fn resemblance(&self, text: &str) -> f64 {
+        let names = |text| laurel_syntax::outline(&parse(text)).into_iter().map(|it| it.name);
+        let (own, other): (Vec<_>, Vec<_>) =
+            (names(&self.template.text).collect(), names(text).collect());
+        own.iter().filter(|name| other.contains(name)).count() as f64 / own.len().max(1) as f64
+    }
+}
+
+fn task(name: String) -> Task {
+    Task { name, points: 1.0, hints: Vec::new() }
+}

@@ -1,0 +1,97 @@
+//! Files whose answers are marked: `/*{*/ … /*}*/`, or from a line `// FIXME` to a line `// END`.
+
+use laurel_syntax::{Span, lex, parse, parse_expression};
+
+use crate::gate::HOLE;
+use crate::import::BadStarter;
+
+pub fn has_regions(text: &str) -> bool {
+    !find(text).is_ok_and(|regions| regions.is_empty())
+}
+
+/// What stands between each pair of markers.
+pub(crate) fn find(text: &str) -> Result<Vec<Span>, BadStarter> {
+    let mut regions = Vec::new();
+    let (mut bracket, mut fixme) = (None, None);
+    for comment in comments(text) {
+        let word = text[comment]
+            .strip_prefix("//")
+            .and_then(|rest| rest.trim_start().split(|c: char| !c.is_alphanumeric()).next());
+        match (&text[comment], word) {
+            ("/*{*/", _) if bracket.is_none() => (bracket, fixme) = (Some(comment.end), None),
+            ("/*{*/", _) => return Err(BadStarter::at(text, comment, "regions cannot nest")),
+            ("/*}*/", _) => {
+                let unopened = || BadStarter::at(text, comment, "this /*}*/ closes no region");
+                regions.push(Span::new(bracket.take().ok_or_else(unopened)?, comment.start));
+            }
+            // A FIXME with no END is an ordinary comment.
+            (_, Some("FIXME")) if bracket.is_none() => fixme = Some(comment.end),
+            (_, Some("END")) => regions.extend(fixme.take().map(|at| Span::new(at, comment.start))),
+            _ => {}
+        }
+    }
+    match bracket {
+        Some(at) => Err(BadStarter::at(text, Span::empty(at), "this /*{*/ is never closed")),
+        None => Ok(regions),
+    }
+}
+
+/// The comments, where one that holds others ends with the first of them.
+fn comments(text: &str) -> Vec<Span> {
+    let tokens = lex(text);
+    let starts = [0].into_iter().chain(tokens.iter().map(|token| token.span.end));
+    let ends = tokens.iter().map(|token| token.span.start).chain([text.len()]);
+    let mut found = Vec::new();
+    for (mut at, end) in starts.zip(ends) {
+        while let Some(slash) = text[at..end].find('/') {
+            let rest = &text[at + slash..end];
+            let length = match rest.strip_prefix("/*") {
+                Some(inside) => inside.find("*/").map(|close| close + 4),
+                None => rest.find(['\r', '\n']),
+            };
+            found.push(Span::new(at + slash, length.map_or(end, |length| at + slash + length)));
+            at = found[found.len() - 1].end;
+        }
+    }
+    found
+}
+
+/// What the student is given: the markers, with nothing but room between them.
+pub(crate) fn emptied(text: &str, regions: &[Span]) -> String {
+    let mut starter = text.to_owned();
+    for region in regions.iter().rev() {
+        let room = match text[*region].rfind('\n') {
+            Some(last) => {
+                let ending = if text[*region].contains("\r\n") { "\r\n" } else { "\n" };
+                let line = &text[region.start + last + 1..region.end];
+                let indent = &line[..line.len() - line.trim_start().len()];
+                format!("{ending}{indent}").repeat(2)
+            }
+            None => "  ".to_owned(),
+        };
+        starter.replace_range(region.range(), &room);
+    }
+    starter
+}
+
+/// The text with a [`HOLE`] for each region that stands for an expression, and the other regions
+/// empty. Unlike what the student is given, this parses.
+pub(crate) fn with_holes(text: &str, regions: &[Span]) -> String {
+    const BEFORE_AN_EXPRESSION: [&str; 7] =
+        ["requires", "ensures", "invariant", "decreases", "reads", "modifies", "while"];
+    let mut template = text.to_owned();
+    for region in regions.iter().rev() {
+        let before = lex(&text[..region.start]).last().map_or("", |token| &text[token.span]);
+        let is_expression =
+            parse_expression(&text[*region]).is_ok() || BEFORE_AN_EXPRESSION.contains(&before);
+        // The line breaks stay, for the sake of line numbers and of a marker that is a line comment.
+        let breaks: String = text[*region].matches(['\r', '\n']).collect();
+        let fillers = if is_expression { [HOLE, ""] } else { ["", HOLE] };
+        let filled = fillers.map(|filler| {
+            format!("{}{breaks} {filler} {}", &template[..region.start], &template[region.end..])
+        });
+        let best = filled.into_iter().min_by_key(|text| parse(text).errors.len());
+        template = best.expect("there are two");
+    }
+    template
+}

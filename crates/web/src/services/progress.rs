@@ -1,0 +1,64 @@
+//! Where a student's answers are kept: one key for each, so that two tabs seldom write the same.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use laurel_course::progress::{Answer, Progress};
+use laurel_course::{Course, Exercise};
+
+use super::storage::Store;
+
+pub struct Notebook {
+    course: String,
+    /// The answers that the browser would not store.
+    unsaved: RefCell<BTreeMap<String, Answer>>,
+}
+
+impl Notebook {
+    pub fn of(course: &Course) -> Self {
+        Self { course: course.id.clone(), unsaved: RefCell::default() }
+    }
+
+    pub fn is_at_risk(&self) -> bool {
+        !self.unsaved.borrow().is_empty()
+    }
+
+    /// The starter, until the student has changed it.
+    pub fn answer(&self, exercise: &Exercise) -> Answer {
+        let name = &exercise.starter.name;
+        let stored =
+            || Progress::from_json(&Store::Browser.get(&self.key(name))?).ok()?.answers.pop();
+        let blank = || Answer {
+            exercise: name.clone(),
+            text: exercise.starter.text.clone(),
+            hints: 0,
+            points: None,
+        };
+        self.unsaved.borrow().get(name).cloned().or_else(stored).unwrap_or_else(blank)
+    }
+
+    /// Changes the answer as it is stored now, which another tab may have written.
+    pub fn change(&self, exercise: &Exercise, change: impl FnOnce(&mut Answer)) {
+        let old = self.answer(exercise);
+        let mut new = old.clone();
+        change(&mut new);
+        if new == old {
+            return;
+        }
+        let key = self.key(&old.exercise);
+        // What a later version stored is not this one's to replace.
+        let is_foreign =
+            Store::Browser.get(&key).is_some_and(|it| Progress::from_json(&it).is_err());
+        if !is_foreign
+            && Store::Browser.set(&key, &Progress::new(&self.course, vec![new.clone()]).to_json())
+        {
+            self.unsaved.borrow_mut().remove(&old.exercise);
+        } else {
+            self.unsaved.borrow_mut().insert(old.exercise, new);
+        }
+    }
+
+    fn key(&self, exercise: &str) -> String {
+        format!("laurel.course.{}/{exercise}", self.course)
+    }
+}
