@@ -45,7 +45,8 @@ pub(crate) fn App() -> Html {
 fn Shell() -> Html {
     let draft = use_draft();
     let session = use_session(&draft);
-    let course = use_proxy().info().and_then(|info| info.course);
+    let proxy = use_proxy();
+    let course = proxy.info().and_then(|info| info.course);
     let is_assessed = course.is_some_and(|course| course.assessed);
     let chosen = use_state(|| VIEWS.iter().find(|it| it.1 == site::query(VIEW)).map(|it| it.0));
     let has_link = session.opened.is_some() || session.refusal.is_some();

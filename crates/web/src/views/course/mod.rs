@@ -25,7 +25,8 @@ const EXERCISE: &str = "exercise";
 pub fn CourseView() -> Html {
     let course = use_state(|| None::<Result<Rc<Course>, String>>);
     let set_course = course.setter();
-    use_effect_with(use_proxy().base, move |base| {
+    let proxy = use_proxy();
+    use_effect_with(proxy.base, move |base| {
         let Some(base) = base.clone() else { return };
         spawn_local(async move { set_course.set(Some(site::course(&base).await.map(Rc::new))) });
     });
