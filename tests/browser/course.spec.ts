@@ -34,7 +34,7 @@ test("a student climbs the ladder, keeps their work, and is graded on it", async
   await student.begin(url, "A first assertion");
   await expect(student.tasks).toContainText("The page does not run it.");
   await student.replace("/*{*/", "6");
-  await expect(student.tasks).toContainText("Every task passes.");
+  await expect(student.tasks).toContainText("The exercise is solved.");
   await student.button("Next exercise").click();
   await expect(student.editor).toContainText("method Larger");
 
@@ -65,9 +65,9 @@ test("a student climbs the ladder, keeps their work, and is graded on it", async
 
   const elsewhere = new Student(await browser.newPage());
   await elsewhere.begin(url, "Equal sequences");
-  await elsewhere.open({ "a.json": await readFile(handIn) }, "Open work that you downloaded");
+  await elsewhere.open({ "a.json": await readFile(handIn) }, "Open downloaded work");
   await expect(elsewhere.tasks).toContainText("The exercise is solved.");
-  await elsewhere.open({ "a.json": "{" }, "Open work that you downloaded");
+  await elsewhere.open({ "a.json": "{" }, "Open downloaded work");
   await expect(elsewhere.exercises).toContainText("not work that the playground saved");
   await elsewhere.page.close();
 });

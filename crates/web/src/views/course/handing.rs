@@ -46,7 +46,7 @@ pub(super) fn Handing(Props { course, work }: &Props) -> Html {
     html! {
         <div class="card-foot">
             { button("", Icon::Download, "Download to hand in", download) }
-            { button("link", Icon::Folder, "Open work that you downloaded", pick) }
+            { button("link", Icon::Folder, "Open downloaded work", pick) }
             <input ref={input} type="file" accept=".json" hidden=true {onchange} />
             { failure.as_deref().map(|why| notice(Tone::Bad, "It was not opened.", why)) }
         </div>
