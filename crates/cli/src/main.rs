@@ -7,6 +7,7 @@
 
 mod bench;
 mod completions;
+mod contracts;
 mod course;
 mod diff;
 mod doctor;
@@ -43,6 +44,7 @@ enum Command {
     Serve(Box<serve::Arguments>),
     Fix(Box<fix::Arguments>),
     Trim(trim::Arguments),
+    Contracts(Box<contracts::Arguments>),
     Course(course::Arguments),
     Grade(grade::Arguments),
     Share(share::Arguments),
@@ -66,6 +68,7 @@ async fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Serve(arguments) => serve::run(*arguments).await,
         Command::Fix(arguments) => fix::run(*arguments).await,
         Command::Trim(arguments) => trim::run(arguments).await,
+        Command::Contracts(arguments) => contracts::run(*arguments).await,
         Command::Course(arguments) => course::run(arguments).await,
         Command::Grade(arguments) => grade::run(arguments).await,
         Command::Share(arguments) => share::run(arguments),

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use laurel_core::diagnostic::Diagnostic;
 use laurel_core::source::SourceFile;
 use laurel_core::trim::{Outcome, trim};
 use laurel_core::verify::{Options, Query, Report, Scope, Verdict};
@@ -136,16 +137,7 @@ async fn trim_file(
     eprintln!("Checking {}", plain(&file.path));
     let before = check(checker, &original).await?;
     if let Some(error) = before.diagnostics.iter().find(|it| it.is_error() && !before.resolved) {
-        let at = error.location.map(|at| (&original[at.file], at.span.start));
-        let at = at.map(|(file, offset)| {
-            format!("{}:{}: ", file.name, LineIndex::new(&file.text).line(offset) + 1)
-        });
-        bail!(
-            "Dafny cannot parse or resolve {}: {}{}",
-            file.path,
-            at.unwrap_or_default(),
-            error.message
-        );
+        return Err(unresolved(&file.path, &original, error));
     }
     let (mut files, mut members) = (original.clone(), Vec::new());
     // Last first, so that each member's lines are still those of the file as it was read.
@@ -186,6 +178,15 @@ async fn trim_file(
         file.change = Some((target.to_owned(), old, new));
     }
     Ok(())
+}
+
+/// The error for a file at `path` whose program Dafny cannot read.
+pub(crate) fn unresolved(path: &str, files: &[SourceFile], error: &Diagnostic) -> anyhow::Error {
+    let at = error.location.map(|at| {
+        let SourceFile { name, text } = &files[at.file];
+        format!("{name}:{}: ", LineIndex::new(text).line(at.span.start) + 1)
+    });
+    anyhow!("Dafny cannot parse or resolve {path}: {}{}", at.unwrap_or_default(), error.message)
 }
 
 /// Dafny's verdicts on the members of the first file.

@@ -8,7 +8,7 @@ pub mod event;
 pub mod examples;
 pub mod gallery;
 pub mod gate;
-mod mend;
+pub mod mend;
 pub mod model;
 pub mod output;
 pub mod place;

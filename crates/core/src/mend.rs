@@ -6,7 +6,8 @@ use laurel_syntax::{Context, DeclId, Expr, ExprKind, Span, Symbol, Type, lex, pa
 /// How alike two names must be, from 0 to 1, for one to be taken for the other.
 const LIKENESS: f64 = 0.7;
 
-pub(crate) fn names(context: &Context<'_>, text: &str) -> String {
+/// `text` is one statement.
+pub fn names(context: &Context<'_>, text: &str) -> String {
     // The members of what a name gives are known only once that name is right.
     mend_once(context, &mend_once(context, text))
 }

@@ -1,6 +1,7 @@
 //! `laurel bench`: measures the repair loop on lists of tasks.
 
 mod attempt;
+mod contracts;
 mod dafny;
 mod list;
 mod mine;
@@ -27,6 +28,7 @@ enum Command {
     Report(report::Arguments),
     Mine(mine::Arguments),
     Scale(scale::Arguments),
+    Contracts(contracts::Arguments),
 }
 
 pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -36,6 +38,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             Command::Run(arguments) => run::run(*arguments).await,
             Command::Report(arguments) => report::run(&arguments),
             Command::Mine(arguments) => mine::run(arguments).await,
+            Command::Contracts(arguments) => contracts::run(arguments).await,
             Command::Scale(arguments) => scale::run(arguments).await,
         }
     };

@@ -281,7 +281,7 @@ impl Machine<'_> {
     }
 
     /// A variable and its value, as Dafny text.
-    fn written(&mut self, state: &mut State, name: &str) -> Option<(Expr, Expr)> {
+    pub(super) fn written(&mut self, state: &mut State, name: &str) -> Option<(Expr, Expr)> {
         let is_array = matches!(state.variable(name)?.as_ref()?, Value::Reference(_));
         let variable =
             if is_array { slice(&Expr::name(name), None, None) } else { Expr::name(name) };

@@ -10,6 +10,7 @@ mod disturb;
 mod expressions;
 mod members;
 mod quantifiers;
+mod runs;
 mod statements;
 mod value;
 
@@ -21,6 +22,7 @@ use laurel_syntax::{Binding, DeclId, Expr, Program, Scope, Step, Type};
 use self::arbitrary::Random;
 use self::audit::Audit;
 pub(crate) use self::audit::suspect;
+pub(crate) use self::runs::{Code, Moment, Runner};
 pub(crate) use self::value::Value;
 
 const SAMPLES: usize = 24;

@@ -6,7 +6,7 @@ mod cuts;
 mod effects;
 mod goals;
 mod select;
-mod tidy;
+pub(crate) mod tidy;
 
 use laurel_core::propose::{Invariants, Site};
 use laurel_syntax::ast::Stmt;

@@ -5,7 +5,7 @@ use laurel_syntax::{Context, Expr, ExprKind, Literal, Op, Substitution};
 use crate::make::{as_int, not};
 
 /// A name for a bound variable that is neither in scope nor `taken`.
-pub(super) fn unused(context: &Context<'_>, taken: impl Fn(&str) -> bool) -> Option<&'static str> {
+pub(crate) fn unused(context: &Context<'_>, taken: impl Fn(&str) -> bool) -> Option<&'static str> {
     let names = ["k", "j", "m", "l", "u", "w", "k'", "j'"];
     names.into_iter().find(|it| context.variable(it).is_none() && !taken(it))
 }
@@ -31,7 +31,7 @@ pub(super) fn apart(context: &Context<'_>, claim: &Expr) -> Expr {
 }
 
 /// `claim` without the conditions that a substitution has settled, such as `-1 == -1`.
-pub(super) fn folded(claim: &Expr) -> Expr {
+pub(crate) fn folded(claim: &Expr) -> Expr {
     let truth = |expr: &Expr| match expr.kind() {
         ExprKind::Literal(Literal::Bool(value)) => Some(*value),
         _ => None,
@@ -60,7 +60,7 @@ pub(super) fn folded(claim: &Expr) -> Expr {
 }
 
 /// `not`, which also turns a comparison of numbers round.
-pub(super) fn denied(context: &Context<'_>, claim: &Expr) -> Expr {
+pub(crate) fn denied(context: &Context<'_>, claim: &Expr) -> Expr {
     let ExprKind::Binary(op, left, right) = claim.kind() else { return not(claim) };
     let opposite = match op {
         Op::Lt => Op::Ge,

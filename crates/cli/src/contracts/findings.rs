@@ -1,0 +1,138 @@
+//! What `laurel contracts` has found, as JSON and as lines for a terminal.
+
+use std::path::PathBuf;
+
+use laurel_contract::{Comparison, Contract, Flaw, Outcome, Strength};
+use laurel_core::source::SourceFile;
+use serde::Serialize;
+
+use crate::fix::terminal::plain;
+
+#[derive(Serialize)]
+pub(super) struct Run {
+    /// Raised when a field changes its meaning or goes away.
+    pub(super) format: u32,
+    pub(super) dafny: String,
+    pub(super) files: Vec<File>,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct File {
+    pub(super) path: String,
+    /// Why the file could not be read, resolved, compared or written.
+    pub(super) problem: Option<String>,
+    pub(super) members: Vec<Finding>,
+    pub(super) diff: String,
+    pub(super) written: bool,
+    /// The file, with its text before and after.
+    #[serde(skip)]
+    pub(super) change: Option<(PathBuf, String, String)>,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Finding {
+    pub(super) name: String,
+    pub(super) status: Status,
+    added: Contract,
+    pub(super) leans_on: Vec<String>,
+    pub(super) broken_callers: Vec<String>,
+    pub(super) strength: Option<Strength>,
+    pub(super) comparison: Option<Comparison>,
+    flaws: Vec<Flaw>,
+    reason: Option<String>,
+    model_failure: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Status {
+    Proposed,
+    /// It has a contract, which Dafny proves.
+    Verified,
+    /// It has a contract, which Dafny does not prove.
+    Unproved,
+    NoContract,
+    #[default]
+    OutOfTime,
+}
+
+impl Finding {
+    pub(super) fn new(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        matches!(self.status, Status::Proposed | Status::Verified) && self.broken_callers.is_empty()
+    }
+
+    /// Notes an outcome, and gives the files that it proposes.
+    pub(super) fn take(
+        &mut self,
+        Outcome { proposal, flaws, model_failure }: Outcome,
+    ) -> Option<Vec<SourceFile>> {
+        (self.status, self.flaws, self.model_failure) = (Status::NoContract, flaws, model_failure);
+        let proposal = proposal.map_err(|why| self.reason = Some(why)).ok()?;
+        (self.status, self.added, self.strength) =
+            (Status::Proposed, proposal.added, proposal.strength);
+        self.leans_on = proposal.leans_on.into_iter().map(|it| it.what).collect();
+        self.broken_callers = proposal.broken_callers;
+        Some(proposal.files)
+    }
+
+    pub(super) fn print(&self) {
+        let how = if self.leans_on.is_empty() { "proved" } else { "conditionally proved" };
+        let headline = match self.status {
+            Status::Proposed => format!("a contract was found and {how}"),
+            Status::Verified => format!("its own contract is {how}"),
+            Status::Unproved => "its own contract is not proved; try `laurel fix`".to_owned(),
+            Status::NoContract => "no contract found".to_owned(),
+            Status::OutOfTime => "no contract found in the time allowed".to_owned(),
+        };
+        eprintln!("{}: {headline}", plain(&self.name));
+        let flaws = self.flaws.iter().map(|Flaw { clause, explanation, mended, .. }| {
+            let fate = mended
+                .as_ref()
+                .map_or("It was dropped.".to_owned(), |it| format!("It became `{it}`."));
+            format!("The model wrote `{clause}`. {explanation} {fate}")
+        });
+        let lines = (self.model_failure.iter().map(|why| format!("The model failed: {why}")))
+            .chain(flaws)
+            .chain(self.reason.clone())
+            .chain(self.leans_on.iter().map(|what| format!("It leans on {what}.")))
+            .chain(self.strength.iter().map(Strength::describe))
+            .chain(self.comparison.iter().flat_map(Comparison::describe));
+        lines.for_each(|line| eprintln!("  {}", plain(&line)));
+    }
+}
+
+impl Run {
+    pub(super) fn print_summary(&self) {
+        let members = || self.files.iter().flat_map(|file| &file.members);
+        for member in members() {
+            for caller in &member.broken_callers {
+                eprintln!(
+                    "warning: with the contract of {}, its caller {} no longer verifies",
+                    plain(&member.name),
+                    plain(caller)
+                );
+            }
+        }
+        self.files
+            .iter()
+            .flat_map(|it| &it.problem)
+            .for_each(|it| eprintln!("error: {}", plain(it)));
+        let proposed = members().filter(|it| it.status == Status::Proposed).count();
+        eprintln!(
+            "Dafny {}: contracts proposed for {proposed} of {} methods and functions.",
+            self.dafny,
+            members().count()
+        );
+        self.files
+            .iter()
+            .filter(|it| it.written)
+            .for_each(|it| eprintln!("Wrote {}.", plain(&it.path)));
+        if proposed > 0 && self.files.iter().all(|file| !file.written) {
+            eprintln!("No file was changed.");
+        }
+    }
+}

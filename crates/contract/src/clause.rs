@@ -1,0 +1,253 @@
+//! The contract gate: from anyone's text to clauses, mending what is nearly right.
+
+use laurel_core::gate::Candidate;
+use laurel_core::mend;
+use laurel_syntax::{Expr, ExprKind, Token, TokenKind, lex, parse_expression};
+use laurel_synth::contracts::{RESULT, with_result};
+use serde::{Deserialize, Serialize};
+
+use crate::subject::{Subject, one_line};
+
+/// Each clause is one expression on one line.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Contract {
+    pub requires: Vec<String>,
+    /// What a method modifies, or a function reads.
+    pub frame: Vec<String>,
+    pub ensures: Vec<String>,
+}
+
+/// What was wrong with a clause.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flaw {
+    pub kind: FlawKind,
+    pub clause: String,
+    /// A sentence, with code in backticks.
+    pub explanation: String,
+    /// `None` if the clause had to be dropped.
+    pub mended: Option<String>,
+}
+
+/// The first four are the classes of the contracts paper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FlawKind {
+    OmittedSymbol,
+    InventedName,
+    MismatchedTypes,
+    MisusedResult,
+    /// It is no expression, or holds something that a clause may not, such as an `assume`.
+    NotAClause,
+}
+
+impl Contract {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Each keyword with its clause, in the order in which they are written.
+    pub fn lines(&self, is_function: bool) -> Vec<(&'static str, String)> {
+        let frame = (!self.frame.is_empty())
+            .then(|| (if is_function { "reads" } else { "modifies" }, self.frame.join(", ")));
+        let requires = self.requires.iter().map(|it| ("requires", it.clone()));
+        requires.chain(frame).chain(self.ensures.iter().map(|it| ("ensures", it.clone()))).collect()
+    }
+
+    /// The `requires` and `ensures` clauses of `text`, which may be a reply with prose and code
+    /// around them. A clause runs on over the lines that are indented further or carry it on.
+    pub fn read(subject: &Subject, text: &str) -> (Self, Vec<Flaw>) {
+        let mut written: Vec<(bool, String, usize)> = Vec::new();
+        let mut is_open = false;
+        for line in text.lines() {
+            let (rest, depth) =
+                (line.trim().trim_matches('`'), line.len() - line.trim_start().len());
+            let (word, clause) =
+                rest.split_at(rest.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(rest.len()));
+            let carries_on = |(_, so_far, own): &&mut (bool, String, usize)| {
+                let is_joined = |end: Option<char>| end.is_some_and(|it| "&=><:+".contains(it));
+                is_open
+                    && !rest.is_empty()
+                    && !rest.starts_with('{')
+                    && !["modifies", "reads", "decreases"].contains(&word)
+                    && (depth > *own
+                        || rest.starts_with("||")
+                        || is_joined(rest.chars().next())
+                        || is_joined(so_far.trim_end().chars().last()))
+            };
+            if matches!(word, "requires" | "ensures") {
+                written.push((word == "ensures", clause.to_owned(), depth));
+                is_open = true;
+            } else if let Some((_, so_far, _)) = written.last_mut().filter(carries_on) {
+                *so_far += &format!("\n{rest}");
+            } else {
+                is_open = false;
+            }
+        }
+        let (mut contract, mut flaws) = (Self::default(), Vec::new());
+        for (is_postcondition, clause, _) in written {
+            let list =
+                if is_postcondition { &mut contract.ensures } else { &mut contract.requires };
+            let admitted = admit(subject, is_postcondition, &clause, &mut flaws);
+            list.extend(admitted.filter(|it| !list.contains(it)));
+        }
+        flaws.dedup();
+        (contract, flaws)
+    }
+}
+
+type Check = fn(&Subject, bool, &str) -> Option<(String, Option<String>)>;
+
+/// The clause, mended if it has to be, unless it is beyond that.
+pub(crate) fn admit(
+    subject: &Subject,
+    is_postcondition: bool,
+    text: &str,
+    flaws: &mut Vec<Flaw>,
+) -> Option<String> {
+    const CHECKS: [(FlawKind, Check); 5] = [
+        (FlawKind::OmittedSymbol, omitted_symbols),
+        (FlawKind::MisusedResult, misused_result),
+        (FlawKind::NotAClause, not_a_clause),
+        (FlawKind::InventedName, invented_names),
+        (FlawKind::MismatchedTypes, mismatched_sizes),
+    ];
+    let mut clause = one_line(text, &lex(text)).trim_end_matches([';', ' ']).to_owned();
+    for (kind, check) in CHECKS {
+        if let Some((explanation, mended)) = check(subject, is_postcondition, &clause) {
+            flaws.push(Flaw { kind, clause, explanation, mended: mended.clone() });
+            clause = mended?;
+        }
+    }
+    Some(clause)
+}
+
+fn omitted_symbols(_: &Subject, _: bool, clause: &str) -> Option<(String, Option<String>)> {
+    let (mut open, mut before, mut quote) = (Vec::new(), String::new(), "");
+    for token in lex(clause) {
+        match &clause[token.span] {
+            "(" => open.push(')'),
+            "[" => open.push(']'),
+            "{" | "{:" => open.push('}'),
+            ")" if open.is_empty() => before.push('('),
+            ")" | "]" | "}" => drop(open.pop()),
+            word if token.kind == TokenKind::Invalid && word.starts_with('"') => quote = "\"",
+            _ => {}
+        }
+    }
+    let after: String = quote.chars().chain(open.into_iter().rev()).collect();
+    let mut mended = format!("{before}{clause}{after}");
+    let mut missing = before + &after;
+    if parse_expression(&mended).is_err() && parse_expression(&format!("{mended}|")).is_ok() {
+        mended.push('|');
+        missing.push('|');
+    }
+    (!missing.is_empty()).then(|| (format!("It lacks `{missing}`."), Some(mended)))
+}
+
+fn misused_result(
+    subject: &Subject,
+    is_postcondition: bool,
+    clause: &str,
+) -> Option<(String, Option<String>)> {
+    let context = subject.context();
+    let results: Vec<&str> = subject
+        .callable()
+        .results
+        .iter()
+        .map(|it| if it.name.is_empty() { RESULT } else { &it.name })
+        .collect();
+    let tokens = lex(clause);
+    let is_alias = |token: &&Token| {
+        let word = &clause[token.span];
+        word.eq_ignore_ascii_case("result")
+            && !clause[..token.span.start].ends_with('.')
+            && (clause[..token.span.start].ends_with('\\')
+                || (context.variable(word).is_none()
+                    && context.reference(&Expr::name(word)).is_none()))
+    };
+    let aliases: Vec<&Token> = tokens.iter().filter(is_alias).collect();
+    if !is_postcondition {
+        let has_result = !aliases.is_empty()
+            || subject
+                .inward(clause)
+                .is_some_and(|it| results.iter().any(|name| it.mentions(name)));
+        let is_two_state =
+            tokens.iter().any(|it| matches!(&clause[it.span], "old" | "fresh" | "unchanged"));
+        return (has_result || is_two_state)
+            .then(|| ("A precondition cannot speak of the outcome.".to_owned(), None));
+    }
+    match results[..] {
+        _ if aliases.is_empty() => None,
+        [] => Some((format!("`{}` has no result.", subject.name()), None)),
+        [only] => {
+            let (name, mut mended) = (subject.outward(&Expr::name(only)), clause.to_owned());
+            for token in aliases.into_iter().rev() {
+                mended.replace_range(
+                    clause[..token.span.start].trim_end_matches('\\').len()..token.span.end,
+                    &name,
+                );
+            }
+            Some((format!("Here the result is written `{name}`."), Some(mended)))
+        }
+        _ => Some((format!("There are several results: `{}`.", results.join("`, `")), None)),
+    }
+}
+
+/// A clause can hold just what an invariant can.
+fn not_a_clause(_: &Subject, _: bool, clause: &str) -> Option<(String, Option<String>)> {
+    let refusal = Candidate::admit_invariant(&format!("invariant {clause}")).err()?;
+    let explanation = match parse_expression(clause) {
+        Err(error) => format!("It is not one expression: {}.", error.message),
+        Ok(_) => refusal.to_string().replace("A hint", "A clause"),
+    };
+    Some((explanation, None))
+}
+
+fn invented_names(subject: &Subject, _: bool, clause: &str) -> Option<(String, Option<String>)> {
+    let context = with_result(&subject.context());
+    let unknown = |text: &str| -> Vec<String> {
+        let Ok(expr) = parse_expression(text) else { return Vec::new() };
+        let is_known = |name: &&str| {
+            *name == "this"
+                || context.variable(name).is_some()
+                || context.reference(&Expr::name(*name)).is_some()
+        };
+        expr.free_names().into_iter().filter(|it| !is_known(it)).map(str::to_owned).collect()
+    };
+    let assertion = mend::names(&context, &format!("assert {clause};"));
+    let mended = assertion.strip_prefix("assert ")?.strip_suffix(';')?;
+    // The standard library's names are not in the program, so Dafny has to judge those.
+    match unknown(mended).first().filter(|_| !subject.options.standard_libraries) {
+        Some(name) => Some((format!("There is no `{name}`, and nothing like it."), None)),
+        None => (mended != clause).then(|| {
+            ("It has a name that is nearly one in scope.".to_owned(), Some(mended.to_owned()))
+        }),
+    }
+}
+
+/// `|a|` for an array, or `s.Length` for a sequence. Dafny finds the other clashes.
+fn mismatched_sizes(subject: &Subject, _: bool, clause: &str) -> Option<(String, Option<String>)> {
+    fn mended(context: &laurel_syntax::Context<'_>, expr: &Expr) -> Expr {
+        let expr = expr.map(|child| mended(context, child));
+        match expr.kind() {
+            ExprKind::Size(list) if context.type_of(list).is("array") => {
+                ExprKind::Field(list.clone(), "Length".to_owned()).into()
+            }
+            ExprKind::Field(list, name)
+                if name.eq_ignore_ascii_case("length")
+                    && context.type_of(list).collection().is_some() =>
+            {
+                ExprKind::Size(list.clone()).into()
+            }
+            _ => expr,
+        }
+    }
+    let expr = parse_expression(clause).ok()?;
+    let better = mended(&subject.context(), &expr);
+    (better != expr).then(|| {
+        (
+            "An array has `.Length`, and other collections have `|…|`.".to_owned(),
+            Some(better.to_string()),
+        )
+    })
+}

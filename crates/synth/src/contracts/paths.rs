@@ -1,0 +1,452 @@
+//! Runs a body on symbols, to learn what each path through it needs and what it leaves behind.
+//!
+//! A value is written in terms of the state on entry. Past a loop or a call, a variable stands for
+//! itself, and what is said of it is only a guess.
+
+use laurel_syntax::ast::{Block, CallableKind, ClauseKind, Stmt, StmtKind, clauses_of};
+use laurel_syntax::{
+    Assign, BindingKind, Context, Expr, ExprKind, Op, Pattern, Scope, Substitution, Type,
+};
+
+use super::claims::{Range, is_array, old};
+use crate::invariants::tidy::{denied, folded};
+use crate::make::{as_int, equal, field, implies, index, int};
+use crate::unfold::{Call, destructure};
+use crate::well_formed::guards;
+
+const MAX_PATHS: usize = 24;
+/// A name for a value that cannot be written. Nothing that mentions it is proposed.
+pub(super) const UNKNOWN: &str = "?";
+
+#[derive(Clone, Default)]
+pub(super) struct Path {
+    pub(super) values: Substitution,
+    pub(super) conditions: Vec<Expr>,
+    pub(super) writes: Vec<Write>,
+    /// Each new array, by the name that it was first given, with its lengths.
+    pub(super) arrays: Vec<(String, Vec<Expr>)>,
+    /// The counters of the loops that the path is inside.
+    pub(super) ranges: Vec<Range>,
+    /// It has gone past a loop or a call.
+    pub(super) is_guess: bool,
+    pub(super) end: Option<End>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum End {
+    Return,
+    Break,
+    Continue,
+}
+
+#[derive(Clone)]
+pub(super) struct Write {
+    pub(super) array: Expr,
+    pub(super) at: Vec<Expr>,
+    pub(super) value: Expr,
+}
+
+/// What is noticed on the way, on any path.
+#[derive(Clone, Default)]
+pub(super) struct Notes {
+    /// Conditions on the inputs without which the body is unsafe.
+    pub(super) needs: Vec<Expr>,
+    /// Conditions that it may need.
+    pub(super) may_need: Vec<Expr>,
+    /// What may hold at the end.
+    pub(super) claims: Vec<Expr>,
+    /// What loops test, in terms of their counters.
+    pub(super) tests: Vec<(Vec<Range>, Expr)>,
+}
+
+pub(super) struct Explorer<'a, 'p> {
+    pub(super) context: &'a Context<'p>,
+    /// The parameters and fields that the body assigns to or into.
+    pub(super) written: &'a [String],
+    pub(super) notes: Notes,
+}
+
+impl Explorer<'_, '_> {
+    pub(super) fn block(&mut self, path: Path, block: &Block) -> Vec<Path> {
+        let mut paths = vec![path];
+        for statement in &block.statements {
+            let step = |path: Path| {
+                if path.end.is_some() { vec![path] } else { self.statement(path, statement) }
+            };
+            paths = paths.into_iter().flat_map(step).take(MAX_PATHS).collect();
+        }
+        paths
+    }
+
+    fn statement(&mut self, mut path: Path, statement: &Stmt) -> Vec<Path> {
+        let context =
+            Scope::at(self.context.program, self.context.owner, statement.span.start).context;
+        if !matches!(statement.kind, StmtKind::Loop { .. }) {
+            statement.expressions().into_iter().for_each(|it| self.need_safe(&path, &context, it));
+        }
+        match &statement.kind {
+            StmtKind::Block(block) => return self.block(path, block),
+            StmtKind::If { guard, then, otherwise } => {
+                let condition = guard
+                    .condition
+                    .as_ref()
+                    .map_or(Expr::name(UNKNOWN), |it| self.value(&path, it));
+                let other = self.assuming(&path, denied(&context, &condition));
+                let own = self.assuming(&path, condition);
+                let mut paths = self.block(own, then);
+                paths.extend(
+                    otherwise.as_ref().map_or(vec![other.clone()], |it| self.statement(other, it)),
+                );
+                return paths;
+            }
+            StmtKind::Alternatives(arms) => {
+                let arms =
+                    arms.iter().filter_map(|(guard, body)| Some((guard.condition.as_ref()?, body)));
+                let take = |(guard, body)| {
+                    let inside = self.assuming(&path, self.value(&path, guard));
+                    self.block(inside, body)
+                };
+                return arms.flat_map(take).collect();
+            }
+            StmtKind::Match { subject, arms } => {
+                let subject = self.value(&path, subject);
+                let arms = self.arms(&path, &subject, arms);
+                return arms
+                    .into_iter()
+                    .flat_map(|(inside, body)| self.block(inside, body))
+                    .collect();
+            }
+            StmtKind::Loop { .. } => return self.summarise(path, &context, statement),
+            StmtKind::Var { patterns, assign, values } => {
+                let variables = patterns.iter().flat_map(Pattern::variables);
+                let targets: Vec<Expr> = variables.map(|it| Expr::name(&it.name)).collect();
+                self.assign(&mut path, &context, &targets, *assign, values);
+            }
+            StmtKind::Assign { targets, assign, values } => {
+                self.assign(&mut path, &context, targets, *assign, values)
+            }
+            StmtKind::Call(call) => {
+                self.assign(&mut path, &context, &[], Assign::Value, std::slice::from_ref(call))
+            }
+            StmtKind::Return(values) => {
+                let results = context.program[context.owner]
+                    .callable()
+                    .into_iter()
+                    .flat_map(|it| &it.results);
+                if !values.is_empty() {
+                    let targets: Vec<Expr> = results.map(|it| Expr::name(&it.name)).collect();
+                    self.assign(&mut path, &context, &targets, Assign::Value, values);
+                }
+                path.end = Some(End::Return);
+            }
+            StmtKind::Break { .. } => path.end = Some(End::Break),
+            StmtKind::Continue { .. } => path.end = Some(End::Continue),
+            StmtKind::Assert(claim) => self.need(&path, &self.value(&path, claim)),
+            _ => {}
+        }
+        vec![path]
+    }
+
+    /// The paths through a function's body, each with `result` set.
+    pub(super) fn expression(&mut self, mut path: Path, body: &Expr, result: &str) -> Vec<Path> {
+        match body.kind() {
+            ExprKind::If(condition, then, otherwise) => {
+                self.need_safe(&path, self.context, condition);
+                let condition = self.value(&path, condition);
+                let branches = [(denied(self.context, &condition), otherwise), (condition, then)];
+                let follow = |(condition, body)| {
+                    let inside = self.assuming(&path, condition);
+                    self.expression(inside, body, result)
+                };
+                branches.into_iter().rev().flat_map(follow).take(MAX_PATHS).collect()
+            }
+            ExprKind::Match(subject, arms) => {
+                let arms = self.arms(&path, &self.value(&path, subject), arms);
+                arms.into_iter()
+                    .flat_map(|(inside, body)| self.expression(inside, body, result))
+                    .collect()
+            }
+            ExprKind::Let(patterns, assign, values, rest) => {
+                values.iter().for_each(|it| self.need_safe(&path, self.context, it));
+                let targets: Vec<Expr> = patterns
+                    .iter()
+                    .flat_map(Pattern::variables)
+                    .map(|it| Expr::name(&it.name))
+                    .collect();
+                self.assign(&mut path, self.context, &targets, *assign, values);
+                self.expression(path, rest, result)
+            }
+            ExprKind::Proof(_, rest) => self.expression(path, rest, result),
+            _ => {
+                self.need_safe(&path, self.context, body);
+                self.assign(
+                    &mut path,
+                    self.context,
+                    &[Expr::name(result)],
+                    Assign::Value,
+                    std::slice::from_ref(body),
+                );
+                vec![path]
+            }
+        }
+    }
+
+    /// The path into each arm of a `match`.
+    fn arms<'b, T>(
+        &mut self,
+        path: &Path,
+        subject: &Expr,
+        arms: &'b [(Pattern, T)],
+    ) -> Vec<(Path, &'b T)> {
+        let (mut rest, mut found) = (path.clone(), Vec::new());
+        for (pattern, body) in arms {
+            let Some((conditions, bound)) = destructure(self.context, subject, pattern) else {
+                continue;
+            };
+            let mut inside = if conditions.is_empty() { rest.clone() } else { path.clone() };
+            inside.conditions.extend(conditions.iter().cloned());
+            inside.values.extend(bound);
+            rest.conditions.extend(Expr::all(conditions).map(|it| denied(self.context, &it)));
+            found.push((inside, body));
+        }
+        found
+    }
+
+    fn assuming(&mut self, path: &Path, condition: Expr) -> Path {
+        if !path.ranges.is_empty() {
+            self.notes.tests.push((path.ranges.clone(), condition.clone()));
+        }
+        let mut path = path.clone();
+        path.conditions.push(condition);
+        path
+    }
+
+    fn assign(
+        &mut self,
+        path: &mut Path,
+        context: &Context<'_>,
+        targets: &[Expr],
+        assign: Assign,
+        values: &[Expr],
+    ) {
+        let call = values
+            .first()
+            .and_then(|it| Call::of(context, it))
+            .filter(|it| it.callable.kind != CallableKind::Function);
+        if call.is_some() || assign != Assign::Value || targets.len() != values.len() {
+            return self.leave_open(
+                path,
+                context,
+                targets,
+                call,
+                values.first().filter(|_| assign == Assign::SuchThat),
+            );
+        }
+        let before = path.clone();
+        for (target, source) in targets.iter().zip(values) {
+            let value = self.value(&before, source);
+            match (target.kind(), place(target)) {
+                (ExprKind::Index(array, at), _) => {
+                    let at = at.iter().map(|it| self.value(&before, it)).collect();
+                    path.writes.push(Write { array: self.value(&before, array), at, value });
+                }
+                (_, Some(name)) => {
+                    let results = context.program[context.owner]
+                        .callable()
+                        .into_iter()
+                        .flat_map(|it| &it.results);
+                    let is_nat = |it: &laurel_syntax::Variable| {
+                        super::result_name(it) == name && it.ty.is("nat")
+                    };
+                    if results.into_iter().any(is_nat) && as_int(&value).is_none() {
+                        self.need(&before, &Expr::binary(Op::Le, &int(0), &value));
+                    }
+                    let value =
+                        if self.allocate(path, name, source) { Expr::name(name) } else { value };
+                    path.values.insert(name.to_owned(), value);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Each target stands for itself, with what the callee promises or the `condition` says.
+    fn leave_open(
+        &mut self,
+        path: &mut Path,
+        context: &Context<'_>,
+        targets: &[Expr],
+        call: Option<Call<'_>>,
+        condition: Option<&Expr>,
+    ) {
+        let before = path.clone();
+        path.values.extend(
+            targets.iter().filter_map(place).map(|name| (name.to_owned(), Expr::name(name))),
+        );
+        self.notes.claims.extend(condition.map(|it| self.value(path, it)));
+        let Some(mut call) = call.filter(|it| it.callable.kind == CallableKind::Method) else {
+            return;
+        };
+        path.is_guess = true;
+        call.bindings.values_mut().for_each(|argument| *argument = self.value(&before, argument));
+        call.bindings.extend(
+            call.callable.results.iter().map(|it| it.name.clone()).zip(targets.iter().cloned()),
+        );
+        let promises = clauses_of(&call.callable.clauses, ClauseKind::Ensures);
+        self.notes.claims.extend(promises.map(|it| call.instantiate(context, it)));
+    }
+
+    /// Notes a new array, if `source` makes one.
+    fn allocate(&mut self, path: &mut Path, name: &str, source: &Expr) -> bool {
+        let ExprKind::As(inner, Type::Named(..)) = source.kind() else { return false };
+        let ExprKind::Builtin(word, parts) = inner.kind() else { return false };
+        if word != "new[]" {
+            return false;
+        }
+        let lengths: Vec<Expr> =
+            parts[0].children().into_iter().map(|it| self.value(path, it)).collect();
+        lengths.iter().for_each(|length| self.need(path, &Expr::binary(Op::Le, &int(0), length)));
+        if let ([length], Some(ExprKind::Binding(lambda))) =
+            (&lengths[..], parts.get(1).map(Expr::kind))
+            && let (BindingKind::Lambda, [variable], [element]) =
+                (lambda.kind, &lambda.variables[..], &lambda.terms[..])
+        {
+            let range = self.range(path, int(0), length.clone());
+            let mut inside = path.clone();
+            inside.values.insert(variable.name.clone(), range.counter());
+            let cell = index(&Expr::name(name), &range.counter());
+            self.notes.claims.push(range.all(&equal(&cell, &self.value(&inside, element))));
+        }
+        path.arrays.push((name.to_owned(), lengths));
+        true
+    }
+
+    /// What an expression of the body comes to at this point of a path.
+    pub(super) fn value(&self, path: &Path, expr: &Expr) -> Expr {
+        let is_written = |array: &Expr| {
+            place(array).is_some_and(|name| self.written.iter().any(|it| it == name))
+        };
+        if let Some(name) = place(expr) {
+            let is_field = self.context.variable(name).is_none()
+                && is_written(expr)
+                && !is_array(self.context, expr);
+            return path
+                .values
+                .get(name)
+                .cloned()
+                .unwrap_or_else(|| if is_field { old(expr) } else { expr.clone() });
+        }
+        match expr.kind() {
+            ExprKind::Index(base, at) => {
+                let (array, at): (_, Vec<_>) =
+                    (self.value(path, base), at.iter().map(|it| self.value(path, it)).collect());
+                let cell = Expr::from(ExprKind::Index(
+                    array.clone(),
+                    at.iter().map(without_old).collect(),
+                ));
+                let first = if is_written(&array) && is_array(self.context, &array) {
+                    old(&cell)
+                } else {
+                    ExprKind::Index(array.clone(), at.clone()).into()
+                };
+                let writes = path.writes.iter().filter(|write| write.array == array);
+                writes.fold(first, |earlier, write| match same_cell(&write.at, &at) {
+                    Ok(true) => write.value.clone(),
+                    Ok(false) => earlier,
+                    Err(condition) => ExprKind::If(condition, write.value.clone(), earlier).into(),
+                })
+            }
+            ExprKind::Slice(base, ..) if is_written(base) && is_array(self.context, base) => {
+                if path.writes.is_empty() {
+                    old(&expr.map(|it| self.value(path, it)))
+                } else {
+                    Expr::name(UNKNOWN)
+                }
+            }
+            ExprKind::Field(base, name) if name == "Length" => {
+                let array = self.value(path, base);
+                let known = path.arrays.iter().rfind(|(name, _)| array.as_name() == Some(name));
+                known
+                    .and_then(|(_, lengths)| lengths.first().cloned())
+                    .unwrap_or_else(|| field(&array, name))
+            }
+            _ => {
+                let mut children = 0..;
+                expr.map(|child| {
+                    let bound = expr.binds(children.next().unwrap_or_default());
+                    if bound.is_empty() {
+                        return self.value(path, child);
+                    }
+                    let mut inside = path.clone();
+                    inside.values.retain(|name, _| !bound.contains(&name.as_str()));
+                    self.value(&inside, child)
+                })
+            }
+        }
+    }
+
+    pub(super) fn need_safe(&mut self, path: &Path, context: &Context<'_>, expr: &Expr) {
+        for guard in guards(context, expr) {
+            self.need(path, &self.value(path, &guard));
+        }
+        // A matrix has no guards of its own.
+        for part in expr.descendants() {
+            let ExprKind::Index(base, at) = part.kind() else { continue };
+            for (dimension, at) in at.iter().enumerate().filter(|_| at.len() > 1) {
+                let bound =
+                    crate::make::within(&int(0), at, &field(base, format!("Length{dimension}")));
+                self.need(path, &self.value(path, &bound));
+            }
+        }
+    }
+
+    /// Notes what has to hold here, as a condition on the inputs.
+    pub(super) fn need(&mut self, path: &Path, condition: &Expr) {
+        let condition = folded(&without_old(condition));
+        let premise = Expr::all(path.conditions.iter().map(without_old));
+        let whole = premise.map_or(condition.clone(), |premise| implies(&premise, &condition));
+        if path.ranges.is_empty() && !path.is_guess {
+            return self.notes.needs.push(whole);
+        }
+        for range in &path.ranges {
+            for end in range.ends() {
+                let there =
+                    condition.substitute(&Substitution::from([(range.name.to_owned(), end)]));
+                let there = super::claims::tidy(self.context, &there);
+                self.notes.may_need.extend([there.clone(), implies(&range.is_inhabited(), &there)]);
+            }
+        }
+        self.notes.may_need.push(condition);
+        self.notes
+            .may_need
+            .push(path.ranges.iter().rev().fold(whole, |claim, range| range.all(&claim)));
+    }
+}
+
+/// The variable, or the field of `this`, that an expression is.
+pub(super) fn place(expr: &Expr) -> Option<&str> {
+    match expr.kind() {
+        ExprKind::Field(base, name) if base.as_name() == Some("this") => Some(name),
+        _ => expr.as_name(),
+    }
+}
+
+/// Whether two lists of indices are the same or, if that is not plain, when they are.
+pub(super) fn same_cell(a: &[Expr], b: &[Expr]) -> Result<bool, Expr> {
+    let gaps: Vec<_> = a.iter().zip(b).map(|(a, b)| as_int(&crate::make::minus(a, b))).collect();
+    if gaps.iter().flatten().any(|gap| *gap != 0) {
+        return Ok(false);
+    }
+    let open = a.iter().zip(b).zip(gaps).filter(|(_, gap)| gap.is_none());
+    Expr::all(open.map(|((a, b), _)| equal(a, b))).map_or(Ok(true), Err)
+}
+
+/// On entry, everything is as it was.
+pub(super) fn without_old(expr: &Expr) -> Expr {
+    match expr.kind() {
+        ExprKind::Builtin(word, inner) if word == "old" && inner.len() == 1 => {
+            without_old(&inner[0])
+        }
+        _ => expr.map(without_old),
+    }
+}
