@@ -38,3 +38,12 @@ test("docs/images/make-exercise.png", async ({ app }) => {
   await expect(app.dialog).toContainText("The starter fails");
   await app.dialog.screenshot({ path: "docs/images/make-exercise.png" });
 });
+
+test("docs/images/contracts.png", async ({ app, page }) => {
+  await app.visit("?view=contracts");
+  await app.button("Open an example").click();
+  await app.button("Propose a contract").click();
+  await expect(app.button("Apply")).toBeVisible();
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: "docs/images/contracts.png" });
+});

@@ -40,6 +40,17 @@ pub enum FlawKind {
     NotAClause,
 }
 
+impl Flaw {
+    /// A few sentences, with code in backticks. `author` begins the first.
+    pub fn describe(&self, author: &str) -> String {
+        let Self { clause, explanation, mended, .. } = self;
+        match mended {
+            Some(mended) => format!("{author} had `{clause}`. {explanation} It became `{mended}`."),
+            None => format!("{author} had `{clause}`. {explanation} It was dropped."),
+        }
+    }
+}
+
 impl Contract {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()

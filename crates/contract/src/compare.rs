@@ -13,6 +13,7 @@ use crate::subject::Subject;
 
 const MOST_CASES: usize = 3;
 const REPAIR_CHECKS: usize = 40;
+const UNDECIDED: &str = "; the converse could not be decided";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Comparison {
@@ -59,9 +60,10 @@ impl Comparison {
             && self.postcondition.implies_reference == Answer::Proved
     }
 
-    /// A few sentences on each half, with code in backticks.
-    pub fn describe(&self) -> [String; 2] {
-        [self.precondition.describe("precondition"), self.postcondition.describe("postcondition")]
+    /// A few sentences on each half, with code in backticks. They call the other contract's
+    /// owner `other`, such as "the reference".
+    pub fn describe(&self, other: &str) -> [String; 2] {
+        [self.precondition.describe(true, other), self.postcondition.describe(false, other)]
     }
 }
 
@@ -77,35 +79,35 @@ impl Judgement {
         Self { relation, implies_reference, follows_from_reference }
     }
 
-    fn describe(&self, half: &str) -> String {
-        let is_pre = half == "precondition";
-        let mut text = format!(
-            "The {half} {}.",
-            match self.relation {
-                Relation::Equivalent => "is equivalent to the reference's",
-                Relation::Weaker => "is weaker than the reference's",
-                Relation::StrongerValid if is_pre =>
-                    "is stronger than the reference's, which is not enough for the body",
-                Relation::StrongerValid =>
-                    "is stronger than the reference's, and the body keeps it",
-                Relation::StrongerInvalid if is_pre =>
-                    "is stronger than the reference's, which is enough for the body",
-                Relation::StrongerInvalid =>
-                    "is stronger than the reference's, and the body breaks it",
-                Relation::Stronger => "is stronger than the reference's",
-                Relation::Unrelated => "is unrelated to the reference's",
-                Relation::Undecided if self.implies_reference == Answer::Proved =>
-                    "implies the reference's; the converse could not be decided",
-                Relation::Undecided if self.follows_from_reference == Answer::Proved =>
-                    "follows from the reference's; the converse could not be decided",
-                Relation::Undecided => "could not be decided against the reference's",
+    fn describe(&self, is_pre: bool, other: &str) -> String {
+        let (relation, remark) = match self.relation {
+            Relation::Equivalent => ("is equivalent to", ""),
+            Relation::Weaker => ("is weaker than", ""),
+            Relation::StrongerValid if is_pre => {
+                ("is stronger than", ", which is not enough for the body")
             }
-        );
+            Relation::StrongerValid => ("is stronger than", ", and the body keeps it"),
+            Relation::StrongerInvalid if is_pre => {
+                ("is stronger than", ", which is enough for the body")
+            }
+            Relation::StrongerInvalid => ("is stronger than", ", and the body breaks it"),
+            Relation::Stronger => ("is stronger than", ""),
+            Relation::Unrelated => ("is unrelated to", ""),
+            Relation::Undecided if self.implies_reference == Answer::Proved => {
+                ("implies", UNDECIDED)
+            }
+            Relation::Undecided if self.follows_from_reference == Answer::Proved => {
+                ("follows from", UNDECIDED)
+            }
+            Relation::Undecided => ("could not be decided against", ""),
+        };
+        let half = if is_pre { "precondition" } else { "postcondition" };
+        let mut text = format!("The {half} {relation} {other}'s{remark}.");
         if let Answer::Refuted(case) = &self.implies_reference {
-            text += &format!(" It allows {case}, and the reference does not.");
+            text += &format!(" It allows {case}, and {other}'s does not.");
         }
         if let Answer::Refuted(case) = &self.follows_from_reference {
-            text += &format!(" It rules out {case}, which the reference allows.");
+            text += &format!(" It rules out {case}, which {other}'s allows.");
         }
         text
     }
@@ -114,6 +116,28 @@ impl Judgement {
 /// Compares two contracts for the subject, whose own clauses play no part but for its frame. A
 /// contract that Dafny cannot resolve is `Refused`.
 pub async fn compare(
+    verifier: &impl Verifier,
+    subject: &Subject,
+    own: &Contract,
+    reference: &Contract,
+) -> Result<Comparison, VerifierError> {
+    let Comparison { mut precondition, mut postcondition } =
+        compare_clauses(verifier, subject, own, reference).await?;
+    let logic = Logic { verifier, subject: &subject.bare() };
+    if precondition.relation == Relation::Stronger {
+        let contract = Contract { requires: reference.requires.clone(), ..Contract::default() };
+        precondition.relation = validity(logic.body_keeps(contract).await?.map(|it| !it));
+    }
+    if postcondition.relation == Relation::Stronger {
+        let requires = [&reference.requires[..], &own.requires].concat();
+        let contract = Contract { requires, frame: Vec::new(), ensures: own.ensures.clone() };
+        postcondition.relation = validity(logic.body_keeps(contract).await?);
+    }
+    Ok(Comparison { precondition, postcondition })
+}
+
+/// [`compare`] for a body that means nothing, so that a stronger half is neither valid nor invalid.
+pub async fn compare_clauses(
     verifier: &impl Verifier,
     subject: &Subject,
     own: &Contract,
@@ -129,33 +153,20 @@ pub async fn compare(
             )));
         }
     }
-    let (ours, theirs) = (&own.requires, &reference.requires);
-    let mut precondition = Judgement::new(
-        logic.implies(None, ours, theirs).await?,
-        logic.implies(None, theirs, ours).await?,
-    );
-    if precondition.relation == Relation::Stronger {
-        let is_enough =
-            logic.body_keeps(Contract { requires: theirs.clone(), ..Contract::default() }).await?;
-        precondition.relation = validity(is_enough.map(|it| !it));
-    }
-
-    let both = [&theirs[..], ours].concat();
-    if logic.proves(Claim { requires: &both, given: None, goal: &["false".to_owned()] }).await? {
-        return Ok(Comparison {
-            precondition,
-            postcondition: Judgement::new(Answer::Unknown, Answer::Unknown),
-        });
-    }
-    let (ours, theirs, given) = (&own.ensures, &reference.ensures, Some(&both[..]));
-    let mut postcondition = Judgement::new(
-        logic.implies(given, ours, theirs).await?,
-        logic.implies(given, theirs, ours).await?,
-    );
-    if postcondition.relation == Relation::Stronger {
-        let contract = Contract { requires: both, frame: Vec::new(), ensures: ours.clone() };
-        postcondition.relation = validity(logic.body_keeps(contract).await?);
-    }
+    let judge = async |given, ours: &[String], theirs: &[String]| {
+        let implies_reference = logic.implies(given, ours, theirs).await?;
+        Ok::<_, VerifierError>(Judgement::new(
+            implies_reference,
+            logic.implies(given, theirs, ours).await?,
+        ))
+    };
+    let precondition = judge(None, &own.requires, &reference.requires).await?;
+    let both = [&reference.requires[..], &own.requires].concat();
+    let is_empty = Claim { requires: &both, given: None, goal: &["false".to_owned()] };
+    let postcondition = match logic.proves(is_empty).await? {
+        true => Judgement::new(Answer::Unknown, Answer::Unknown),
+        false => judge(Some(&both), &own.ensures, &reference.ensures).await?,
+    };
     Ok(Comparison { precondition, postcondition })
 }
 

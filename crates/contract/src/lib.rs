@@ -13,7 +13,7 @@ mod strength;
 mod subject;
 
 pub use clause::{Contract, Flaw, FlawKind};
-pub use compare::{Answer, Comparison, Judgement, Relation, compare};
+pub use compare::{Answer, Comparison, Judgement, Relation, compare, compare_clauses};
 pub use propose::{Outcome, Proposal, propose};
 pub use strength::{Strength, Survivor, strength};
 pub use subject::{Member, Subject, members, without_contracts};

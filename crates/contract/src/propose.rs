@@ -29,7 +29,9 @@ const RESOURCES: u32 = 10_000_000;
 pub struct Proposal {
     /// What is added to the clauses that the member had.
     pub added: Contract,
-    /// The program with those clauses, and the invariants and hints that their proof needs.
+    /// The invariants and other hints that their proof needs.
+    pub hints: Vec<String>,
+    /// The program with those clauses and hints.
     pub files: Vec<SourceFile>,
     pub dafny: DafnyVersion,
     /// Unless this is empty, the proof is conditional.
@@ -75,6 +77,7 @@ pub async fn propose(
         verifier,
         hinted: subject.in_text(subject.text().to_owned()),
         contract: candidates(subject, &offered),
+        hints: Vec::new(),
     };
     let proposal = match search.prove(&offered).await? {
         Ok(()) => search.conclude(&before).await?,
@@ -147,6 +150,7 @@ struct Search<'a, V> {
     verifier: &'a V,
     /// The member with the hints that have been found, and none of the new clauses.
     hinted: Subject,
+    hints: Vec<String>,
     contract: Contract,
 }
 
@@ -280,8 +284,13 @@ impl<V: Verifier> Search<'_, V> {
         let insertions: Vec<Insertion> = patch.repair().insertions.iter().map(moved).collect();
         if let Ok(mut files) = insert(&self.hinted.files, &insertions) {
             self.hinted = self.hinted.in_text(files.swap_remove(file).text);
+            self.note(patch.repair());
         }
         Ok(Ok(()))
+    }
+
+    fn note(&mut self, repair: &laurel_core::event::Repair) {
+        self.hints.extend(repair.hints.iter().map(|hint| hint.proposal.text.clone()));
     }
 
     /// Drops what says nothing, and then has Dafny prove the exact text.
@@ -294,16 +303,21 @@ impl<V: Verifier> Search<'_, V> {
         if self.contract.is_empty() {
             return Ok(Err("No clause was found that says more than the signature and the contract already do.".to_owned()));
         }
-        let (files, name) = (self.hinted.with(&self.contract).files, self.hinted.name());
-        let (files, leans_on) = match self.logic().repair(&files, name, CHECKS[1]).await? {
-            Repair::AlreadyProved { leans_on } => (files, leans_on),
-            Repair::Repaired(patch) => (patch.files().to_vec(), patch.repair().leans_on.clone()),
-            _ => {
-                return Ok(Err(
-                    "The contract that was found could not be proved on the final text.".to_owned(),
-                ));
-            }
-        };
+        let files = self.hinted.with(&self.contract).files;
+        let (files, leans_on) =
+            match self.logic().repair(&files, self.hinted.name(), CHECKS[1]).await? {
+                Repair::AlreadyProved { leans_on } => (files, leans_on),
+                Repair::Repaired(patch) => {
+                    self.note(patch.repair());
+                    (patch.files().to_vec(), patch.repair().leans_on.clone())
+                }
+                _ => {
+                    return Ok(Err(
+                        "The contract that was found could not be proved on the final text."
+                            .to_owned(),
+                    ));
+                }
+            };
         let verified: Vec<String> = before
             .members
             .iter()
@@ -316,6 +330,7 @@ impl<V: Verifier> Search<'_, V> {
             .filter(|name| after.member(name).is_none_or(|it| it.verdict != Verdict::Proved));
         Ok(Ok(Proposal {
             added: self.contract.clone(),
+            hints: self.hints.clone(),
             strength: strength(&self.hinted.in_text(files[self.hinted.decl().file].text.clone())),
             broken_callers: broken.collect(),
             dafny: after.dafny,

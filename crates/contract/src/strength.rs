@@ -41,12 +41,16 @@ pub struct Survivor {
 }
 
 impl Strength {
+    pub fn percent(&self) -> usize {
+        100 * self.rejected / self.mutants.max(1)
+    }
+
     /// A sentence or two, with code in backticks.
     pub fn describe(&self) -> String {
         let Self { mutants, rejected, survivor } = self;
         let score = format!(
             "It rejects {rejected} of {mutants} mutants of the body ({}%).",
-            100 * rejected / mutants.max(&1)
+            self.percent()
         );
         let Some(Survivor { line, original, mutated, case }) = survivor else { return score };
         let change = if mutated.is_empty() {
@@ -70,7 +74,7 @@ pub fn strength(subject: &Subject) -> Option<Strength> {
             format!("{}{new}{}", &text[body.start..span.start], &text[span.end..body.end]);
         let mutant = match callable.value {
             Some(_) => parse_expression(&mutated).map(Mutant::Value),
-            None => parse_statement(&mutated).map(Mutant::Statements),
+            None => parse_statement(&mutated).map(|it| Mutant::Statements(it.into())),
         };
         changes.extend(mutant.is_ok().then_some((*span, new)));
         mutants.extend(mutant);

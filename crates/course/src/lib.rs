@@ -11,6 +11,7 @@ mod import;
 pub mod ladder;
 pub mod progress;
 mod regions;
+mod specification;
 
 pub use exercise::{Course, Exercise, Freedom, Rung, Settings, Task};
 pub use gate::{Remark, inspect};

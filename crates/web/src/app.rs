@@ -7,22 +7,24 @@ use crate::components::widgets::{Icon, button, icon_button};
 use crate::hooks::{Proxy, own_proxy, use_draft, use_proxy, use_proxy_at, use_session, use_theme};
 use crate::services::{engine, site};
 use crate::views::{
-    CourseView, DraftActions, DraftView, Embed, Presenter, SharingActions, SimilarityView,
-    VariantsView, session_notices,
+    ContractsView, CourseView, DraftActions, DraftView, Embed, Presenter, SharingActions,
+    SimilarityView, VariantsView, session_notices,
 };
 
 #[derive(Clone, Copy, PartialEq)]
 enum View {
     Course,
     Playground,
+    Contracts,
     Variants,
     Similarity,
 }
 
 /// Each view's name in the address, and in the masthead.
-const VIEWS: [(View, &str, &str); 4] = [
+const VIEWS: [(View, &str, &str); 5] = [
     (View::Course, "course", "Course"),
     (View::Playground, "playground", "Playground"),
+    (View::Contracts, "contracts", "Contracts"),
     (View::Variants, "variants", "Prompts"),
     (View::Similarity, "similarity", "Similarity"),
 ];
@@ -68,6 +70,9 @@ fn Shell() -> Html {
         View::Course => html! { <CourseView /> },
         View::Playground => {
             html! { <DraftView draft={draft.clone()} earlier={run.clone()} {on_run} /> }
+        }
+        View::Contracts => {
+            html! { <ContractsView key={draft.generation} workspace={workspace.clone()} on_open={&draft.open} /> }
         }
         View::Variants => {
             html! { <VariantsView workspace={workspace.clone()} run={run.clone()} /> }

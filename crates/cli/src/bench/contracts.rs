@@ -149,7 +149,7 @@ async fn program(
                 .into_iter()
                 .map(|(keyword, clause)| format!("{keyword} {clause}"));
             clauses
-                .chain(compared.iter().flat_map(Comparison::describe))
+                .chain(compared.iter().flat_map(|it| it.describe("the reference")))
                 .for_each(|it| println!("       {}", plain(&it)));
         }
         results.push(compared);

@@ -89,18 +89,12 @@ impl Finding {
             Status::OutOfTime => "no contract found in the time allowed".to_owned(),
         };
         eprintln!("{}: {headline}", plain(&self.name));
-        let flaws = self.flaws.iter().map(|Flaw { clause, explanation, mended, .. }| {
-            let fate = mended
-                .as_ref()
-                .map_or("It was dropped.".to_owned(), |it| format!("It became `{it}`."));
-            format!("The model wrote `{clause}`. {explanation} {fate}")
-        });
         let lines = (self.model_failure.iter().map(|why| format!("The model failed: {why}")))
-            .chain(flaws)
+            .chain(self.flaws.iter().map(|it| it.describe("The model")))
             .chain(self.reason.clone())
             .chain(self.leans_on.iter().map(|what| format!("It leans on {what}.")))
             .chain(self.strength.iter().map(Strength::describe))
-            .chain(self.comparison.iter().flat_map(Comparison::describe));
+            .chain(self.comparison.iter().flat_map(|it| it.describe("the reference")));
         lines.for_each(|line| eprintln!("  {}", plain(&line)));
     }
 }

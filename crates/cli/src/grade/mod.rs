@@ -126,7 +126,17 @@ async fn grade_one(
             Some(Err(why)) => Grade::refused(exercise, why),
             None => Grade::refused(exercise, "Nothing was handed in."),
         };
-        rows.extend(rows::of_grade(&student, exercise, file.as_ref(), &grade, is_course));
+        let mut own = rows::of_grade(&student, exercise, file.as_ref(), &grade, is_course);
+        let text = file.as_ref().and_then(|it| it.text.as_deref().ok());
+        for task in exercise.specifications() {
+            let row = own.iter_mut().find(|row| row.task == task);
+            let Some((row, text)) = row.zip(text).filter(|_| !grade.untouched) else { continue };
+            match exercise.compare_specification(checker, text, &task).await {
+                Ok(comparison) => row.note(&comparison.describe("the solution").join(" ")),
+                Err(why) => row.note(&format!("The contract was not compared. {why}")),
+            }
+        }
+        rows.extend(own);
     }
     rows.extend(strays.iter().map(|file| rows::of_stray(&student, file)));
     Ok(rows)

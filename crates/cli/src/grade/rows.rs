@@ -36,6 +36,14 @@ pub(super) enum Status {
     Ignored,
 }
 
+impl Row {
+    /// Adds a line for the teacher to read.
+    pub(super) fn note(&mut self, line: &str) {
+        self.review += if self.review.is_empty() { "" } else { "\n" };
+        self.review += line;
+    }
+}
+
 /// A remark with its line in `text`.
 pub(crate) fn sentence(text: &str, remark: &Remark) -> String {
     let at = remark.diagnostic.location.filter(|at| at.file == 0);
@@ -91,8 +99,7 @@ pub(super) fn of_grade(
         misnamed.into_iter().chain(notes.map(|it| (it.member.as_ref(), sentence(text, it))))
     {
         let row = rows.iter().position(|row| Some(&row.task) == member).unwrap_or(0);
-        let review = &mut rows[row].review;
-        *review = if review.is_empty() { note } else { format!("{review}\n{note}") };
+        rows[row].note(&note);
     }
     rows
 }

@@ -1,6 +1,7 @@
 //! The `laurel` binary as users run it, against a real Dafny.
 
 mod bench;
+mod contracts;
 mod export;
 mod fix;
 mod folder;

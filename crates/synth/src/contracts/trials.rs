@@ -16,7 +16,7 @@ pub struct Case {
 
 /// A member's body with one change.
 pub enum Mutant {
-    Statements(Stmt),
+    Statements(Box<Stmt>),
     Value(Expr),
 }
 
@@ -43,9 +43,11 @@ pub fn fates(
     let right: Vec<_> = ends.into_iter().map(|end| runner.after(&end.ok()?, &written)).collect();
     let fate = |mutant: &Mutant| {
         let code = match mutant {
-            Mutant::Statements(Stmt { kind: StmtKind::Block(body), .. }) => Code::Statements(body),
+            Mutant::Statements(statement) => match &statement.kind {
+                StmtKind::Block(body) => Code::Statements(body),
+                _ => return Fate::Alike,
+            },
             Mutant::Value(value) => Code::Value(value),
-            Mutant::Statements(_) => return Fate::Alike,
         };
         let mut cases = Vec::new();
         for (end, right) in runner.run(&inputs, code).into_iter().zip(&right) {

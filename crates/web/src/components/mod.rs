@@ -2,6 +2,7 @@
 
 pub mod alignment;
 pub mod code;
+pub mod comparison;
 pub mod connect;
 pub mod dialog;
 pub mod drafts;

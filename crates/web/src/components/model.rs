@@ -56,9 +56,9 @@ fn question(choice: &ModelChoice, code_field: NodeRef, close: Callback<()>) -> H
             <form {onsubmit}>
                 if let Some(host) = &model.hosted_at {
                     <p>
-                        {"Each repair will send the failing member, Dafny's errors, and similar proofs and function signatures from your files to "}
+                        {"Each search will send the member, Dafny's errors, and similar members and nearby declarations from your files to "}
                         <b>{host}</b>
-                        {". “Show the prompt” has the exact text. Your answer holds in this tab until you switch the model off."}
+                        {". For a repair, “Show the prompt” has the exact text. Your answer holds in this tab until you switch the model off."}
                     </p>
                 }
                 if model.needs_class_code {

@@ -1,5 +1,6 @@
 //! What can fill the page under the masthead.
 
+mod contracts;
 mod course;
 mod draft;
 mod embed;
@@ -9,6 +10,7 @@ mod sharing;
 mod similarity;
 mod variants;
 
+pub use contracts::ContractsView;
 pub use course::CourseView;
 pub use draft::{DraftActions, DraftView};
 pub use embed::Embed;

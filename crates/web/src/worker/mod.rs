@@ -1,5 +1,6 @@
 //! The workers' side: everything that could keep the page from answering a keystroke.
 
+mod contracts;
 pub mod protocol;
 mod proxy;
 pub(crate) mod search;

@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use laurel_api::Info;
+use laurel_contract::{Comparison, Flaw, Outcome, Strength};
 use laurel_core::diagnostic::Diagnostic;
 use laurel_core::event::{Alignment, Event};
 use laurel_core::model::{Prompt, Variant};
@@ -52,6 +53,18 @@ pub enum LongTask {
     Prompts(Rc<Program>, String, Diagnostic),
     /// Finds which hints the first file needs.
     Hints(Endpoint, Rc<Program>),
+    /// About the contract of this member.
+    Contract(Endpoint, Rc<Program>, String, Question),
+    /// Compares the contract that this text gives this task with the teacher's.
+    Specification(Endpoint, Rc<Exercise>, String, String),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Question {
+    Propose(Option<ModelAccess>),
+    Score,
+    /// With the reference's clauses, as they were typed.
+    Compare(String),
 }
 
 /// How to reach one Dafny.
@@ -101,6 +114,10 @@ pub enum Update {
     /// In the order of `Variant::ALL`, or none if the member has no place for a hint.
     Prompts(Vec<Prompt>),
     Aligned(Alignment),
+    Proposed(Outcome),
+    Scored(Option<Strength>),
+    /// With what had to be mended in the reference.
+    Compared(Comparison, Vec<Flaw>),
     /// The last update of every job that is not cancelled.
     Ended(Result<(), VerifierError>),
 }

@@ -30,6 +30,13 @@ pub(crate) async fn perform(task: LongTask, send: &dyn Fn(Update)) -> Result<(),
             let mut tell = |hint| send(Update::Hint(hint));
             find_hints(&endpoint, &program.files, &program.options, &mut tell).await?;
         }
+        LongTask::Contract(endpoint, program, member, question) => {
+            send(super::contracts::answer(&endpoint, &program, &member, question).await?);
+        }
+        LongTask::Specification(endpoint, exercise, text, task) => {
+            let comparison = exercise.compare_specification(&endpoint, &text, &task).await?;
+            send(Update::Compared(comparison, Vec::new()));
+        }
         LongTask::Prompts(program, member, error) => {
             let seed = Settings::default().seed;
             let prompt = |variant| preview(&program.files, &member, &error, variant, seed);

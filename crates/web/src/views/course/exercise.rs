@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::Work;
 use super::ladder::Ladder;
+use super::specification::Specification;
 use super::tasks::{summary, tasks};
 use crate::components::code::code_block;
 use crate::components::editor::Editor;
@@ -65,6 +66,15 @@ pub(super) fn ExerciseView(Props { exercise, work, on_next }: &Props) -> Html {
     });
     let (own, notebook) = (exercise.clone(), work.clone());
     let on_hint = Callback::from(move |()| notebook.change(&own, |answer| answer.hints += 1));
+    let specifications = use_memo(exercise.clone(), |exercise| exercise.specifications());
+    let is_attempted = grade.as_ref().is_some_and(|it| !it.untouched && it.dafny.is_some());
+    let specification = |task: &String| {
+        let endpoint = endpoint.clone().filter(|_| is_attempted)?;
+        Some(
+            html! { <Specification {endpoint} exercise={exercise.clone()} text={text.clone()} task={task.clone()} /> },
+        )
+    };
+    let specifications: Html = specifications.iter().filter_map(specification).collect();
     let is_done = grade.as_ref().is_some_and(|it| it.passes());
     html! {
         <>
@@ -87,6 +97,7 @@ pub(super) fn ExerciseView(Props { exercise, work, on_next }: &Props) -> Html {
                         { proxy_notices(&proxy, exercise.settings.dafny) }
                         <div class="summary" role="status">{ summary(exercise, answer.as_ref()) }</div>
                         { tasks(exercise, &workspace, grade.as_deref(), task, &chosen.setter()) }
+                        {specifications}
                         { main_notice(&workspace.program) }
                         if let Some(next) = on_next.clone().filter(|_| is_done) {
                             { button("primary", Icon::Forward, "Next exercise", next) }

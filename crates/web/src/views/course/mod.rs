@@ -3,6 +3,7 @@
 mod exercise;
 mod handing;
 mod ladder;
+mod specification;
 mod tasks;
 
 use std::rc::Rc;

@@ -1,0 +1,67 @@
+//! The contract that a member has now: Dafny's verdict on it, and its strength.
+
+use laurel_contract::Strength;
+use yew::prelude::*;
+
+use crate::components::widgets::{Tone, badge, notice, prose};
+use crate::hooks::{Check, Progress, Topic, use_answer};
+use crate::state::check::Standing as Verdict;
+use crate::worker::protocol::{Question, Update};
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    pub(super) topic: Topic,
+    pub(super) check: Check,
+}
+
+#[component]
+pub(super) fn Standing(Props { topic, check }: &Props) -> Html {
+    let findings = check.findings().filter(|it| it.report.resolved);
+    let question = findings.map(|_| (topic.clone(), Question::Score));
+    let answer = use_answer(question.clone(), Topic::task);
+    let answer = answer.as_deref().filter(|(asked, _)| Some(asked) == question.as_ref());
+    let Some(findings) = findings else {
+        return match &check.progress {
+            Progress::Waiting(_) => notice(Tone::Busy, "Dafny is checking…", ""),
+            Progress::Failed(why) => notice(Tone::Bad, "Not checked.", &why.to_string()),
+            Progress::Done(_) => {
+                let why = check.general_problems().iter().find(|it| it.is_error());
+                let why = why.map_or("", |it| &it.message);
+                notice(Tone::Caution, "Dafny cannot read the program.", why)
+            }
+        };
+    };
+    let dafny = findings.report.dafny;
+    let verdict = match findings.members().find(|(member, _)| member.name == topic.member) {
+        Some((_, Verdict::Verified)) => badge(Tone::Good, &format!("Verified by Dafny {dafny}")),
+        Some((_, Verdict::Conditional(_))) => {
+            badge(Tone::Caution, &format!("Conditional proof by Dafny {dafny}"))
+        }
+        Some((member, _)) => {
+            let why = member.errors.first().map_or("", |it| &it.message);
+            notice(Tone::Caution, &format!("Not proved by Dafny {dafny}:"), why)
+        }
+        None => notice(Tone::Plain, &format!("Dafny {dafny} has nothing to prove here."), ""),
+    };
+    let score = match answer.map(|(_, update)| update) {
+        Some(Update::Scored(score)) => strength(score.as_ref()),
+        Some(Update::Ended(Err(why))) => notice(Tone::Bad, "Not scored.", &why.to_string()),
+        _ => html! { <p class="muted">{"Running mutants of the body…"}</p> },
+    };
+    html! { <>{verdict}{score}</> }
+}
+
+pub(super) fn strength(strength: Option<&Strength>) -> Html {
+    let Some(strength) = strength else {
+        return html! { <p class="muted">{"There is no score: no mutant of this body was seen to act differently."}</p> };
+    };
+    html! {
+        <div class="strength">
+            <p>
+                <span class="eyebrow">{"Strength "}</span><b>{format!("{}%", strength.percent())}</b>
+                <meter max="100" value={strength.percent().to_string()} aria-label="Strength" />
+            </p>
+            <p>{ prose(&strength.describe()) }</p>
+        </div>
+    }
+}

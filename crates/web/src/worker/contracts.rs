@@ -1,0 +1,39 @@
+//! What each [`Question`] about a contract does.
+
+use laurel_contract::{Contract, Subject, compare, propose, strength};
+use laurel_core::verify::VerifierError;
+
+use super::protocol::{Endpoint, Question, Update};
+use super::proxy::ProxyModel;
+use crate::state::workspace::Program;
+
+pub(super) async fn answer(
+    endpoint: &Endpoint,
+    program: &Program,
+    member: &str,
+    question: Question,
+) -> Result<Update, VerifierError> {
+    let subject =
+        Subject::new(&program.files, member, &program.options).map_err(VerifierError::Refused)?;
+    Ok(match question {
+        Question::Propose(model) => {
+            let model = model.map(|access| ProxyModel { endpoint, access });
+            Update::Proposed(propose(endpoint, model.as_ref(), &subject).await?)
+        }
+        Question::Score => Update::Scored(strength(&subject)),
+        Question::Compare(text) => {
+            let (reference, flaws) = Contract::read(&subject, &text);
+            if reference.is_empty() && flaws.is_empty() {
+                let why = "Begin each clause of the reference with `requires` or `ensures`.";
+                return Err(VerifierError::Refused(why.to_owned()));
+            }
+            // Without one of its clauses it would be another reference.
+            if let Some(flaw) = flaws.iter().find(|it| it.mended.is_none()) {
+                let why = format!("The reference has `{}`. {}", flaw.clause, flaw.explanation);
+                return Err(VerifierError::Refused(why));
+            }
+            let comparison = compare(endpoint, &subject, &subject.contract(), &reference).await?;
+            Update::Compared(comparison, flaws)
+        }
+    })
+}

@@ -1,0 +1,77 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import type { Page } from "@playwright/test";
+import { expectAccessible } from "./support/access";
+import { Student } from "./support/course";
+import { expect, test } from "./support/fixtures";
+import { serve } from "./support/server";
+
+const EXACT = "ensures miles >= 0 && (miles == here - there || miles == there - here)";
+
+function card(page: Page, name: string) {
+  return page.getByRole("region", { name, exact: true });
+}
+
+test("a bare method gets a proved contract, once the user applies it", {
+  tag: "@needs-dafny-4",
+}, async ({ app, page }) => {
+  await app.visit("?view=contracts");
+  await app.button("Open an example").click();
+  await expect(card(page, "Contract")).toContainText("Not proved");
+  const bare = await app.download();
+  await app.button("Propose a contract").click();
+  await expect(card(page, "Proposal")).toContainText("Verified by Dafny");
+  await expect(card(page, "Proposal")).toContainText("invariant");
+  await expectAccessible(page);
+  expect(await app.download()).toBe(bare);
+
+  await app.button("Apply").click();
+  await expect(card(page, "Contract")).toContainText("Verified by Dafny");
+  await expect(card(page, "Contract")).toContainText("Strength 100%");
+  await expect(card(page, "Proposal")).not.toContainText("Verified");
+  expect(await app.download()).toMatch(/requires .*readings\.Length/);
+});
+
+test("a contract that says too little is scored, and graded against a reference", async ({
+  app,
+  page,
+}) => {
+  await app.visit("?view=contracts");
+  await app.button("Open an example").click();
+  await page.getByLabel("Member").selectOption("Distance");
+  await expect(card(page, "Contract")).toContainText("It would still hold with");
+
+  const comparison = card(page, "Comparison");
+  const compare = async (clauses: string) => {
+    await page.getByLabel("The reference's clauses").fill(clauses);
+    await app.button("Compare").click();
+  };
+  await compare("ensures Far(miles)");
+  await expect(comparison).toContainText("There is no Far");
+  await compare(EXACT.slice(0, -1));
+  await expect(comparison).toContainText("It lacks )");
+  await expect(comparison).toContainText("The postcondition is weaker than the reference's.");
+  await expect(comparison).toContainText("It allows the outcome miles ==");
+
+  await app.write((await app.download()).replace("ensures miles >= 0", "ensures true"));
+  await expect(comparison).not.toContainText("weaker");
+  await expect(card(page, "Contract")).toContainText("Strength 0%");
+});
+
+test("a student learns how their contract differs from the teacher's", async ({ app }, info) => {
+  const folder = info.outputPath("course");
+  await mkdir(folder, { recursive: true });
+  const method = `method Distance(here: int, there: int) returns (miles: int)
+  // FIXME
+  ${EXACT}
+  // END
+{ miles := if here < there then there - here else here - there; }`;
+  await writeFile(`${folder}/trip.dfy`, method);
+  const server = await serve(["--course", folder]);
+  const student = new Student(app.page);
+  await student.begin(server.url, "trip");
+  await student.replace("// END", "ensures miles >= 0");
+  await expect(student.tasks).toContainText("The postcondition is weaker than your teacher's.");
+  await student.replace("ensures miles >= 0", EXACT);
+  await expect(student.tasks).toContainText("The postcondition is equivalent");
+  await server.stop();
+});
