@@ -95,13 +95,16 @@ impl Contract {
             }
         }
         let (mut contract, mut flaws) = (Self::default(), Vec::new());
+        let mut seen = std::collections::BTreeSet::new();
+        written.retain(|(is_postcondition, clause, _)| {
+            seen.insert((*is_postcondition, clause.clone()))
+        });
         for (is_postcondition, clause, _) in written {
             let list =
                 if is_postcondition { &mut contract.ensures } else { &mut contract.requires };
             let admitted = admit(subject, is_postcondition, &clause, &mut flaws);
             list.extend(admitted.filter(|it| !list.contains(it)));
         }
-        flaws.dedup();
         (contract, flaws)
     }
 }

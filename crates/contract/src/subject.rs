@@ -232,12 +232,5 @@ impl Subject {
 
 /// Tokens as they are written, but with one space for each comment or line break.
 pub(crate) fn one_line(text: &str, tokens: &[Token]) -> String {
-    let mut line = String::new();
-    for (index, token) in tokens.iter().enumerate() {
-        if index > 0 && tokens[index - 1].span.end < token.span.start {
-            line.push(' ');
-        }
-        line += &text[token.span];
-    }
-    line
+    laurel_core::source::one_line(text, tokens.iter().map(|it| it.span))
 }

@@ -94,3 +94,15 @@ pub(crate) fn included(files: &[SourceFile], from: usize, path: &str) -> Option<
     }
     files.iter().position(|file| file.name.split('/').eq(parts.iter().copied()))
 }
+
+/// The tokens at these spans as they are written, but with one space for each gap between them.
+pub fn one_line(text: &str, tokens: impl IntoIterator<Item = Span>) -> String {
+    let (mut line, mut end) = (String::new(), None);
+    for span in tokens {
+        if end.replace(span.end).is_some_and(|end| end < span.start) {
+            line.push(' ');
+        }
+        line += &text[span];
+    }
+    line
+}

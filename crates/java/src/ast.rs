@@ -1,0 +1,203 @@
+//! The declarations and statements of one Java file, as far as contracts need them.
+
+use laurel_syntax::Span;
+
+use crate::expr::Expr;
+
+#[derive(Debug, Default)]
+pub(crate) struct Unit {
+    pub(crate) imports: Vec<Import>,
+    /// Nested, local and anonymous classes too, each after the one that it is in.
+    pub(crate) classes: Vec<Class>,
+    /// The first declaration that could not be read.
+    pub(crate) error: Option<SyntaxError>,
+    /// Clauses that stand ahead of no method.
+    pub(crate) strays: Vec<Clause>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SyntaxError {
+    pub(crate) span: Span,
+    pub(crate) message: String,
+}
+
+#[derive(Debug)]
+pub(crate) struct Import {
+    /// With dots. It may end in `*`.
+    pub(crate) path: String,
+    pub(crate) is_static: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Class {
+    pub(crate) package: String,
+    /// Empty if it is anonymous.
+    pub(crate) name: String,
+    pub(crate) outer: Option<usize>,
+    pub(crate) is_interface: bool,
+    pub(crate) modifiers: Modifiers,
+    /// Each with its bound.
+    pub(crate) type_parameters: Vec<Variable>,
+    pub(crate) supertypes: Vec<TypeName>,
+    pub(crate) fields: Vec<Field>,
+    pub(crate) methods: Vec<Method>,
+    /// The local variables that are in scope where it is declared.
+    pub(crate) captured: Vec<Variable>,
+    /// Whether one of its members could not be read.
+    pub(crate) is_partial: bool,
+}
+
+/// Java's keywords and JML's, and the names of annotations with their `@`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Modifiers(pub(crate) Vec<String>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Visibility {
+    Private,
+    Package,
+    Protected,
+    Public,
+}
+
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub(crate) variable: Variable,
+    pub(crate) modifiers: Modifiers,
+    /// Where its declaration begins.
+    pub(crate) start: usize,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Method {
+    pub(crate) name: String,
+    pub(crate) modifiers: Modifiers,
+    pub(crate) type_parameters: Vec<Variable>,
+    pub(crate) parameters: Vec<Variable>,
+    pub(crate) is_variadic: bool,
+    /// `None` for a constructor.
+    pub(crate) result: Option<TypeName>,
+    pub(crate) body: Option<Vec<Stmt>>,
+    /// From its first modifier or annotation. Empty for one that Java supplies.
+    pub(crate) span: Span,
+    /// Where its body or its `;` begins.
+    pub(crate) header_end: usize,
+    pub(crate) specification: Specification,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Variable {
+    pub(crate) name: String,
+    pub(crate) ty: TypeName,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TypeName {
+    /// With dots. A wildcard is given as its upper bound.
+    pub(crate) name: String,
+    pub(crate) arguments: Vec<TypeName>,
+    pub(crate) dimensions: usize,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Specification {
+    /// Each of its clauses of any kind, and each word that joins them, such as `also`.
+    pub(crate) parts: Vec<Span>,
+    pub(crate) clauses: Vec<Clause>,
+    /// The clauses of each case that may end normally, by index.
+    pub(crate) cases: Vec<Vec<usize>>,
+    /// What `old` and `forall` declare.
+    pub(crate) variables: Vec<Variable>,
+}
+
+/// A precondition or a postcondition, which may be ill formed.
+#[derive(Clone, Debug)]
+pub(crate) struct Clause {
+    /// From its keyword to its `;`.
+    pub(crate) span: Span,
+    /// That of its `behavior`. Without one, it has the method's.
+    pub(crate) visibility: Option<Visibility>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Stmt {
+    Local(Variable, Option<Expr>),
+    Expr(Expr),
+    Block(Vec<Stmt>),
+    If(Expr, Box<Stmt>, Box<Stmt>),
+    Return(Option<Expr>),
+    Throw,
+    /// `break`, `continue` or `yield`.
+    Jump,
+    /// A `for` over a collection, with its body.
+    Each(Variable, Expr, Box<Stmt>),
+    /// Any other loop, a `switch` or a `try`: what is evaluated first, and then parts that may run
+    /// any number of times, in whole or in part.
+    Tangle(Option<Expr>, Vec<Stmt>),
+    /// Code that could not be read, and may do anything.
+    Unknown,
+}
+
+impl Modifiers {
+    pub(crate) fn has(&self, word: &str) -> bool {
+        self.0.iter().any(|it| it == word)
+    }
+
+    pub(crate) fn add(&mut self, word: &str) {
+        self.0.push(word.to_owned());
+    }
+
+    pub(crate) fn visibility(&self) -> Visibility {
+        match () {
+            () if self.has("private") => Visibility::Private,
+            () if self.has("protected") => Visibility::Protected,
+            () if self.has("public") => Visibility::Public,
+            () => Visibility::Package,
+        }
+    }
+
+    pub(crate) fn visibility_in_specifications(&self) -> Visibility {
+        match () {
+            () if self.has("spec_public") || self.has("@SpecPublic") => Visibility::Public,
+            () if self.has("spec_protected") || self.has("@SpecProtected") => Visibility::Protected,
+            () => self.visibility(),
+        }
+    }
+
+    pub(crate) fn is_pure(&self) -> bool {
+        ["pure", "spec_pure", "strictly_pure", "no_state", "@Pure"].iter().any(|it| self.has(it))
+    }
+}
+
+impl Visibility {
+    pub(crate) fn word(self) -> &'static str {
+        ["private", "package-private", "protected", "public"][self as usize]
+    }
+}
+
+impl TypeName {
+    pub(crate) fn new(name: &str) -> Self {
+        Self { name: name.to_owned(), arguments: Vec::new(), dimensions: 0 }
+    }
+}
+
+impl Stmt {
+    /// The statement and all those inside it.
+    pub(crate) fn descendants(&self) -> Vec<&Self> {
+        let children = match self {
+            Self::Block(all) | Self::Tangle(_, all) => all.iter().collect(),
+            Self::If(_, then, otherwise) => vec![&**then, otherwise],
+            Self::Each(_, _, body) => vec![&**body],
+            _ => Vec::new(),
+        };
+        [self].into_iter().chain(children.into_iter().flat_map(Self::descendants)).collect()
+    }
+
+    /// Its own expression, and none of those of the statements inside it.
+    pub(crate) fn expression(&self) -> Option<&Expr> {
+        match self {
+            Self::Local(_, expr) | Self::Return(expr) | Self::Tangle(expr, _) => expr.as_ref(),
+            Self::Expr(expr) | Self::If(expr, ..) | Self::Each(_, expr, _) => Some(expr),
+            Self::Block(_) | Self::Throw | Self::Jump | Self::Unknown => None,
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Finding the fields and methods of a type.
+
+use crate::ast::{Field, Method, Modifiers, Visibility};
+use crate::project::{ClassId, MethodId, Project};
+use crate::types::Type;
+
+/// The library's methods of these names change nothing.
+#[rustfmt::skip]
+const PURE_NAMES: [&str; 26] = [
+    "length", "size", "isEmpty", "charAt", "get", "contains", "containsAll", "containsKey",
+    "containsValue", "equals", "deepEquals", "hashCode", "compareTo", "indexOf", "lastIndexOf",
+    "peek", "isPresent", "getKey", "getValue", "getClass", "name", "ordinal", "hasNext", "isNull",
+    "nonNull", "getOrDefault",
+];
+/// Nor does any method of these.
+#[rustfmt::skip]
+const PURE_CLASSES: [&str; 12] = [
+    "String", "Math", "Boolean", "Character", "Byte", "Short", "Integer", "Long", "Float", "Double",
+    "BigInteger", "BigDecimal",
+];
+
+/// A field or a method, with its type or its result as the object at hand has it.
+#[derive(Clone)]
+pub(crate) struct Member<'p> {
+    pub(crate) owner: ClassId,
+    pub(crate) name: &'p str,
+    pub(crate) modifiers: &'p Modifiers,
+    /// Where its declaration begins.
+    pub(crate) start: usize,
+    pub(crate) ty: Type,
+    /// A method, with the types of its parameters.
+    pub(crate) method: Option<(MethodId, Vec<Type>)>,
+}
+
+impl Member<'_> {
+    pub(crate) fn is_static(&self) -> bool {
+        self.modifiers.has("static")
+    }
+}
+
+impl Project {
+    /// The nearest declarations first. With no `name`, all of them.
+    pub(crate) fn fields(&self, ty: &Type, name: Option<&str>) -> Vec<Member<'_>> {
+        let mut found = Vec::new();
+        for (owner, arguments) in self.ancestry(ty).classes {
+            for Field { variable, modifiers, start } in &self[owner].fields {
+                if name.is_none_or(|it| it == variable.name) {
+                    let ty = self
+                        .resolve(owner, &[], &variable.ty)
+                        .substituted(&self.bind(owner, &arguments));
+                    found.push(Member {
+                        owner,
+                        name: &variable.name,
+                        modifiers,
+                        start: *start,
+                        ty,
+                        method: None,
+                    });
+                }
+            }
+        }
+        found
+    }
+
+    pub(crate) fn methods(&self, ty: &Type, name: Option<&str>) -> Vec<Member<'_>> {
+        let mut found = Vec::new();
+        for (owner, arguments) in self.ancestry(ty).classes {
+            let is_wanted =
+                |it: &Method| it.result.is_some() && name.is_none_or(|name| name == it.name);
+            let own = self[owner].methods.iter().enumerate().filter(|it| is_wanted(it.1));
+            found.extend(
+                own.map(|(index, _)| self.seen_as(MethodId { class: owner, index }, &arguments)),
+            );
+        }
+        found
+    }
+
+    pub(crate) fn constructors(&self, class: ClassId) -> Vec<Member<'_>> {
+        let own = self[class].methods.iter().enumerate().filter(|it| it.1.result.is_none());
+        own.map(|(index, _)| self.seen_as(MethodId { class, index }, &[])).collect()
+    }
+
+    fn seen_as(&self, id: MethodId, arguments: &[Type]) -> Member<'_> {
+        let Method { name, modifiers, type_parameters, parameters, result, span, .. } =
+            self.method(id);
+        // What a call makes of the method's own type parameters is not worked out.
+        let own = type_parameters.iter().map(|it| (it.name.as_str(), Type::Unknown));
+        let bound: Vec<_> = own.chain(self.bind(id.class, arguments)).collect();
+        let resolve = |ty| self.resolve(id.class, type_parameters, ty).substituted(&bound);
+        let method = Some((id, parameters.iter().map(|it| resolve(&it.ty)).collect()));
+        let ty = result.as_ref().map_or(Type::Primitive("void"), resolve);
+        Member { owner: id.class, name, modifiers, start: span.start, ty, method }
+    }
+
+    /// The most specific of the methods that may take these arguments.
+    pub(crate) fn choose<'p>(&self, all: &[Member<'p>], arguments: &[Type]) -> Option<Member<'p>> {
+        let cost = |member: &Member<'_>| {
+            let (id, parameters) = member.method.as_ref()?;
+            let sum = |wanted: &mut dyn Iterator<Item = &Type>| -> Option<usize> {
+                let each = arguments.iter().zip(wanted).map(|(own, wanted)| {
+                    match self.fits(own, wanted) {
+                        _ if own == wanted => Some(0),
+                        Some(false) => None,
+                        _ if own.is_primitive() != wanted.is_primitive() => Some(100),
+                        _ => Some(1 + usize::from(*wanted == self.known("Object"))),
+                    }
+                });
+                each.sum()
+            };
+            let fixed = (parameters.len() == arguments.len()).then(|| sum(&mut parameters.iter()));
+            fixed.flatten().or_else(|| {
+                let (Type::Array(element), first) = parameters.split_last()? else { return None };
+                let fits = self.method(*id).is_variadic && first.len() <= arguments.len();
+                let spread = sum(&mut first.iter().chain(std::iter::repeat(&**element)))?;
+                fits.then_some(10_000 + spread)
+            })
+        };
+        all.iter()
+            .filter_map(|it| Some((cost(it)?, it)))
+            .min_by_key(|it| it.0)
+            .map(|it| it.1.clone())
+    }
+
+    pub(crate) fn overridden(&self, id: MethodId) -> Vec<Member<'_>> {
+        let method = self.method(id);
+        if method.modifiers.has("static") {
+            return Vec::new();
+        }
+        let mut all = self.methods(&self.own_type(id.class), Some(&method.name));
+        let own: Vec<Type> = (method.parameters.iter())
+            .map(|it| self.resolve(id.class, &method.type_parameters, &it.ty))
+            .collect();
+        let is_same = |(a, b): (&Type, &Type)| match (a.erased(), b.erased()) {
+            (Type::Class(a, _), Type::Class(b, _)) => a == b,
+            (a, b) => a == b || (*b == Type::Unknown && !a.is_primitive()),
+        };
+        all.retain(|it| {
+            let has_signature =
+                |other: &Vec<Type>| other.len() == own.len() && own.iter().zip(other).all(is_same);
+            it.owner != id.class
+                && it.modifiers.visibility() != Visibility::Private
+                && it.method.as_ref().is_some_and(|(_, other)| has_signature(other))
+        });
+        all
+    }
+
+    /// `None` if it has a supertype that is not known.
+    pub(crate) fn overrides(&self, id: MethodId) -> Option<bool> {
+        let Method { modifiers, result, .. } = self.method(id);
+        let cannot = result.is_none() || modifiers.has("static") || modifiers.has("private");
+        let does = modifiers.has("@Override") || !self.overridden(id).is_empty();
+        (does || cannot || self.ancestry(&self.own_type(id.class)).is_complete).then_some(does)
+    }
+
+    pub(crate) fn is_pure(&self, id: MethodId) -> bool {
+        let is_declared = |id: MethodId| {
+            let (class, method) = (&self[id.class], self.method(id));
+            match id.class.is_library() {
+                true if method.name == "random" || method.name == "getChars" => false,
+                true => PURE_CLASSES.contains(&&*class.name) || PURE_NAMES.contains(&&*method.name),
+                false => method.modifiers.is_pure() || class.modifiers.is_pure(),
+            }
+        };
+        is_declared(id)
+            || self.overridden(id).iter().flat_map(|it| &it.method).any(|it| is_declared(it.0))
+    }
+}

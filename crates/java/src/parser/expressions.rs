@@ -1,0 +1,286 @@
+//! Expressions, by precedence climbing.
+
+use laurel_syntax::Span;
+
+use super::{Parsed, Parser};
+use crate::ast::{TypeName, Variable};
+use crate::expr::{Expr, Kind, level};
+use crate::lexer;
+use crate::types::is_primitive;
+
+const QUANTIFIERS: [&str; 7] =
+    ["\\forall", "\\exists", "\\sum", "\\product", "\\max", "\\min", "\\num_of"];
+
+fn node(kind: Kind, operands: impl Into<Vec<Expr>>, at: Span) -> Expr {
+    Expr { kind, operands: operands.into(), at }
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn expression(&mut self) -> Parsed<Expr> {
+        self.nested(|this| {
+            let first = this.binary(1)?;
+            let (at, (operator, tokens)) = (this.span(), this.operator());
+            if this.eat("?") {
+                let then = this.expression()?;
+                this.expect(":")?;
+                return Ok(node(Kind::Conditional, [first, then, this.expression()?], at));
+            }
+            let compound = operator.strip_suffix('=').and_then(level).map(|it| it.1);
+            if operator != "=" && compound.is_none() {
+                return Ok(first);
+            }
+            this.at += tokens;
+            Ok(node(Kind::Assign(compound), [first, this.expression()?], at))
+        })
+    }
+
+    /// An expression or, in braces, the elements of an array.
+    pub(super) fn initialiser(&mut self, ty: &TypeName) -> Parsed<Expr> {
+        let at = self.span();
+        if !self.eat("{") {
+            return self.expression();
+        }
+        let elements = self.nested(|this| this.list("}", |it| it.initialiser(ty)))?;
+        Ok(node(Kind::New { ty: ty.clone(), listed: true }, elements, at))
+    }
+
+    /// The next operator, and how many tokens it is: `>>=` is three.
+    fn operator(&self) -> (&'a str, usize) {
+        let rest = &self.text[self.span().start..];
+        let joined = [">>>=", ">>>", ">>=", ">>", ">="].into_iter().find(|it| rest.starts_with(it));
+        let is_whole = |it: &&str| self.ahead(it.len() - 1).len() == 1;
+        joined.filter(is_whole).map_or((self.peek(), 1), |it| (it, it.len()))
+    }
+
+    fn binary(&mut self, least: usize) -> Parsed<Expr> {
+        self.nested(|this| {
+            let mut left = this.unary()?;
+            let mut last_compared: Option<Expr> = None;
+            loop {
+                let (at, (word, tokens)) = (this.span(), this.operator());
+                let is_test = word == "instanceof";
+                let found = level(if is_test { "<" } else { word });
+                let Some((own, operator)) = found.filter(|it| it.0 >= least) else {
+                    return Ok(left);
+                };
+                this.deepen()?;
+                this.at += tokens;
+                if is_test {
+                    left = node(Kind::InstanceOf(this.pattern()?), [left], at);
+                    continue;
+                }
+                let right = this.binary(if operator == "==>" { own } else { own + 1 })?;
+                let compares = this.is_jml && matches!(operator, "<" | "<=" | ">" | ">=");
+                let middle = std::mem::replace(&mut last_compared, compares.then(|| right.clone()));
+                left = match middle.filter(|_| compares) {
+                    Some(middle) => {
+                        let next = node(Kind::Binary(operator), [middle, right], at);
+                        node(Kind::Binary("&&"), [left, next], at)
+                    }
+                    None => node(Kind::Binary(operator), [left, right], at),
+                };
+            }
+        })
+    }
+
+    fn pattern(&mut self) -> Parsed<TypeName> {
+        self.eat("final");
+        let ty = self.ty()?;
+        if self.is_name(0) || self.peek() == "(" {
+            self.skip();
+        }
+        Ok(ty)
+    }
+
+    fn unary(&mut self) -> Parsed<Expr> {
+        let at = self.span();
+        if let Some(operator) = ["!", "-", "+", "~"].into_iter().find(|it| self.eat(it)) {
+            return Ok(node(Kind::Unary(operator), [self.nested(Self::unary)?], at));
+        }
+        if matches!(self.peek(), "++" | "--") {
+            let operator = self.advance();
+            return Ok(step(operator, self.nested(Self::unary)?, at));
+        }
+        if self.attempt(Self::lambda_head).is_some() {
+            match self.peek() {
+                "{" => drop(self.block()?),
+                _ => drop(self.expression()?),
+            }
+            return Ok(node(Kind::Opaque("a lambda"), [], at));
+        }
+        match self.attempt(Self::cast) {
+            Some(ty) => Ok(node(Kind::Cast(ty), [self.nested(Self::unary)?], at)),
+            None => self.nested(Self::postfix),
+        }
+    }
+
+    fn lambda_head(&mut self) -> Option<()> {
+        (self.peek() == "(" || self.is_name(0) || self.peek() == "_").then(|| self.skip())?;
+        self.eat("->").then_some(())
+    }
+
+    fn cast(&mut self) -> Option<TypeName> {
+        let ty = self.eat("(").then(|| self.ty().ok())??;
+        while self.eat("&") {
+            self.ty().ok()?;
+        }
+        self.eat(")").then_some(())?;
+        let next = self.tokens.get(self.at)?;
+        let begins_operand = match self.peek() {
+            "instanceof" => false,
+            "(" | "!" | "~" => true,
+            "+" | "-" | "++" | "--" => is_primitive(&ty.name),
+            _ => next.kind != lexer::Kind::Symbol,
+        };
+        begins_operand.then_some(ty)
+    }
+
+    fn postfix(&mut self) -> Parsed<Expr> {
+        let mut expr = self.primary()?;
+        loop {
+            let at = self.span();
+            expr = match self.peek() {
+                "++" | "--" => step(self.advance(), expr, at),
+                "[" => {
+                    self.advance();
+                    let index = self.expression()?;
+                    self.expect("]")?;
+                    node(Kind::Index, [expr, index], at)
+                }
+                "::" => {
+                    self.advance();
+                    self.advance();
+                    node(Kind::Opaque("a method reference"), [], at)
+                }
+                "." => self.selection(expr)?,
+                _ => return Ok(expr),
+            };
+            self.deepen()?;
+        }
+    }
+
+    fn selection(&mut self, object: Expr) -> Parsed<Expr> {
+        self.advance();
+        if self.eat("<") {
+            self.list(">", Self::ty)?;
+        }
+        let at = self.span();
+        let name = match self.peek() {
+            "new" => return self.primary(),
+            "this" | "super" => self.advance().to_owned(),
+            _ => self.name()?,
+        };
+        if !self.eat("(") {
+            return Ok(node(Kind::Field(name), [object], at));
+        }
+        let mut operands = self.list(")", Self::expression)?;
+        operands.insert(0, object);
+        Ok(node(Kind::Send(name), operands, at))
+    }
+
+    fn primary(&mut self) -> Parsed<Expr> {
+        let (at, word) = (self.span(), self.peek());
+        if let Some(ty) = self.tokens.get(self.at).and_then(|it| literal_type(it.kind, word)) {
+            return Ok(node(Kind::Literal(ty, self.advance().to_owned()), [], at));
+        }
+        if self.attempt(Self::type_as_operand).is_some() {
+            return Ok(node(Kind::ClassLiteral, [], at));
+        }
+        match word {
+            "(" => {
+                self.advance();
+                let inner = self.expression()?;
+                self.expect(")").map(|()| inner)
+            }
+            "new" => self.creation(),
+            "switch" => self.switch().map(|_| node(Kind::Opaque("a `switch`"), [], at)),
+            _ if QUANTIFIERS.contains(&word) && self.ahead(1) != "(" => self.quantified(),
+            "\\type" | "\\lbl" | "\\let" | "\\not_modified" | "\\not_assigned" | "\\choose" => {
+                self.advance();
+                while !matches!(self.peek(), ")" | "") && self.at + 1 < self.tokens.len() {
+                    let was_list = self.peek() == "(";
+                    self.skip();
+                    if was_list && word != "\\let" && word != "\\choose" {
+                        break;
+                    }
+                }
+                Ok(node(Kind::Opaque("that part of JML"), [], at))
+            }
+            _ if self.is_name(0) || matches!(word, "this" | "super") => {
+                let name = self.advance().to_owned();
+                match self.eat("(") {
+                    true => Ok(node(Kind::Call(name), self.list(")", Self::expression)?, at)),
+                    false => Ok(node(Kind::Name(name), [], at)),
+                }
+            }
+            _ => Err(self.expected("an expression")),
+        }
+    }
+
+    /// The type of `int[].class` or of `List<T>::size`.
+    fn type_as_operand(&mut self) -> Option<()> {
+        self.ty().ok()?;
+        (self.peek() == "::" || (self.eat(".") && self.eat("class"))).then_some(())
+    }
+
+    fn creation(&mut self) -> Parsed<Expr> {
+        let at = self.span();
+        self.advance();
+        let mut ty = self.ty()?;
+        let mut operands = Vec::new();
+        if self.eat("(") {
+            operands = self.list(")", Self::expression)?;
+            if self.peek() == "{" {
+                self.anonymous_class(ty.clone())?;
+            }
+        } else if ty.dimensions > 0 && self.peek() == "{" {
+            return self.initialiser(&ty);
+        } else if self.peek() != "[" {
+            return Err(self.expected("`(` or `[`"));
+        }
+        let is_array =
+            operands.is_empty() && self.text[..self.last_end()].ends_with(|c| c != ')' && c != '}');
+        while is_array && self.eat("[") {
+            self.deepen()?;
+            operands.push(self.expression()?);
+            self.expect("]")?;
+            ty.dimensions += 1 + self.dimensions()?;
+        }
+        Ok(node(Kind::New { ty, listed: false }, operands, at))
+    }
+
+    /// With or without its range, and with or without brackets around it.
+    fn quantified(&mut self) -> Parsed<Expr> {
+        let (at, word) = (self.span(), self.advance());
+        let _ = self.eat("nullable") || self.eat("non_null");
+        let ty = self.ty()?;
+        let variables: Vec<Variable> = self.list(";", |it| it.declarator(&ty))?;
+        let always = || Expr::literal("boolean", "true");
+        let first = if self.peek() == ";" { always() } else { self.expression()? };
+        let has_range = !matches!(self.ahead(1), "" | ")") && self.eat(";");
+        let operands = if has_range { [first, self.expression()?] } else { [always(), first] };
+        Ok(node(Kind::Quantified(word.to_owned(), variables), operands, at))
+    }
+}
+
+/// `++` or `--`.
+fn step(operator: &str, target: Expr, at: Span) -> Expr {
+    let operator = if operator == "++" { "+" } else { "-" };
+    node(Kind::Assign(Some(operator)), [target, Expr::literal("int", "1")], at)
+}
+
+fn literal_type(kind: lexer::Kind, word: &str) -> Option<&'static str> {
+    let lower = word.to_ascii_lowercase();
+    let is_hex = lower.starts_with("0x");
+    Some(match kind {
+        lexer::Kind::Text => "String",
+        lexer::Kind::Char => "char",
+        lexer::Kind::Number if lower.ends_with('l') => "long",
+        lexer::Kind::Number if !is_hex && lower.ends_with('f') => "float",
+        lexer::Kind::Number if !is_hex && lower.contains(['.', 'e', 'd']) => "double",
+        lexer::Kind::Number => "int",
+        _ if matches!(word, "true" | "false") => "boolean",
+        _ if word == "null" => "null",
+        _ => return None,
+    })
+}

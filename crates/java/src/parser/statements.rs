@@ -1,0 +1,185 @@
+//! Statements. What a contract cannot follow exactly becomes a [`Stmt::Tangle`].
+
+use super::{Parsed, Parser};
+use crate::ast::{Stmt, TypeName, Variable};
+use crate::expr::Expr;
+
+impl Parser<'_> {
+    /// A method's body, or an initialiser's.
+    pub(super) fn body(&mut self) -> Parsed<Vec<Stmt>> {
+        let start = self.at;
+        self.block().or_else(|error| {
+            self.at = start;
+            self.skip();
+            // With no end to the body, there is no telling where the next member starts.
+            if self.is_done() { Err(error) } else { Ok(vec![Stmt::Unknown]) }
+        })
+    }
+
+    pub(super) fn block(&mut self) -> Parsed<Vec<Stmt>> {
+        self.expect("{")?;
+        let (mut statements, locals) = (Vec::new(), self.locals.len());
+        while !self.eat("}") {
+            self.block_statement(&mut statements)?;
+        }
+        self.locals.truncate(locals);
+        Ok(statements)
+    }
+
+    fn block_statement(&mut self, into: &mut Vec<Stmt>) -> Parsed<()> {
+        if self.attempt(|it| Some(it.modifiers()).filter(|_| it.is_class())).is_some() {
+            return self.nested(|it| it.class_declaration(Default::default()));
+        }
+        let Some(ty) = self.attempt(Self::local_type) else {
+            into.push(self.statement()?);
+            return Ok(());
+        };
+        self.local_variables(&ty, into)?;
+        self.expect(";")
+    }
+
+    fn local_type(&mut self) -> Option<TypeName> {
+        self.modifiers();
+        let is_declaration = |it: &Self, ty: &TypeName| {
+            ty.name != "yield"
+                && it.is_name(0)
+                && matches!(it.ahead(1), "=" | ";" | "," | ":" | "[")
+        };
+        self.ty().ok().filter(|ty| is_declaration(self, ty))
+    }
+
+    fn local(&mut self, ty: &TypeName) -> Parsed<Variable> {
+        self.declarator(ty).inspect(|variable| self.locals.push(variable.clone()))
+    }
+
+    fn local_variables(&mut self, ty: &TypeName, into: &mut Vec<Stmt>) -> Parsed<()> {
+        loop {
+            let variable = self.local(ty)?;
+            let value = self.eat("=").then(|| self.initialiser(&variable.ty)).transpose()?;
+            into.push(Stmt::Local(variable, value));
+            if !self.eat(",") {
+                return Ok(());
+            }
+        }
+    }
+
+    fn statement(&mut self) -> Parsed<Stmt> {
+        self.nested(|this| match this.peek() {
+            "{" => this.block().map(Stmt::Block),
+            "if" => {
+                let (test, then) = (this.head()?, this.statement()?);
+                let otherwise =
+                    if this.eat("else") { this.statement()? } else { Stmt::Block(Vec::new()) };
+                Ok(Stmt::If(test, then.into(), otherwise.into()))
+            }
+            "while" => {
+                let test = this.head()?;
+                Ok(Stmt::Tangle(Some(test.clone()), vec![this.statement()?, Stmt::Expr(test)]))
+            }
+            "do" => {
+                this.advance();
+                Ok(Stmt::Tangle(None, vec![this.statement()?, Stmt::Expr(this.head()?)]))
+            }
+            "for" => this.for_loop(),
+            "switch" => this.switch(),
+            "try" => this.try_statement(),
+            "synchronized" => Ok(Stmt::Block(vec![Stmt::Expr(this.head()?), this.statement()?])),
+            _ if this.is_name(0) && this.ahead(1) == ":" => {
+                this.at += 2;
+                Ok(Stmt::Tangle(None, vec![this.statement()?]))
+            }
+            _ => this.simple_statement().and_then(|it| this.expect(";").map(|()| it)),
+        })
+    }
+
+    fn simple_statement(&mut self) -> Parsed<Stmt> {
+        let word = self.peek();
+        let is_yield = word == "yield" && !matches!(self.ahead(1), "=" | "." | "[");
+        if !is_yield && !matches!(word, ";" | "return" | "throw" | "break" | "continue" | "assert")
+        {
+            return self.expression().map(Stmt::Expr);
+        }
+        self.at += usize::from(word != ";");
+        let value = (self.peek() != ";").then(|| self.expression()).transpose()?;
+        if self.eat(":") {
+            self.expression()?;
+        }
+        Ok(match (word, value) {
+            ("return", value) => Stmt::Return(value),
+            ("throw", _) => Stmt::Throw,
+            ("assert", Some(test)) => {
+                Stmt::If(test, Stmt::Block(Vec::new()).into(), Stmt::Throw.into())
+            }
+            (";", _) => Stmt::Block(Vec::new()),
+            _ => Stmt::Jump,
+        })
+    }
+
+    /// A keyword, and the expression in brackets after it.
+    fn head(&mut self) -> Parsed<Expr> {
+        self.advance();
+        self.expect("(")?;
+        self.expression().and_then(|inner| self.expect(")").map(|()| inner))
+    }
+
+    fn for_loop(&mut self) -> Parsed<Stmt> {
+        self.advance();
+        self.expect("(")?;
+        let mut all = Vec::new();
+        match self.attempt(Self::local_type) {
+            Some(ty) if self.ahead(1) == ":" => {
+                let variable = self.local(&ty)?;
+                self.advance();
+                let collection = self.expression()?;
+                self.expect(")")?;
+                return Ok(Stmt::Each(variable, collection, self.statement()?.into()));
+            }
+            Some(ty) => self.local_variables(&ty, &mut all).and_then(|()| self.expect(";"))?,
+            None => all.extend(self.list(";", Self::expression)?.into_iter().map(Stmt::Expr)),
+        }
+        let test = self.list(";", Self::expression)?.pop();
+        let steps = self.list(")", Self::expression)?.into_iter().chain(test.clone());
+        let parts = [self.statement()?].into_iter().chain(steps.map(Stmt::Expr));
+        all.push(Stmt::Tangle(test, parts.collect()));
+        Ok(Stmt::Block(all))
+    }
+
+    pub(super) fn switch(&mut self) -> Parsed<Stmt> {
+        let (subject, mut parts) = (self.head()?, Vec::new());
+        self.expect("{")?;
+        while !self.eat("}") {
+            if !matches!(self.peek(), "case" | "default") {
+                self.block_statement(&mut parts)?;
+                continue;
+            }
+            while !(self.eat(":") || self.eat("->") || self.is_done()) {
+                self.skip();
+            }
+        }
+        Ok(Stmt::Tangle(Some(subject), parts))
+    }
+
+    fn try_statement(&mut self) -> Parsed<Stmt> {
+        self.advance();
+        let mut parts = Vec::new();
+        if self.eat("(") {
+            while !self.eat(")") {
+                match self.attempt(Self::local_type) {
+                    Some(ty) => self.local_variables(&ty, &mut parts)?,
+                    None => parts.push(Stmt::Expr(self.expression()?)),
+                }
+                self.eat(";");
+            }
+        }
+        parts.push(Stmt::Block(self.block()?));
+        while matches!(self.peek(), "catch" | "finally") {
+            if self.advance() == "catch" {
+                self.skip();
+                let name = self.text[self.tokens[self.at.saturating_sub(2)].span].to_owned();
+                parts.push(Stmt::Local(Variable { name, ty: TypeName::new("Throwable") }, None));
+            }
+            parts.push(Stmt::Block(self.block()?));
+        }
+        Ok(Stmt::Tangle(None, parts))
+    }
+}
