@@ -15,6 +15,7 @@ mod export;
 mod fix;
 mod grade;
 mod installation;
+mod java;
 mod model;
 mod page;
 mod project;

@@ -6,9 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
-use laurel_contract::{
-    Comparison, Relation, Subject, compare, members, propose, without_contracts,
-};
+use laurel_contract::{Comparison, Subject, compare, members, propose, without_contracts};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{Budget, Options, Priority, Query, Scope, Verdict, VerifierError};
 use laurel_proxy::dafny::{Checker, Config};
@@ -16,19 +14,11 @@ use laurel_proxy::model::Client;
 use tokio::time::error::Elapsed;
 use tokio::time::timeout;
 
+use super::classes::print_table;
 use crate::fix::terminal::plain;
 use crate::installation;
 use crate::model::ModelArguments;
 use crate::project::read_text;
-
-const COLUMNS: [(&str, &[Relation]); 6] = [
-    ("Equivalent", &[Relation::Equivalent]),
-    ("Weaker", &[Relation::Weaker]),
-    ("Stronger (valid)", &[Relation::StrongerValid]),
-    ("Stronger (invalid)", &[Relation::StrongerInvalid]),
-    ("Unrelated", &[Relation::Unrelated]),
-    ("Undecided", &[Relation::Stronger, Relation::Undecided]),
-];
 
 /// Remove the contracts and invariants of methods, propose new ones, and compare the two
 #[derive(clap::Args)]
@@ -159,23 +149,4 @@ async fn program(
 
 fn in_time<T>(result: Result<Result<T, VerifierError>, Elapsed>) -> Result<T, String> {
     result.map_err(|_| "Out of time.")?.map_err(|why| why.to_string())
-}
-
-/// Table 6 of the contracts paper, with one more column.
-fn print_table(comparisons: &[Comparison]) {
-    let pre: Vec<Relation> = comparisons.iter().map(|it| it.precondition.relation).collect();
-    let post: Vec<Relation> = comparisons.iter().map(|it| it.postcondition.relation).collect();
-    println!("{:<16}{}", "", COLUMNS.map(|(title, _)| format!("  {title}")).concat());
-    for (row, all) in [
-        ("Precondition", pre.clone()),
-        ("Postcondition", post.clone()),
-        ("Both", [pre, post].concat()),
-    ] {
-        let cells = COLUMNS.map(|(title, relations)| {
-            let share = 100.0 * all.iter().filter(|it| relations.contains(it)).count() as f64
-                / all.len().max(1) as f64;
-            format!("  {share:>width$.1}%", width = title.len() - 1)
-        });
-        println!("{row:<16}{}", cells.concat());
-    }
 }

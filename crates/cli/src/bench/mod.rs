@@ -1,8 +1,10 @@
 //! `laurel bench`: measures the repair loop on lists of tasks.
 
 mod attempt;
+mod classes;
 mod contracts;
 mod dafny;
+mod java;
 mod list;
 mod mine;
 mod record;
@@ -12,10 +14,11 @@ mod scale;
 mod select;
 mod task;
 mod terminal;
+mod verdicts;
 
 use std::process::ExitCode;
 
-/// Measure how many proofs Laurel repairs
+/// Measure how many proofs Laurel repairs, and how good its contracts are
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
@@ -29,6 +32,8 @@ enum Command {
     Mine(mine::Arguments),
     Scale(scale::Arguments),
     Contracts(contracts::Arguments),
+    Java(java::Arguments),
+    Verdicts(verdicts::Arguments),
 }
 
 pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -39,6 +44,8 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             Command::Report(arguments) => report::run(&arguments),
             Command::Mine(arguments) => mine::run(arguments).await,
             Command::Contracts(arguments) => contracts::run(arguments).await,
+            Command::Java(arguments) => java::run(arguments).await,
+            Command::Verdicts(arguments) => verdicts::run(&arguments),
             Command::Scale(arguments) => scale::run(arguments).await,
         }
     };

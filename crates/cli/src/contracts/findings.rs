@@ -1,33 +1,10 @@
-//! What `laurel contracts` has found, as JSON and as lines for a terminal.
-
-use std::path::PathBuf;
+//! What `laurel contracts` has found for a member in Dafny, as JSON and as lines for a terminal.
 
 use laurel_contract::{Comparison, Contract, Flaw, Outcome, Strength};
 use laurel_core::source::SourceFile;
 use serde::Serialize;
 
 use crate::fix::terminal::plain;
-
-#[derive(Serialize)]
-pub(super) struct Run {
-    /// Raised when a field changes its meaning or goes away.
-    pub(super) format: u32,
-    pub(super) dafny: String,
-    pub(super) files: Vec<File>,
-}
-
-#[derive(Default, Serialize)]
-pub(super) struct File {
-    pub(super) path: String,
-    /// Why the file could not be read, resolved, compared or written.
-    pub(super) problem: Option<String>,
-    pub(super) members: Vec<Finding>,
-    pub(super) diff: String,
-    pub(super) written: bool,
-    /// The file, with its text before and after.
-    #[serde(skip)]
-    pub(super) change: Option<(PathBuf, String, String)>,
-}
 
 #[derive(Default, Serialize)]
 pub(super) struct Finding {
@@ -96,37 +73,5 @@ impl Finding {
             .chain(self.strength.iter().map(Strength::describe))
             .chain(self.comparison.iter().flat_map(|it| it.describe("the reference")));
         lines.for_each(|line| eprintln!("  {}", plain(&line)));
-    }
-}
-
-impl Run {
-    pub(super) fn print_summary(&self) {
-        let members = || self.files.iter().flat_map(|file| &file.members);
-        for member in members() {
-            for caller in &member.broken_callers {
-                eprintln!(
-                    "warning: with the contract of {}, its caller {} no longer verifies",
-                    plain(&member.name),
-                    plain(caller)
-                );
-            }
-        }
-        self.files
-            .iter()
-            .flat_map(|it| &it.problem)
-            .for_each(|it| eprintln!("error: {}", plain(it)));
-        let proposed = members().filter(|it| it.status == Status::Proposed).count();
-        eprintln!(
-            "Dafny {}: contracts proposed for {proposed} of {} methods and functions.",
-            self.dafny,
-            members().count()
-        );
-        self.files
-            .iter()
-            .filter(|it| it.written)
-            .for_each(|it| eprintln!("Wrote {}.", plain(&it.path)));
-        if proposed > 0 && self.files.iter().all(|file| !file.written) {
-            eprintln!("No file was changed.");
-        }
     }
 }

@@ -150,7 +150,7 @@ fn solution_beside(starter: &Path) -> Option<PathBuf> {
 /// another or is only included.
 pub(super) fn discover(folder: &Path) -> Result<Manifest> {
     let folder = project::absolute(folder)?;
-    let files = project::dafny_files(&folder)?;
+    let files = project::files_under(&folder, "dfy")?;
     let solutions: HashSet<PathBuf> =
         files.iter().filter_map(|file| solution_beside(file)).collect();
     let mut included = HashSet::new();

@@ -17,7 +17,7 @@ use laurel_core::source::SourceFile;
 use laurel_syntax::{LineIndex, lex};
 
 use needs::Needs;
-pub(crate) use paths::{absolute, dafny_files, shown};
+pub(crate) use paths::{absolute, files_under, has_extension, shown};
 
 pub(crate) struct Project {
     /// The `dfyconfig.toml` whose options apply.
@@ -79,7 +79,7 @@ fn targets(argument: &Path) -> Result<Vec<(Option<PathBuf>, PathBuf)>> {
 fn in_folder(folder: &Path) -> Result<Vec<(Option<PathBuf>, PathBuf)>> {
     let mut listed = HashMap::new();
     let mut found = Vec::new();
-    for file in paths::dafny_files(folder)? {
+    for file in paths::files_under(folder, "dfy")? {
         let config = config::nearest(&file);
         if let Some(config) = &config {
             if !listed.contains_key(config) {

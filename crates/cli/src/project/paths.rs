@@ -28,18 +28,18 @@ pub(super) fn tidy(path: &Path) -> PathBuf {
     tidy
 }
 
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-/// The Dafny files under `folder`, in order, without those that are hidden.
-pub(crate) fn dafny_files(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The files under `folder` with this extension, in order, without those that are hidden.
+pub(crate) fn files_under(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name();
     let mut files = Vec::new();
     for entry in walk.into_iter().filter_entry(visible) {
         let path = entry?.into_path();
-        if has_extension(&path, "dfy") && path.is_file() {
+        if has_extension(&path, extension) && path.is_file() {
             files.push(path);
         }
     }

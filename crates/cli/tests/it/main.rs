@@ -6,6 +6,7 @@ mod export;
 mod fix;
 mod folder;
 mod grade;
+mod java;
 mod links;
 mod repair;
 mod serve;

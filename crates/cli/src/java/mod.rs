@@ -1,0 +1,80 @@
+//! Java on the command line: reading its files, and the commands for its contracts.
+
+pub(crate) mod annotate;
+pub(crate) mod check;
+pub(crate) mod dataset;
+mod openjml;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use laurel_core::source::SourceFile;
+use laurel_java::{MethodId, Project};
+
+use crate::project::{absolute, files_under, has_extension, read_text, shown};
+
+/// Java files that were named together, and so may use each other.
+pub(crate) struct Sources {
+    pub(crate) project: Project,
+    /// That of each of the project's files.
+    pub(crate) paths: Vec<PathBuf>,
+    /// The name of each other file, and why it could not be read.
+    pub(crate) unread: Vec<(String, String)>,
+}
+
+/// Whether the paths name Java: a `.java` file, or folders with Java and no Dafny in them.
+pub(crate) fn is_meant(paths: &[PathBuf]) -> bool {
+    let holds = |path, extension| files_under(path, extension).is_ok_and(|it| !it.is_empty());
+    paths.iter().any(|path| has_extension(path, "java"))
+        || paths.iter().all(|path| holds(path, "java") && !holds(path, "dfy"))
+}
+
+impl Sources {
+    pub(crate) fn load(named: &[PathBuf]) -> Result<Self> {
+        let mut all = Vec::new();
+        for path in named {
+            ensure!(path.exists(), "there is no {}", path.display());
+            if path.is_dir() {
+                let found = files_under(&absolute(path)?, "java")?;
+                ensure!(!found.is_empty(), "there are no .java files in {}", path.display());
+                all.extend(found);
+            } else {
+                ensure!(has_extension(path, "java"), "{} is not a .java file", path.display());
+                all.push(absolute(path)?);
+            }
+        }
+        all.sort();
+        all.dedup();
+        let (mut files, mut paths, mut unread) = (Vec::new(), Vec::new(), Vec::new());
+        for path in all {
+            match read_text(&path) {
+                Ok(text) => {
+                    files.push(SourceFile::new(shown(&path), text));
+                    paths.push(path);
+                }
+                Err(why) => unread.push((shown(&path), format!("{why:#}"))),
+            }
+        }
+        Ok(Self { project: Project::new(files), paths, unread })
+    }
+
+    /// Why a file is not Java through and through, if it is not.
+    pub(crate) fn problem(&self, file: usize) -> Option<String> {
+        let (line, why) = self.project.syntax_error(file)?;
+        Some(format!(
+            "{}:{line}: this is not Java that Laurel can read. {why}",
+            self.project.files()[file].name
+        ))
+    }
+
+    pub(crate) fn problems(&self) -> Vec<String> {
+        let unread = self.unread.iter().map(|it| it.1.clone());
+        unread.chain((0..self.paths.len()).filter_map(|file| self.problem(file))).collect()
+    }
+}
+
+/// Each method of a project, after its file.
+pub(crate) fn methods(project: &Project) -> impl Iterator<Item = (usize, MethodId)> {
+    (0..project.files().len())
+        .flat_map(|file| project.methods_in(file).into_iter().map(move |id| (file, id)))
+}

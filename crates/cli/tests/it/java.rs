@@ -1,0 +1,185 @@
+use axum::{Json, Router};
+use serde_json::{Value, json};
+
+use crate::folder::Folder;
+use crate::support::{from_xtask, mock};
+
+const SHELF: &str = include_str!("../../../../static/contracts/Shelf.java");
+
+fn lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn class(contract: &str) -> String {
+    format!(
+        "class A {{\n  int n;\n  {contract}\n  int f(int x, int[] a) {{ n++; return x / 2; }}\n}}\n"
+    )
+}
+
+#[test]
+fn a_project_is_annotated_checked_and_mended() {
+    let folder = Folder::with(&[("src/Shelf.java", SHELF)]);
+    let shown = folder.run("contracts src", 0);
+    assert!(shown.says("not proved").stdout.contains("\n+    //@ requires room > 0;"));
+    assert_eq!(folder.read("src/Shelf.java"), SHELF);
+
+    folder.run("contracts src --write", 0).says("Contracts proposed for 3 of 4 methods");
+    let code = |text: &str| text.lines().filter(|it| !it.contains("//@")).collect::<String>();
+    assert_eq!(code(&folder.read("src/Shelf.java")), code(SHELF));
+    assert_eq!(folder.run("contracts src", 0).stdout, "");
+
+    let verdicts = lines(&folder.run("contracts check src --json --no-openjml", 1).stdout);
+    let errors: Vec<&Value> = verdicts.iter().filter(|it| it["verdict"] != "ok").collect();
+    assert_eq!(
+        (errors.len(), &errors[0]["file"], &errors[0]["class"]),
+        (1, &json!("src/Shelf.java"), &json!("omitted_symbol"))
+    );
+    let line = errors[0]["line"].as_u64().unwrap() as usize;
+    assert!(folder.read("src/Shelf.java").lines().nth(line - 1).unwrap().contains("counts"));
+    folder.run("contracts check src --write --no-openjml", 0).says("0 with an error");
+}
+
+#[test]
+fn a_file_that_is_not_java_is_named_and_the_rest_are_done() {
+    let folder =
+        Folder::with(&[("A.java", &class("")), ("B.java", "class B {\n int; }"), ("c.dfy", "")]);
+    folder
+        .run("contracts A.java B.java --write", 2)
+        .says("B.java:2: this is not Java")
+        .says("Wrote A.java.");
+    folder.run("contracts A.java c.dfy", 2).says("c.dfy is not a .java file");
+    folder.run("contracts A.java --member g", 2).says("there is no method g");
+    folder.run("contracts check missing", 2).says("there is no missing");
+}
+
+#[test]
+fn needs_dafny_4_contracts_are_classified_by_proof() {
+    let cases = [
+        (
+            "requires x < a.length;",
+            "requires x + 1 <= a.length && x <= Integer.MAX_VALUE;",
+            "precondition",
+            "equivalent",
+        ),
+        ("requires a != null;", "", "precondition", "stronger"),
+        ("ensures n > \\old(n);", "ensures n == \\old(n) + 1;", "postcondition", "weaker"),
+        (
+            "ensures \\result == x / 2;",
+            "requires x >= 0; ensures \\result == x / 2; also requires x < 0; ensures \\result == -(-x / 2);",
+            "postcondition",
+            "equivalent",
+        ),
+        (
+            "requires (\\forall int i; 0 <= i < a.length; a[i] > 0);",
+            "requires a.length > 0;",
+            "precondition",
+            "unrelated",
+        ),
+    ];
+    let all = |pick: fn(&(&'static str, &'static str, &str, &str)) -> &'static str| -> String {
+        let one = |(index, case)| {
+            class(&format!("//@ {} ensures true;", pick(case)))
+                .replace("class A", &format!("class A{index}"))
+        };
+        cases.iter().enumerate().map(one).collect()
+    };
+    let outside = class("//@ ensures \\result == x >> 1;");
+    let folder = Folder::with(&[
+        ("A.java", &(all(|it| it.0) + &outside)),
+        ("B.java", &(all(|it| it.1) + &outside)),
+    ]);
+    let ran = folder.run("contracts A.java --reference B.java --json", 0);
+    for (index, (own, _, half, relation)) in cases.iter().enumerate() {
+        assert_eq!(
+            ran.json()["files"][0]["members"][index]["comparison"][half]["relation"],
+            *relation,
+            "{own}"
+        );
+    }
+    ran.says("It rules out `a == null`")
+        .says("`\\old(n) == ")
+        .says("has `>>`, which is not translated");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_models_faulty_clauses_are_counted_and_mended_or_dropped() {
+    let content = "//@ requires (x > 0; //@ requires y > 0;\n//@ ensures \\result != null;\n//@ ensures n > 0;";
+    let reply = json!({ "choices": [{ "message": { "role": "assistant", "content": content } }] });
+    let model =
+        format!("--model openai:m --model-url {}", mock(Router::new().fallback(Json(reply))).await);
+    let folder = Folder::with(&[("A.java", &class(""))]);
+    let ran = folder.run(&format!("contracts A.java {model}"), 0);
+    assert!(
+        ran.says("There is no variable `y`. It was dropped.")
+            .stdout
+            .contains("+  //@ requires (x > 0);")
+    );
+    assert!(!ran.stdout.contains("null"));
+
+    let tables = folder.run(&format!("bench java A.java {model}"), 0).stdout;
+    let row =
+        |name| tables.lines().find_map(|it| it.strip_prefix(name)).unwrap().split_whitespace();
+    assert!(row("As the model wrote").eq(["1", "4", "3", "0", "25.0%"]));
+    assert!(row("As written back").eq(["1", "2", "0", "0", "100.0%"]));
+    assert!(row("Invented name").eq(["1", "33.3%"]));
+}
+
+#[test]
+fn needs_ollama_a_real_model_is_asked() {
+    let url = from_xtask("LAUREL_TEST_OLLAMA");
+    let model = format!(
+        "--model ollama:smollm2 --max-reply-tokens 16 --model-timeout 100 --model-url {url}"
+    );
+    let run = Folder::with(&[("A.java", &class(""))])
+        .run(&format!("contracts A.java --json {model}"), 0)
+        .json();
+    let found = &run["files"][0]["members"][0];
+    assert_eq!((&found["model_failure"], &found["status"]), (&Value::Null, &json!("well_formed")));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_error_that_only_openjml_finds_is_reported() {
+    let folder = Folder::with(&[("A.java", &class("//@ requires Elsewhere.ON;"))]);
+    let script = "#!/bin/sh\necho \"$2:3: error: cannot find symbol\"\nexit 1\n";
+    let mut install = std::process::Command::new("sh");
+    install.args(["-c", "printf %s \"$0\" > openjml && chmod +x openjml", script]);
+    assert!(install.current_dir(&folder.0).status().unwrap().success());
+    let output =
+        folder.command("contracts check A.java").env("PATH", folder.0.path()).output().unwrap();
+    assert_eq!(
+        String::from_utf8(output.stdout).unwrap(),
+        "A.java:3: error: OpenJML says: cannot find symbol\n"
+    );
+    assert!(
+        folder
+            .run("contracts check A.java --no-openjml", 0)
+            .stdout
+            .starts_with("A.java:3: unknown: ")
+    );
+}
+
+#[test]
+fn a_dataset_has_no_copies_and_splits_no_repository() {
+    let first = class("//@ requires x > 0;");
+    let [copy, second, third] = [
+        first.replace("n++;", "n++; /* again */"),
+        first.replace("2", "3"),
+        first.replace("2", "4"),
+    ];
+    let folder = Folder::with(&[
+        ("d/one/A.java", &first),
+        ("d/one/B.java", &second),
+        ("d/two/A.java", &copy),
+        ("d/two/B.java", &third),
+    ]);
+    let ran = folder.run("contracts dataset d --folds 2", 0);
+    let pairs = lines(&ran.says("after 1 copies").says("2 repositories").stdout);
+    let places: Vec<String> =
+        pairs.iter().map(|it| format!("{} {}", it["repository"], it["fold"])).collect();
+    assert_eq!(places, ["\"one\" 0", "\"one\" 0", "\"two\" 1"]);
+    assert_eq!(pairs[0]["contract"], "//@ requires x > 0;");
+    assert_eq!(pairs[0]["method"], "int f(int x, int[] a) { n++; return x / 2; }");
+    assert_eq!(lines(&folder.run("contracts dataset d --leave-out one", 0).stdout).len(), 2);
+    folder.run("contracts dataset d --leave-out three", 2).says("there is no repository three");
+}
