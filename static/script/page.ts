@@ -7,9 +7,12 @@ import { gather, pack } from "./projects";
 
 try {
   const wasm = await WebAssembly.compileStreaming(fetch(beside("playground_bg.wasm")));
-  const spawnWorker = (forSearch: boolean): Worker => {
+  const spawnWorker = (module: string): Worker => {
     const worker = new Worker(beside("worker.js"), { type: "module" });
-    worker.postMessage(forSearch ? { loader: "search.js" } : { loader: "playground.js", wasm });
+    worker.postMessage({
+      loader: `${module}.js`,
+      wasm: module === "playground" ? wasm : undefined,
+    });
     return worker;
   };
   // What crates/web/src/services imports.

@@ -1,5 +1,4 @@
 import { mkdir, writeFile } from "node:fs/promises";
-import type { Page } from "@playwright/test";
 import { expectAccessible } from "./support/access";
 import { Student } from "./support/course";
 import { expect, test } from "./support/fixtures";
@@ -7,27 +6,23 @@ import { serve } from "./support/server";
 
 const EXACT = "ensures miles >= 0 && (miles == here - there || miles == there - here)";
 
-function card(page: Page, name: string) {
-  return page.getByRole("region", { name, exact: true });
-}
-
 test("a bare method gets a proved contract, once the user applies it", {
   tag: "@needs-dafny-4",
 }, async ({ app, page }) => {
   await app.visit("?view=contracts");
   await app.button("Open an example").click();
-  await expect(card(page, "Contract")).toContainText("Not proved");
+  await expect(app.region("Contract")).toContainText("Not proved");
   const bare = await app.download();
   await app.button("Propose a contract").click();
-  await expect(card(page, "Proposal")).toContainText("Verified by Dafny");
-  await expect(card(page, "Proposal")).toContainText("invariant");
+  await expect(app.region("Proposal")).toContainText("Verified by Dafny");
+  await expect(app.region("Proposal")).toContainText("invariant");
   await expectAccessible(page);
   expect(await app.download()).toBe(bare);
 
   await app.button("Apply").click();
-  await expect(card(page, "Contract")).toContainText("Verified by Dafny");
-  await expect(card(page, "Contract")).toContainText("Strength 100%");
-  await expect(card(page, "Proposal")).not.toContainText("Verified");
+  await expect(app.region("Contract")).toContainText("Verified by Dafny");
+  await expect(app.region("Contract")).toContainText("Strength 100%");
+  await expect(app.region("Proposal")).not.toContainText("Verified");
   expect(await app.download()).toMatch(/requires .*readings\.Length/);
 });
 
@@ -38,9 +33,9 @@ test("a contract that says too little is scored, and graded against a reference"
   await app.visit("?view=contracts");
   await app.button("Open an example").click();
   await page.getByLabel("Member").selectOption("Distance");
-  await expect(card(page, "Contract")).toContainText("It would still hold with");
+  await expect(app.region("Contract")).toContainText("It would still hold with");
 
-  const comparison = card(page, "Comparison");
+  const comparison = app.region("Comparison");
   const compare = async (clauses: string) => {
     await page.getByLabel("The reference's clauses").fill(clauses);
     await app.button("Compare").click();
@@ -54,7 +49,7 @@ test("a contract that says too little is scored, and graded against a reference"
 
   await app.write((await app.download()).replace("ensures miles >= 0", "ensures true"));
   await expect(comparison).not.toContainText("weaker");
-  await expect(card(page, "Contract")).toContainText("Strength 0%");
+  await expect(app.region("Contract")).toContainText("Strength 0%");
 });
 
 test("a student learns how their contract differs from the teacher's", async ({ app }, info) => {

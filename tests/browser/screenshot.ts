@@ -47,3 +47,11 @@ test("docs/images/contracts.png", async ({ app, page }) => {
   await page.mouse.move(0, 0);
   await page.screenshot({ path: "docs/images/contracts.png" });
 });
+
+test("docs/images/java.png", async ({ app, page }) => {
+  await app.visit("?view=contracts&language=java");
+  await app.button("Annotate").click();
+  await expect(app.button("Apply")).toBeVisible();
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: "docs/images/java.png" });
+});

@@ -29,6 +29,7 @@ const VIEWS: [(View, &str, &str); 5] = [
     (View::Similarity, "similarity", "Similarity"),
 ];
 const VIEW: &str = "view";
+const LANGUAGE: &str = "language";
 const PRESENTER: &str = "present";
 const EMBED: &str = "embed";
 
@@ -65,6 +66,13 @@ fn Shell() -> Html {
     let name = VIEWS.iter().find(|it| it.0 == view && view != usual).map_or("", |it| it.1);
     use_effect_with(if *presenting { PRESENTER } else { name }, |name| site::set_query(VIEW, name));
 
+    let is_java = use_state(|| site::query(LANGUAGE) == "java");
+    let shows_java = view == View::Contracts && *is_java;
+    use_effect_with(shows_java, |&shown| {
+        site::set_query(LANGUAGE, if shown { "java" } else { "" })
+    });
+    let shows_draft = view != View::Course && !shows_java;
+
     let (workspace, run, on_run) = (&draft.workspace, &session.run, &session.on_run);
     let content = match view {
         View::Course => html! { <CourseView /> },
@@ -72,7 +80,7 @@ fn Shell() -> Html {
             html! { <DraftView draft={draft.clone()} earlier={run.clone()} {on_run} /> }
         }
         View::Contracts => {
-            html! { <ContractsView key={draft.generation} workspace={workspace.clone()} on_open={&draft.open} /> }
+            html! { <ContractsView key={draft.generation} workspace={workspace.clone()} on_open={&draft.open} {is_java} /> }
         }
         View::Variants => {
             html! { <VariantsView workspace={workspace.clone()} run={run.clone()} /> }
@@ -98,13 +106,13 @@ fn Shell() -> Html {
                 } else {
                     <nav aria-label="Views">
                         { view_switch(view, course.is_some(), &chosen.setter()) }
-                        if view != View::Course {
+                        if shows_draft {
                             { button("quiet", Icon::Play, "Present", present(true)) }
                         }
                     </nav>
                 }
                 <div class="actions">
-                    if view != View::Course {
+                    if shows_draft {
                         <DraftActions draft={draft.clone()} />
                         <SharingActions workspace={(**workspace).clone()} session={session.clone()} />
                     }

@@ -28,3 +28,9 @@ pub fn start_search() {
     console_error_panic_hook::set_once();
     worker::serve(worker::search::perform);
 }
+
+/// Serves the page as the worker that reads Java.
+pub fn start_java() {
+    console_error_panic_hook::set_once();
+    worker::serve(worker::java::perform);
+}

@@ -1,26 +1,11 @@
 // Dafny's colours and indentation. Words are classified by the Rust lexer, as in the panes.
 
-import {
-  HighlightStyle,
-  StreamLanguage,
-  type StringStream,
-  syntaxHighlighting,
-} from "@codemirror/language";
+import { StreamLanguage, type StringStream } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
-import { Tag } from "@lezer/highlight";
+import { colours, tags } from "./colours";
 
-/** Gives one of `KINDS` for a reserved word, and nothing for a name. */
+/** Gives a kind of token for a reserved word, and nothing for a name. */
 export type Classify = (word: string) => string | undefined;
-
-/** Each has a colour `--code-<kind>` in theme.css. */
-const KINDS = ["keyword", "spec", "type", "literal", "comment"];
-const tags = Object.fromEntries(KINDS.map((kind) => [`dafny-${kind}`, Tag.define()]));
-const colours = HighlightStyle.define(
-  Object.entries(tags).map(([name, tag]) => ({
-    tag,
-    color: `var(--${name.replace("dafny", "code")})`,
-  })),
-);
 
 interface State {
   /** Block comments nest. */
@@ -34,7 +19,7 @@ export function dafny(classify: Classify): Extension {
     startState: () => ({ comments: 0, braces: 0, inVerbatimString: false }),
     token(stream, state) {
       const kind = nextKind(stream, state, classify);
-      return kind ? `dafny-${kind}` : null;
+      return kind ? `code-${kind}` : null;
     },
     indent: ({ braces }, after, { unit }) =>
       braces === 0 && !/^[{}]/.test(after)
@@ -43,7 +28,7 @@ export function dafny(classify: Classify): Extension {
     tokenTable: tags,
     languageData: { commentTokens: { line: "//" }, indentOnInput: /^\s*[{}]$/ },
   });
-  return [language, syntaxHighlighting(colours)];
+  return [language, colours];
 }
 
 function nextKind(stream: StringStream, state: State, classify: Classify): string | undefined {

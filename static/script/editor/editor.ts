@@ -16,6 +16,7 @@ import {
 } from "@codemirror/view";
 import { type Classify, dafny } from "./dafny";
 import { displayed, exactText, keepExact, replacement } from "./exact";
+import { java } from "./java";
 import { type Mark, marking, marks, offset, type Place } from "./marks";
 import { theme } from "./theme";
 
@@ -30,6 +31,7 @@ const keys = keymap.of([
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
+  readonly #dafny: Extension;
   readonly #hidden = new Map<string, EditorState>();
   #name: string | undefined;
 
@@ -37,6 +39,7 @@ export class Editor {
     // In a shadow root CodeMirror needs no <style> element, which the security policy forbids.
     const root = host.shadowRoot ?? host.attachShadow({ mode: "open" });
     this.#view = new EditorView({ root, parent: root });
+    this.#dafny = [dafny(classify), placeholder("Write or paste a Dafny program.")];
     this.#extensions = [
       lineNumbers(),
       marks,
@@ -45,11 +48,9 @@ export class Editor {
       bracketMatching(),
       highlightActiveLine(),
       highlightSpecialChars(),
-      placeholder("Write or paste a Dafny program."),
       EditorView.lineWrapping,
       keys,
       theme,
-      dafny(classify),
       EditorView.updateListener.of(({ state, transactions }) => {
         const byUser = transactions.some((each) => each.docChanged && !each.isUserEvent("page"));
         if (byUser && this.#name !== undefined) onEdit(this.#name, exactText(state));
@@ -87,7 +88,8 @@ export class Editor {
 
   #newState(name: string, text: string): EditorState {
     const label = EditorView.contentAttributes.of({ "aria-label": name, tabindex: "0" });
-    const extensions = [this.#extensions, keepExact(text), label];
+    const language = name.endsWith(".java") ? java() : this.#dafny;
+    const extensions = [this.#extensions, language, keepExact(text), label];
     return EditorState.create({ doc: displayed(text), extensions });
   }
 }

@@ -13,14 +13,17 @@ export class Playground {
   readonly dialog: Locator;
 
   constructor(readonly page: Page) {
-    const region = (name: string) => page.getByRole("region", { name, exact: true });
-    this.editor = region("Program").locator(".cm-content");
-    this.proofs = region("Proofs");
-    this.placeholder = region("Placeholder");
-    this.examples = region("Similar proofs");
-    this.candidates = region("Candidates");
+    this.editor = this.region("Program").locator(".cm-content");
+    this.proofs = this.region("Proofs");
+    this.placeholder = this.region("Placeholder");
+    this.examples = this.region("Similar proofs");
+    this.candidates = this.region("Candidates");
     this.repairButton = this.proofs.getByRole("button", { name: /^Repair/ });
     this.dialog = page.getByRole("dialog");
+  }
+
+  region(name: string): Locator {
+    return this.page.getByRole("region", { name, exact: true });
   }
 
   button(name: string): Locator {

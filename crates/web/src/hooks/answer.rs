@@ -10,13 +10,14 @@ use crate::worker::protocol::Update;
 /// The latest answer with the question that it answers, which may be an earlier one. The answer
 /// is the task's one update, or the `Ended` of a task that failed.
 #[hook]
-pub fn use_answer<Question, Task>(
+pub fn use_answer<Question, Task, Make>(
     question: Option<Question>,
-    task: fn(Question) -> Task,
+    task: Make,
 ) -> Option<Rc<(Question, Update)>>
 where
     Question: Clone + PartialEq + 'static,
     Task: Work + 'static,
+    Make: FnOnce(Question) -> Task + 'static,
 {
     let answer = use_state(|| None);
     let set_answer = answer.setter();

@@ -23,7 +23,7 @@ pub use grade::use_grade;
 pub use model::{ModelChoice, use_model_choice};
 pub use prompt::{Preview, use_prompt_preview};
 pub use proxy::{Connection, Proxy, own_proxy, use_proxy, use_proxy_at};
-pub use question::{Topic, use_question};
+pub use question::{Inquiry, use_question};
 pub use repair::{RepairHandle, use_repair};
 pub use replay::{Replay, use_replay};
 pub use saving::{use_leave_guard, use_saving};

@@ -1,38 +1,25 @@
-//! A question about a member's contract, which is put to the worker when the user asks it.
+//! A question that is put to a worker only when the user asks it.
 
 use std::rc::Rc;
 
 use yew::prelude::*;
 
 use super::use_answer;
-use crate::state::workspace::Program;
-use crate::worker::protocol::{Endpoint, LongTask, Question, Update};
-
-/// A member of one text, and the Dafny to judge it.
-#[derive(Clone, PartialEq)]
-pub struct Topic {
-    pub endpoint: Endpoint,
-    pub program: Rc<Program>,
-    pub member: String,
-}
-
-impl Topic {
-    pub fn task((topic, question): (Self, Question)) -> LongTask {
-        LongTask::Contract(topic.endpoint, topic.program, topic.member, question)
-    }
-}
+use crate::components::widgets::{Icon, button};
+use crate::services::engine::Work;
+use crate::worker::protocol::Update;
 
 /// With a count, so that asking again is a new question.
-type Asked = ((Topic, Question), u32);
+type Asked<Topic, Detail> = ((Topic, Detail), u32);
 
-pub struct Inquiry {
-    asked: Option<Asked>,
-    latest: Option<Rc<(Asked, Update)>>,
-    pub ask: Callback<Question>,
-    pub cancel: Callback<()>,
+pub struct Inquiry<Topic, Detail> {
+    asked: Option<Asked<Topic, Detail>>,
+    latest: Option<Rc<(Asked<Topic, Detail>, Update)>>,
+    ask: Callback<Detail>,
+    cancel: Callback<()>,
 }
 
-impl Inquiry {
+impl<Topic: PartialEq, Detail: Clone + PartialEq + 'static> Inquiry<Topic, Detail> {
     /// The answer to the last question, for as long as the topic is what it was.
     pub fn answer(&self) -> Option<&Update> {
         let (asked, update) = self.latest.as_deref()?;
@@ -42,22 +29,39 @@ impl Inquiry {
     pub fn is_waiting(&self) -> bool {
         self.asked.is_some() && self.answer().is_none()
     }
+
+    /// Asks or, while there is no answer yet, cancels.
+    pub fn button(&self, class: &'static str, icon: Icon, label: &str, detail: Detail) -> Html {
+        match self.is_waiting() {
+            true => button("", Icon::Stop, "Cancel", self.cancel.clone()),
+            false => button(class, icon, label, self.ask.reform(move |()| detail.clone())),
+        }
+    }
 }
 
 /// A change of topic cancels the question.
 #[hook]
-pub fn use_question(topic: &Topic) -> Inquiry {
-    let (asked, count) = (use_state(|| None::<Asked>), use_mut_ref(|| 0_u32));
-    let current = (*asked).clone().filter(|((about, _), _)| about == topic);
-    let latest = use_answer(current.clone(), |(asked, _)| Topic::task(asked));
-    let (set, topic) = (asked.setter(), topic.clone());
-    let ask = Callback::from(move |question| {
-        set.set(Some(((topic.clone(), question), count.replace_with(|count| *count + 1))));
+pub fn use_question<Topic, Detail, Task>(
+    topic: Topic,
+    task: fn((Topic, Detail)) -> Task,
+) -> Inquiry<Topic, Detail>
+where
+    Topic: Clone + PartialEq + 'static,
+    Detail: Clone + PartialEq + 'static,
+    Task: Work + 'static,
+{
+    let asked = use_state(|| None::<Asked<Topic, Detail>>);
+    let count = use_mut_ref(|| 0_u32);
+    let current = (*asked).clone().filter(|((about, _), _)| *about == topic);
+    let latest = use_answer(current.clone(), move |(asked, _)| task(asked));
+    let set = asked.setter();
+    let ask = Callback::from(move |detail| {
+        set.set(Some(((topic.clone(), detail), count.replace_with(|count| *count + 1))))
     });
     let cancel = Callback::from(move |()| asked.set(None));
     // Or undoing an edit would ask again, and perhaps ask a model.
-    let (forget, is_stale) = (cancel.clone(), current.is_none());
-    use_effect_with(is_stale, move |&is_stale| {
+    let forget = cancel.clone();
+    use_effect_with(current.is_none(), move |&is_stale| {
         if is_stale {
             forget.emit(());
         }

@@ -1,5 +1,6 @@
 //! The page's side of the workers. The search has one of its own, so that errors still follow the
-//! typing while examples are being ranked, and so that the first load is without its code.
+//! typing while examples are being ranked, and so that the first load is without its code. So
+//! has Java.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -11,34 +12,58 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker};
 
-use crate::worker::protocol::{LongTask, Reply, Request, Task, Update};
+use crate::worker::protocol::{JavaTask, LongTask, Reply, Request, Task, Update};
 
 #[wasm_bindgen(js_namespace = laurel)]
 extern "C" {
     #[wasm_bindgen(js_name = spawnWorker)]
-    fn spawn_worker(for_search: bool) -> Worker;
+    fn spawn_worker(module: &str) -> Worker;
 }
 
 thread_local! {
-static QUICK: Rc<Lane> = Rc::default();
-static LONG: Rc<Lane> = Rc::new(Lane { is_long: true, ..Lane::default() }); }
+    static LANES: [Rc<Lane>; 3] = [Module::Playground, Module::Search, Module::Java]
+        .map(|module| Rc::new(Lane { module, ..Lane::default() }));
+}
+
+/// The WebAssembly that a worker runs.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Module {
+    #[default]
+    Playground,
+    Search,
+    Java,
+}
+
+impl Module {
+    fn name(self) -> &'static str {
+        ["playground", "search", "java"][self as usize]
+    }
+
+    fn lane(self) -> Rc<Lane> {
+        LANES.with(|lanes| lanes[self as usize].clone())
+    }
+}
 
 /// What one of the workers can do.
 pub trait Work: Serialize {
-    const IS_LONG: bool;
+    const MODULE: Module;
 }
 
 impl Work for Task {
-    const IS_LONG: bool = false;
+    const MODULE: Module = Module::Playground;
 }
 
 impl Work for LongTask {
-    const IS_LONG: bool = true;
+    const MODULE: Module = Module::Search;
+}
+
+impl Work for JavaTask {
+    const MODULE: Module = Module::Java;
 }
 
 /// Has a worker perform `task`. No update arrives once the job is dropped.
 pub fn start<T: Work>(task: T, on_update: impl Fn(Update) + 'static) -> Job {
-    let lane = if T::IS_LONG { &LONG } else { &QUICK }.with(Rc::clone);
+    let lane = T::MODULE.lane();
     let id = lane.last_id.get() + 1;
     lane.last_id.set(id);
     lane.jobs.borrow_mut().insert(id, Rc::new(on_update));
@@ -48,7 +73,7 @@ pub fn start<T: Work>(task: T, on_update: impl Fn(Update) + 'static) -> Job {
 
 /// Starts the worker that parses now, while the server that has its script is known to be there.
 pub fn warm_up() {
-    QUICK.with(Lane::worker);
+    Module::Playground.lane().worker();
 }
 
 #[must_use = "dropping a job cancels it"]
@@ -64,7 +89,7 @@ impl Drop for Job {
             return;
         }
         // A worker that is computing reads no messages, so it is ended if it has no other job.
-        if self.lane.is_long && self.lane.jobs.borrow().is_empty() {
+        if self.lane.module == Module::Search && self.lane.jobs.borrow().is_empty() {
             self.lane.end_worker();
         } else {
             self.lane.post(&Request::<()> { id: self.id, task: None });
@@ -76,7 +101,7 @@ type Listener = Rc<dyn Fn(Update)>;
 
 #[derive(Default)]
 struct Lane {
-    is_long: bool,
+    module: Module,
     worker: RefCell<Option<Worker>>,
     jobs: RefCell<BTreeMap<u32, Listener>>,
     last_id: Cell<u32>,
@@ -90,7 +115,7 @@ impl Lane {
 
     fn worker(self: &Rc<Self>) -> Worker {
         let spawn = || {
-            let worker = spawn_worker(self.is_long);
+            let worker = spawn_worker(self.module.name());
             let lane = self.clone();
             EventListener::new(&worker, "message", move |event| lane.receive(event)).forget();
             let lane = self.clone();

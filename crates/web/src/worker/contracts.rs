@@ -3,14 +3,11 @@
 use laurel_contract::{Contract, Subject, compare, propose, strength};
 use laurel_core::verify::VerifierError;
 
-use super::protocol::{Endpoint, Question, Update};
+use super::protocol::{NO_CLAUSE, Question, Topic, Update};
 use super::proxy::ProxyModel;
-use crate::state::workspace::Program;
 
 pub(super) async fn answer(
-    endpoint: &Endpoint,
-    program: &Program,
-    member: &str,
+    Topic { endpoint, program, member }: &Topic,
     question: Question,
 ) -> Result<Update, VerifierError> {
     let subject =
@@ -18,14 +15,13 @@ pub(super) async fn answer(
     Ok(match question {
         Question::Propose(model) => {
             let model = model.map(|access| ProxyModel { endpoint, access });
-            Update::Proposed(propose(endpoint, model.as_ref(), &subject).await?)
+            Update::Proposed(propose(endpoint, model.as_ref(), &subject).await?.into())
         }
         Question::Score => Update::Scored(strength(&subject)),
         Question::Compare(text) => {
             let (reference, flaws) = Contract::read(&subject, &text);
             if reference.is_empty() && flaws.is_empty() {
-                let why = "Begin each clause of the reference with `requires` or `ensures`.";
-                return Err(VerifierError::Refused(why.to_owned()));
+                return Err(VerifierError::Refused(NO_CLAUSE.to_owned()));
             }
             // Without one of its clauses it would be another reference.
             if let Some(flaw) = flaws.iter().find(|it| it.mended.is_none()) {
@@ -33,7 +29,7 @@ pub(super) async fn answer(
                 return Err(VerifierError::Refused(why));
             }
             let comparison = compare(endpoint, &subject, &subject.contract(), &reference).await?;
-            Update::Compared(comparison, flaws)
+            Update::Compared(comparison.into(), flaws)
         }
     })
 }

@@ -1,7 +1,7 @@
 //! What the page and a worker say to each other, as JSON.
 //!
-//! A new kind of work is a [`Task`] or a [`LongTask`], an [`Update`] for its results and an arm in
-//! that worker's `perform`.
+//! A new kind of work is a [`Task`], a [`LongTask`] or a [`JavaTask`], an [`Update`] for its results
+//! and an arm in that worker's `perform`.
 
 use std::rc::Rc;
 
@@ -14,10 +14,14 @@ use laurel_core::source::SourceFile;
 use laurel_core::verify::{DafnyVersion, MemberVerdict, Report, VerifierError};
 use laurel_course::carve::Hint;
 use laurel_course::{Exercise, Grade};
+use laurel_java::{Annotation, Finding, Outline, Translation};
 use serde::{Deserialize, Serialize};
 
 use crate::state::check::Findings;
 use crate::state::workspace::Program;
+
+pub(super) const NO_CLAUSE: &str =
+    "Begin each clause of the reference with `requires` or `ensures`.";
 
 /// Starts the job `id` or, with no task, cancels it.
 #[derive(Serialize, Deserialize)]
@@ -53,10 +57,38 @@ pub enum LongTask {
     Prompts(Rc<Program>, String, Diagnostic),
     /// Finds which hints the first file needs.
     Hints(Endpoint, Rc<Program>),
-    /// About the contract of this member.
-    Contract(Endpoint, Rc<Program>, String, Question),
+    Contract(Topic, Question),
+    /// Compares two JML contracts that have been translated.
+    Translation(Endpoint, Rc<Translation>),
     /// Compares the contract that this text gives this task with the teacher's.
     Specification(Endpoint, Rc<Exercise>, String, String),
+}
+
+/// Work on the text of one Java file.
+#[derive(Serialize, Deserialize)]
+pub enum JavaTask {
+    Review(Rc<str>),
+    Annotate(Rc<str>, Option<(Endpoint, ModelAccess)>),
+    /// The contract of the method with this index, and the reference's clauses as they were typed.
+    Translate(Rc<str>, usize, String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Review {
+    /// Why the file is not Java, if it is not.
+    pub problem: Option<String>,
+    pub methods: Vec<Outline>,
+    pub findings: Vec<Finding>,
+    /// The text after the quick fixes.
+    pub fixed: String,
+}
+
+/// A member of one text, and the Dafny to judge it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Topic {
+    pub endpoint: Endpoint,
+    pub program: Rc<Program>,
+    pub member: String,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -114,10 +146,14 @@ pub enum Update {
     /// In the order of `Variant::ALL`, or none if the member has no place for a hint.
     Prompts(Vec<Prompt>),
     Aligned(Alignment),
-    Proposed(Outcome),
+    Proposed(Box<Outcome>),
     Scored(Option<Strength>),
     /// With what had to be mended in the reference.
-    Compared(Comparison, Vec<Flaw>),
+    Compared(Box<Comparison>, Vec<Flaw>),
+    Reviewed(Review),
+    /// Each method by its title, and the text with their contracts.
+    Annotated(Vec<(String, Annotation)>, String),
+    Translated(Rc<Translation>),
     /// The last update of every job that is not cancelled.
     Ended(Result<(), VerifierError>),
 }

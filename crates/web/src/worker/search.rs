@@ -30,12 +30,15 @@ pub(crate) async fn perform(task: LongTask, send: &dyn Fn(Update)) -> Result<(),
             let mut tell = |hint| send(Update::Hint(hint));
             find_hints(&endpoint, &program.files, &program.options, &mut tell).await?;
         }
-        LongTask::Contract(endpoint, program, member, question) => {
-            send(super::contracts::answer(&endpoint, &program, &member, question).await?);
+        LongTask::Contract(topic, question) => {
+            send(super::contracts::answer(&topic, question).await?)
+        }
+        LongTask::Translation(endpoint, translation) => {
+            send(Update::Compared(translation.compare(&endpoint).await?.into(), Vec::new()))
         }
         LongTask::Specification(endpoint, exercise, text, task) => {
             let comparison = exercise.compare_specification(&endpoint, &text, &task).await?;
-            send(Update::Compared(comparison, Vec::new()));
+            send(Update::Compared(comparison.into(), Vec::new()));
         }
         LongTask::Prompts(program, member, error) => {
             let seed = Settings::default().seed;

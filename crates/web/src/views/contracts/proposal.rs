@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use laurel_contract::{Outcome, Proposal};
+use laurel_contract::Proposal;
 use yew::prelude::*;
 
 use super::standing::strength;
@@ -10,9 +10,9 @@ use crate::components::code::code_block;
 use crate::components::comparison::flaws;
 use crate::components::model::ModelSwitch;
 use crate::components::widgets::{Icon, Tone, badge, button, notice, prose};
-use crate::hooks::{Topic, use_model_choice, use_proxy, use_question};
+use crate::hooks::{use_model_choice, use_proxy, use_question};
 use crate::state::workspace::{Change, Program};
-use crate::worker::protocol::{Question, Update};
+use crate::worker::protocol::{LongTask, Question, Topic, Update};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
@@ -25,29 +25,26 @@ pub(super) struct Props {
 pub(super) fn ProposalCard(props @ Props { topic, .. }: &Props) -> Html {
     let proxy = use_proxy();
     let model = use_model_choice(&proxy);
-    let inquiry = use_question(topic);
+    let inquiry = use_question(topic.clone(), |(topic, model)| {
+        LongTask::Contract(topic, Question::Propose(model))
+    });
     let access = model.as_ref().and_then(|choice| choice.access.clone());
-    let control = if inquiry.is_waiting() {
-        button("", Icon::Stop, "Cancel", inquiry.cancel.clone())
-    } else {
-        let start = inquiry.ask.reform(move |()| Question::Propose(access.clone()));
-        button("primary", Icon::Spark, "Propose a contract", start)
-    };
+    let control = inquiry.button("primary", Icon::Spark, "Propose a contract", access);
     let body = match inquiry.answer() {
-        Some(Update::Proposed(Outcome { proposal, flaws: found, model_failure })) => html! {
+        Some(Update::Proposed(outcome)) => html! {
             <>
-                { match proposal {
+                { match &outcome.proposal {
                     Ok(proposal) => proved(props, proposal),
                     Err(why) => notice(Tone::Caution, "No contract was found.", why),
                 } }
-                { model_failure.as_deref().map(|why| notice(Tone::Caution, "The model failed.", why)) }
-                { flaws("The model", found) }
+                { outcome.model_failure.as_deref().map(|why| notice(Tone::Caution, "The model failed.", why)) }
+                { flaws("The model", &outcome.flaws) }
             </>
         },
         Some(Update::Ended(Err(why))) => notice(Tone::Bad, "The search failed.", &why.to_string()),
         _ if inquiry.is_waiting() => notice(Tone::Busy, "Proving clauses…", ""),
         _ => {
-            html! { <p class="muted">{"Dafny proves each clause first, and nothing changes until you apply it."}</p> }
+            html! { <p class="muted">{"From the body's paths, its safety and its loops. Nothing changes until you apply it."}</p> }
         }
     };
     html! {

@@ -4,9 +4,9 @@ use laurel_contract::Strength;
 use yew::prelude::*;
 
 use crate::components::widgets::{Tone, badge, notice, prose};
-use crate::hooks::{Check, Progress, Topic, use_answer};
+use crate::hooks::{Check, Progress, use_answer};
 use crate::state::check::Standing as Verdict;
-use crate::worker::protocol::{Question, Update};
+use crate::worker::protocol::{LongTask, Question, Topic, Update};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
@@ -17,8 +17,8 @@ pub(super) struct Props {
 #[component]
 pub(super) fn Standing(Props { topic, check }: &Props) -> Html {
     let findings = check.findings().filter(|it| it.report.resolved);
-    let question = findings.map(|_| (topic.clone(), Question::Score));
-    let answer = use_answer(question.clone(), Topic::task);
+    let question = findings.map(|_| topic.clone());
+    let answer = use_answer(question.clone(), |topic| LongTask::Contract(topic, Question::Score));
     let answer = answer.as_deref().filter(|(asked, _)| Some(asked) == question.as_ref());
     let Some(findings) = findings else {
         return match &check.progress {

@@ -1,0 +1,45 @@
+//! One Java file: the verdicts on its JML, new contracts for it, and a comparison.
+
+mod annotation;
+mod clauses;
+mod comparison;
+mod source;
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use self::annotation::AnnotationCard;
+use self::comparison::ComparisonCard;
+use self::source::{Source, replacer, use_java_file};
+use crate::hooks::{use_answer, use_proxy};
+use crate::worker::protocol::{JavaTask, Update};
+
+#[component]
+pub(super) fn JavaContracts() -> Html {
+    let proxy = use_proxy();
+    let file = use_java_file();
+    let text: Rc<str> = file.file().text.as_str().into();
+    let answer = use_answer(Some(text.clone()), JavaTask::Review);
+    // The last answer stays in view while the next is worked out, but is not acted on.
+    let is_current = answer.as_deref().is_some_and(|(asked, _)| *asked == text);
+    let update = answer.as_deref().map(|(_, update)| update);
+    let review = if let Some(Update::Reviewed(review)) = update { Some(review) } else { None };
+    let marks =
+        review.filter(|_| is_current).map(|it| clauses::marks(&text, it)).unwrap_or_default();
+    let methods = review.map(|it| it.methods.clone()).unwrap_or_default();
+    html! {
+        <div class="contracts">
+            <Source file={file.clone()} {marks} />
+            <div class="aside">
+                { clauses::card(&file, update, is_current) }
+                if review.is_some_and(|it| it.problem.is_none()) {
+                    <AnnotationCard text={text.clone()} on_apply={replacer(&file)} />
+                    if let Some(endpoint) = proxy.endpoint(None).filter(|_| !methods.is_empty()) {
+                        <ComparisonCard {text} {methods} {endpoint} />
+                    }
+                }
+            </div>
+        </div>
+    }
+}

@@ -1,0 +1,105 @@
+//! The Java file in its editor. It is kept apart from the drafts, which are Dafny.
+
+use laurel_core::source::SourceFile;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::components::editor::Editor;
+use crate::components::widgets::{Icon, Tone, icon_button, notice};
+use crate::hooks::use_saving;
+use crate::services::storage::Store;
+use crate::services::{disk, window};
+use crate::state::marks::Mark;
+use crate::state::workspace::{Change, Program, Workspace};
+
+const EXAMPLE: &str = include_str!("../../../../../../static/contracts/Shelf.java");
+/// Format 1 is `{"name": …, "text": …}`.
+const KEY: &str = "laurel.java.1";
+
+pub(super) type JavaFile = UseReducerHandle<Workspace>;
+
+#[derive(PartialEq, Properties)]
+pub(super) struct Props {
+    pub(super) file: JavaFile,
+    pub(super) marks: Vec<Mark>,
+}
+
+fn example() -> SourceFile {
+    SourceFile::new("Shelf.java", EXAMPLE)
+}
+
+fn holding(file: SourceFile) -> Workspace {
+    Workspace::new(Program::new(vec![file]))
+}
+
+/// A tab keeps its own text, and a new tab starts with the one that was last changed.
+#[hook]
+pub(super) fn use_java_file() -> JavaFile {
+    let stored = |store: Store| serde_json::from_str(&store.get(KEY)?).ok();
+    let file = use_reducer(|| {
+        holding(stored(Store::Tab).or_else(|| stored(Store::Browser)).unwrap_or_else(example))
+    });
+    let saved = use_mut_ref(|| file.file().clone());
+    use_saving(&file, move |workspace| {
+        if saved.replace(workspace.file().clone()) != *workspace.file() {
+            let json = serde_json::to_string(workspace.file()).expect("a file is plain data");
+            Store::Tab.set(KEY, &json);
+            Store::Browser.set(KEY, &json);
+        }
+    });
+    file
+}
+
+/// Gives the file a new text, unless the user has typed since.
+pub(super) fn replacer(file: &JavaFile) -> Callback<String> {
+    let (from, name, edit) = (file.program.clone(), file.file().name.clone(), file.dispatcher());
+    Callback::from(move |text| {
+        let to = Program::new(vec![SourceFile::new(&name, text)]).into();
+        edit.dispatch(Change::Patch { from: from.clone(), to });
+    })
+}
+
+#[component]
+pub(super) fn Source(Props { file, marks }: &Props) -> Html {
+    let input = use_node_ref();
+    let failure = use_state(|| None::<String>);
+    let current = file.clone();
+    let open = Callback::from(move |other: SourceFile| {
+        let question = format!("This replaces the text of {}. Go on?", current.file().name);
+        if [EXAMPLE, &other.text].contains(&&*current.file().text)
+            || window().confirm_with_message(&question).unwrap_or(false)
+        {
+            current.dispatch(Change::Open(holding(other)));
+        }
+    });
+    let (take, fail) = (open.clone(), failure.setter());
+    let onchange = move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        let Some(picked) = input.files().and_then(|files| files.get(0)) else { return };
+        let (take, fail) = (take.clone(), fail.clone());
+        spawn_local(async move {
+            fail.set(disk::read(&picked).await.map(|file| take.emit(file)).err());
+            input.set_value("");
+        });
+    };
+    let (picker, saved) = (input.clone(), file.file().clone());
+    let pick = Callback::from(move |()| {
+        picker.cast::<HtmlInputElement>().inspect(|input| input.click());
+    });
+    html! {
+        <section class="card source" aria-label="Program">
+            <div class="card-head">
+                <h2 class="spacer">{&file.file().name}</h2>
+                { icon_button(Icon::Folder, "Open a Java file", pick) }
+                { icon_button(Icon::Download, "Download this file", Callback::from(move |()| disk::download(&saved.name, &saved.text))) }
+                { icon_button(Icon::Undo, "Back to the example", open.reform(|()| example())) }
+                <input ref={input} type="file" accept=".java" hidden=true {onchange} />
+            </div>
+            if let Some(why) = &*failure {
+                <div class="strip">{ notice(Tone::Bad, "It was not opened.", why) }</div>
+            }
+            <Editor workspace={file.clone()} marks={marks.clone()} />
+        </section>
+    }
+}
