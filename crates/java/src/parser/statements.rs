@@ -12,7 +12,7 @@ impl Parser<'_> {
             self.at = start;
             self.skip();
             // With no end to the body, there is no telling where the next member starts.
-            if self.is_done() { Err(error) } else { Ok(vec![Stmt::Unknown]) }
+            if self.is_done() && !self.is_jml { Err(error) } else { Ok(vec![Stmt::Unknown]) }
         })
     }
 

@@ -16,6 +16,7 @@ fn review(clause: &str, header: &str) -> Finding {
           private int secret;
           private /*@ spec_public @*/ List<T> items;
           //@ public ghost int steps;
+          //@ model public int twice(int n) {{ assume n > 0; return 2 * n; }}
           public /*@ pure @*/ int getCount() {{ return 0; }}
           public int next() {{ return secret++; }}
           //@ {clause}
@@ -37,7 +38,7 @@ fn well_formed_clauses_pass() {
         "requires \\forall int i, j; 0 <= i && i < j; at[i] <= at[j];",
         "requires (\\exists Size s; ; s != Size.SMALL) <==> widget == null;",
         "requires \\nonnullelements(Size.values()) || map.get(name) >> 1 >= till.cash;",
-        "ensures \\result == \\old(getCount()) + (\\sum int i; 0 <= i < at.length; at[i]) + steps;",
+        "ensures \\result == \\old(getCount()) + (\\sum int i; 0 <= i < at.length; at[i]) + twice(steps);",
         "ensures (long) \\result <= Math.max(1L, java.lang.Integer.MAX_VALUE); // why",
     ] {
         let Finding { verdict, reason, warnings, .. } = review(clause, HEADER);
