@@ -1,21 +1,21 @@
 //! The paper's Algorithm 1, as written: the reference for the tests and for the benchmark.
 
-use laurel_syntax::{TokenKind, lex};
+use laurel_syntax::{Token, TokenKind, lex};
 
 /// Lines of token classes.
 pub(crate) type Code = Vec<Vec<u32>>;
 
 pub(crate) fn tokenise(text: &str) -> Code {
-    let class = |line: &str, token: laurel_syntax::Token| match token.kind {
-        TokenKind::Keyword | TokenKind::Symbol => line[token.span]
+    let class = |token: &Token| match token.kind {
+        TokenKind::Keyword | TokenKind::Symbol => text[token.span]
+            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '?')
             .bytes()
             .fold(7, |hash: u32, byte| hash.wrapping_mul(257) ^ u32::from(byte)),
         kind => kind as u32,
     };
-    let lines = text
-        .lines()
-        .map(|line| lex(line).into_iter().map(|token| class(line, token)).collect::<Vec<_>>());
-    lines.filter(|line| !line.is_empty()).collect()
+    let tokens = lex(text);
+    let lines = tokens.chunk_by(|a, b| !text[a.span.start..b.span.start].contains('\n'));
+    lines.map(|line| line.iter().map(class).collect()).collect()
 }
 
 fn seq_sim<T>(a: &[T], b: &[T], score: impl Fn(&T, &T) -> f64) -> f64 {
