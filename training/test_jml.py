@@ -1,5 +1,6 @@
 import json
 from http.client import HTTPConnection
+from pathlib import Path
 from threading import Thread
 
 import pytest
@@ -52,3 +53,9 @@ def test_the_server_hands_on_the_method_alone():
     assert reply["choices"][0]["message"]["content"] == "for int f()"
     assert post({"messages": []})[0] == 400
     server.shutdown()
+
+
+def test_a_dataset_in_format_1_opens():
+    (only,) = read_pairs(Path(__file__).parent / "samples/pairs-1.jsonl")
+    assert (only.name, only.fold) == ("Shelf.titleAt(int)", 0)
+    assert only.method.startswith("public String") and only.contract.count("//@ ") == 2
