@@ -24,6 +24,7 @@ mod serve;
 mod setup;
 mod share;
 mod signal;
+mod stdout;
 mod trim;
 mod units;
 

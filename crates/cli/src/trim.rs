@@ -2,7 +2,6 @@
 //!
 //! As with `fix`, standard output has the diff or the JSON alone, and files are written last.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -115,10 +114,8 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
         true => serde_json::to_string_pretty(&run)? + "\n",
         false => run.files.iter().map(|file| diff::printable(&file.diff)).collect(),
     };
-    match io::stdout().write_all(output.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => return Err(error.into()),
-        _ => print_summary(&run),
-    }
+    crate::stdout::print(output)?;
+    print_summary(&run);
     let code = |file: &File| {
         if file.problem.is_some() { BAD_INPUT } else { u8::from(!file.unproved.is_empty()) }
     };

@@ -1,6 +1,5 @@
 //! How `laurel contracts` ends, in either language: files are written, and the result is printed.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -9,6 +8,7 @@ use serde::Serialize;
 
 use super::Request;
 use crate::fix::terminal::plain;
+use crate::stdout::print;
 use crate::{BAD_INPUT, diff, save};
 
 #[derive(Serialize)]
@@ -45,7 +45,6 @@ impl<Finding> File<Finding> {
     }
 
     pub(crate) fn propose(&mut self, path: &Path, old: &str, new: String) {
-        self.diff = diff::unified(&self.path, old, &new);
         self.change = (old != new).then(|| (path.to_owned(), old.to_owned(), new));
     }
 }
@@ -67,17 +66,17 @@ impl<Finding: Serialize> Run<Finding> {
         summary: &str,
         is_settled: impl Fn(&Finding) -> bool,
     ) -> Result<ExitCode> {
-        for file in self
-            .files
-            .iter_mut()
-            .filter(|it| request.write && stopped.is_none() && it.problem.is_none())
-        {
+        for file in &mut self.files {
             let Some((path, old, new)) = &file.change else { continue };
+            file.diff = diff::unified(&file.path, old, new);
+            if !request.write || stopped.is_some() || file.problem.is_some() {
+                continue;
+            }
             let saved = save::replace(path, old, new)
                 .with_context(|| format!("{} was not written", file.path));
             (file.written, file.problem) = (saved.is_ok(), saved.err().map(|it| format!("{it:#}")));
         }
-        print(&match request.json {
+        print(match request.json {
             true => serde_json::to_string_pretty(&self)? + "\n",
             false => self.files.iter().map(|file| diff::printable(&file.diff)).collect(),
         })?;
@@ -96,13 +95,5 @@ impl<Finding: Serialize> Run<Finding> {
         let code =
             if problems.is_empty() { u8::from(!self.members().all(is_settled)) } else { BAD_INPUT };
         Ok(ExitCode::from(stopped.unwrap_or(code)))
-    }
-}
-
-/// A reader that has seen enough, such as `head`, is no failure.
-pub(crate) fn print(output: &str) -> io::Result<()> {
-    match io::stdout().write_all(output.as_bytes()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => other,
     }
 }

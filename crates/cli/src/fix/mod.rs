@@ -11,7 +11,6 @@ pub(crate) mod selection;
 pub(crate) mod terminal;
 pub(crate) mod workspace;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -120,10 +119,8 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
         true => serde_json::to_string_pretty(&run)? + "\n",
         false => run.files.iter().map(|file| diff::printable(&file.diff)).collect(),
     };
-    match io::stdout().write_all(output.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => return Err(error.into()),
-        _ => terminal::print_summary(&run, arguments.write),
-    }
+    crate::stdout::print(output)?;
+    terminal::print_summary(&run, arguments.write);
     Ok(ExitCode::from(stopped.unwrap_or(match run.outcome {
         Standing::Verified => 0,
         Standing::Unproved => 1,

@@ -5,13 +5,11 @@
 mod rows;
 mod submissions;
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::slice;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use futures_util::{StreamExt, stream};
 use laurel_course::{Course, Grade, grade};
 use laurel_proxy::dafny::Checker;
@@ -73,15 +71,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
         code = signal::stop()? => return Ok(code.into()),
     };
     let output = if *format == Format::Csv { rows::csv(&rows)? } else { rows::gradescope(&rows)? };
-    match out {
-        Some(path) => {
-            fs::write(path, output).with_context(|| format!("cannot write {}", path.display()))?
-        }
-        None => match io::stdout().write_all(&output) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => return Err(error.into()),
-            _ => {}
-        },
-    }
+    crate::stdout::print_or_save(output, out.as_deref())?;
     Ok(ExitCode::from(u8::from(
         rows.iter().any(|row| matches!(row.status, Status::Fail | Status::Refused)),
     )))

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use laurel_java::{Finding, Verdict};
 
 use super::{Sources, openjml};
-use crate::contracts::output::print;
 use crate::fix::terminal::plain;
+use crate::stdout::print;
 use crate::{BAD_INPUT, save};
 
 /// Check that the JML pre- and postconditions of Java files are well formed

@@ -1,17 +1,16 @@
 //! `laurel contracts dataset`: pairs of a method and its contract, for training a model.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::{Sources, methods};
-use crate::contracts::output::print;
 use crate::fix::terminal::plain;
 use crate::project::absolute;
+use crate::stdout::print_or_save;
 
 /// Collect the methods that have JML contracts, as JSON lines to train a model on
 #[derive(clap::Args)]
@@ -82,12 +81,7 @@ pub(crate) fn run(Arguments { folder, out, leave_out, folds }: Arguments) -> Res
 
     let lines: Vec<String> = pairs.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
     let text = lines.join("\n") + "\n";
-    match &out {
-        Some(path) => {
-            fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))?
-        }
-        None => print(&text)?,
-    }
+    print_or_save(text, out.as_deref())?;
     eprintln!(
         "{} methods, after {copies} copies of a body were dropped. The folds hold {sizes:?}.\n",
         pairs.len()
