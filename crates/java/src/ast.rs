@@ -1,6 +1,6 @@
 //! The declarations and statements of one Java file, as far as contracts need them.
 
-use laurel_syntax::Span;
+use laurel_syntax::{Span, SyntaxError};
 
 use crate::expr::Expr;
 
@@ -13,12 +13,6 @@ pub(crate) struct Unit {
     pub(crate) error: Option<SyntaxError>,
     /// Clauses that stand ahead of no method.
     pub(crate) strays: Vec<Clause>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct SyntaxError {
-    pub(crate) span: Span,
-    pub(crate) message: String,
 }
 
 #[derive(Debug)]

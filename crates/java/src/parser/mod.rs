@@ -11,9 +11,9 @@ mod statements;
 
 use std::collections::BTreeSet;
 
-use laurel_syntax::Span;
+use laurel_syntax::{Span, SyntaxError};
 
-use crate::ast::{SyntaxError, TypeName, Unit, Variable};
+use crate::ast::{TypeName, Unit, Variable};
 use crate::expr::Expr;
 use crate::lexer::{self, Kind, Token};
 
