@@ -39,7 +39,7 @@ impl Cache {
 }
 
 /// Running out of time or memory may not happen again; running out of resource units will.
-fn is_repeatable(report: &Report) -> bool {
+pub(crate) fn is_repeatable(report: &Report) -> bool {
     let errors = report.members.iter().flat_map(|member| &member.errors);
     let mut all = errors.chain(&report.diagnostics);
     all.all(|diagnostic| !is_no_answer(diagnostic) || is_out_of_resource(diagnostic))

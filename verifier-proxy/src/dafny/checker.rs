@@ -74,6 +74,14 @@ impl Checker {
         Some(report)
     }
 
+    /// All that decides the report on an untrusted `query`, for a cache that several servers share.
+    pub(crate) fn fingerprint(&self, query: &Query) -> Vec<u8> {
+        let limits = &self.pool.config.limits;
+        let ours =
+            (env!("CARGO_PKG_VERSION"), self.version(), limits.resources, limits.batch_seconds);
+        serde_json::to_vec(&(ours, key(query))).expect("a query is plain data")
+    }
+
     pub fn version(&self) -> DafnyVersion {
         self.pool.settings.version
     }

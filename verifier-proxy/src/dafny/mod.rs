@@ -33,6 +33,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use laurel_core::verify::{DafnyVersion, Query, VerifierError};
 use tokio::time::Instant;
 
+pub(crate) use cache::is_repeatable;
 pub use checker::Checker;
 pub use config::{Backend, Config, Limits, Trust};
 pub use sandbox::sandbox_available;

@@ -28,7 +28,7 @@ pub(super) async fn check(
     Extension(client): Extension<Client>,
     Payload(CheckRequest { dafny, query }): Payload<CheckRequest>,
 ) -> Result<Response, Refusal> {
-    app.check_rates.take(client)?;
+    app.check_rates.take(client).await?;
     if query.priority == Priority::Search {
         app.allow_search()?;
     }
@@ -38,6 +38,9 @@ pub(super) async fn check(
     let (lines, mut sent) = mpsc::unbounded_channel();
     if let Some(report) = checker.cached(&query) {
         app.metrics.checked("cached", None);
+        replay(report, &lines);
+    } else if let Some(report) = shared(&app, &checker, &query).await {
+        app.metrics.checked("from_valkey", None);
         replay(report, &lines);
     } else {
         let asked = Instant::now();
@@ -59,6 +62,10 @@ fn choose(checkers: &[Checker], wanted: Option<DafnyVersion>) -> Result<&Checker
             offered.join(", ")
         ))
     })
+}
+
+async fn shared(app: &App, checker: &Checker, query: &Query) -> Option<Report> {
+    app.verdicts.as_ref()?.entry(checker, query).get().await
 }
 
 fn replay(report: Report, lines: &UnboundedSender<CheckLine>) {
@@ -86,6 +93,9 @@ async fn run(
         () = lines.closed() => None,
     };
     drop(turn);
+    if let (Some(verdicts), Some(Ok(report))) = (&app.verdicts, &result) {
+        verdicts.entry(&checker, &query).put(report);
+    }
     let outcome = result.as_ref().map_or("cancelled", outcome);
     app.metrics.checked(outcome, Some(started.elapsed()));
     tracing::info!(

@@ -1,50 +1,43 @@
 //! Who is asking: an address, and among those who share it, a token that this server issued.
 
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use axum::http::HeaderMap;
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
-use ring::error::Unspecified;
-use ring::hmac;
-use ring::rand::SystemRandom;
+
+use super::secret::Secret;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Client {
     pub(super) address: IpAddr,
-    /// The serial number of a valid token.
+    /// The number in a valid token.
     pub(super) token: Option<u64>,
 }
 
-/// Issues tokens and recognises them. A token is a signed serial number, so none is stored.
+/// Issues tokens and recognises them. A token is a signed random number, so none is stored.
 pub(super) struct Clients {
-    key: hmac::Key,
-    issued: AtomicU64,
+    secret: Secret,
     behind_proxy: bool,
 }
 
 impl Clients {
-    pub(super) fn new(behind_proxy: bool) -> Result<Self, Unspecified> {
-        let key = hmac::Key::generate(hmac::HMAC_SHA256, &SystemRandom::new())?;
-        Ok(Self { key, issued: AtomicU64::new(0), behind_proxy })
+    pub(super) fn new(secret: &Secret, behind_proxy: bool) -> Self {
+        Self { secret: secret.only_for(b"tokens"), behind_proxy }
     }
 
     pub(super) fn issue(&self) -> String {
-        let serial = self.issued.fetch_add(1, Ordering::Relaxed).to_be_bytes();
-        BASE64_URL_SAFE_NO_PAD.encode([&serial, hmac::sign(&self.key, &serial).as_ref()].concat())
+        BASE64_URL_SAFE_NO_PAD.encode(self.secret.seal(&fastrand::u64(..).to_be_bytes()))
     }
 
     pub(super) fn identify(&self, peer: SocketAddr, headers: &HeaderMap) -> Client {
         let forwarded = self.behind_proxy.then(|| forwarded_for(headers)).flatten();
-        Client { address: network(forwarded.unwrap_or(peer.ip())), token: self.serial(headers) }
+        Client { address: network(forwarded.unwrap_or(peer.ip())), token: self.number(headers) }
     }
 
-    fn serial(&self, headers: &HeaderMap) -> Option<u64> {
+    fn number(&self, headers: &HeaderMap) -> Option<u64> {
         let token = BASE64_URL_SAFE_NO_PAD.decode(headers.get(laurel_api::TOKEN_HEADER)?).ok()?;
-        let (serial, signature) = token.split_first_chunk()?;
-        hmac::verify(&self.key, serial, signature).ok()?;
-        Some(u64::from_be_bytes(*serial))
+        Some(u64::from_be_bytes(self.secret.open(&token)?.try_into().ok()?))
     }
 }
 
@@ -73,17 +66,19 @@ mod tests {
     }
 
     #[test]
-    fn only_this_servers_tokens_count() {
-        let (ours, theirs) = (Clients::new(false).unwrap(), Clients::new(false).unwrap());
-        let serial = |token: &str| identify(&ours, "10.0.0.1:1", laurel_api::TOKEN_HEADER, token);
-        assert_eq!([ours.issue(), ours.issue()].map(|t| serial(&t).token), [Some(0), Some(1)]);
-        assert_eq!([&*theirs.issue(), "", "made-up"].map(|t| serial(t).token), [None; 3]);
+    fn only_tokens_signed_with_our_secret_count() {
+        let [ours, replica, theirs] =
+            ["a", "a", "b"].map(|it| Clients::new(&Secret::shared(it), false));
+        let number =
+            |token: &str| identify(&ours, "10.0.0.1:1", laurel_api::TOKEN_HEADER, token).token;
+        assert_ne!(number(&ours.issue()).unwrap(), number(&replica.issue()).unwrap());
+        assert_eq!([&*theirs.issue(), "", "made-up"].map(number), [None; 3]);
     }
 
     #[test]
     fn a_forwarded_address_is_believed_only_behind_a_proxy_and_only_the_last() {
         let address = |behind_proxy, peer| {
-            let clients = Clients::new(behind_proxy).unwrap();
+            let clients = Clients::new(&Secret::shared(""), behind_proxy);
             identify(&clients, peer, "x-forwarded-for", "192.0.2.1, 192.0.2.2").address.to_string()
         };
         assert_eq!(address(true, "127.0.0.1:1"), "192.0.2.2");

@@ -36,9 +36,13 @@ pub(super) async fn scrape(State(app): State<Arc<App>>) -> Result<impl IntoRespo
     let (running, waiting) = app.queue.load();
     gauge("checks_running", "Checks that hold a worker", running as u64);
     gauge("checks_waiting", "Checks that wait for a worker", waiting as u64);
+    if let Some(valkey) = &app.valkey {
+        gauge("valkey_up", "Whether Valkey answers", valkey.is_up().await.into());
+    }
     if let Some(relay) = &app.relay {
-        let spent = relay.allowance.spent_today(SystemTime::now());
-        gauge("model_tokens_today", "The model's tokens since midnight UTC", spent);
+        if let Some(spent) = relay.allowance.spent_today(SystemTime::now()).await {
+            gauge("model_tokens_today", "The model's tokens since midnight UTC", spent);
+        }
         gauge("model_tokens_budget", "The model's tokens for one day", app.limits.daily_tokens);
     }
     for checker in &app.checkers {

@@ -3,6 +3,8 @@
 //! A request passes the checks on its site (`access`), is given a client (`clients`), counts against
 //! that client's rate (`rate`), and if it needs Dafny waits its turn (`queue`). Nothing that a
 //! client sends is ever logged.
+//!
+//! Replicas keep rates, the model's budget (`allowance`) and reports (`verdicts`) in `valkey`.
 
 mod access;
 mod allowance;
@@ -19,6 +21,9 @@ mod refusal;
 mod routes;
 mod sample;
 mod schedule;
+mod secret;
+mod valkey;
+mod verdicts;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -30,6 +35,8 @@ pub use access::{Access, Origin};
 pub use limits::Limits;
 pub use page::Page;
 
+use self::secret::Secret;
+use self::valkey::Valkey;
 use crate::dafny::Checker;
 use crate::model;
 
@@ -44,6 +51,16 @@ pub struct Config {
     pub course: Option<Course>,
     pub access: Access,
     pub limits: Limits,
+    /// `None` for a server that stands alone.
+    pub replicas: Option<Replicas>,
+}
+
+/// What lets several servers act as one. Each must be given the same.
+pub struct Replicas {
+    /// The address of a Valkey or Redis, such as `redis://:password@host:6379`.
+    pub valkey: String,
+    /// Signs tokens and reports, and decides the class code if none is chosen.
+    pub secret: String,
 }
 
 /// Exercises to offer. Whatever is in here, any student can read.
@@ -56,31 +73,37 @@ pub struct Course {
 pub struct Server(Arc<App>);
 
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum StartError {
     #[error("{0:?} cannot be a frame ancestor; write a site, such as https://example.org")]
     FrameAncestor(String),
     #[error("the system gave no random numbers")]
     Random(#[from] ring::error::Unspecified),
+    #[error("cannot use that Valkey: {0}")]
+    Valkey(String),
 }
 
 impl Server {
-    pub fn new(config: Config) -> Result<Self, StartError> {
-        let Config { checkers, model, class_code, page, course, access, limits } = config;
+    pub async fn new(config: Config) -> Result<Self, StartError> {
+        let Config { checkers, model, class_code, page, course, access, limits, replicas } = config;
+        let (secret, valkey) = match replicas {
+            Some(it) => (Secret::shared(&it.secret), Some(Valkey::connect(&it.valkey).await?)),
+            None => (Secret::random()?, None),
+        };
         let workers = checkers.first().map_or(0, |default| default.config().workers);
-        let relay = model.map(|model| sample::Relay::new(model, class_code, &limits));
+        let relay = |model| sample::Relay::new(model, class_code, &limits, &secret, valkey.clone());
+        let rates = |what, client, address| rate::Rates::new(what, client, address, valkey.clone());
         Ok(Self(Arc::new(App {
             checkers,
-            relay: relay.transpose()?,
+            relay: model.map(relay),
             assets: page::Assets::new(page),
             course,
             policy: access.policy()?,
-            clients: clients::Clients::new(access.behind_proxy)?,
-            token_rates: rate::Rates::new("new visitors", 0, limits.tokens_per_address),
-            check_rates: rate::Rates::new(
-                "checks",
-                limits.checks_per_client,
-                limits.checks_per_address,
-            ),
+            clients: clients::Clients::new(&secret, access.behind_proxy),
+            token_rates: rates("new visitors", 0, limits.tokens_per_address),
+            check_rates: rates("checks", limits.checks_per_client, limits.checks_per_address),
+            verdicts: valkey.clone().map(|valkey| verdicts::Verdicts::new(valkey, &secret)),
+            valkey,
             queue: queue::Queue::new(workers, limits),
             metrics: metrics::Metrics::new(),
             access,
@@ -116,6 +139,8 @@ struct App {
     clients: clients::Clients,
     token_rates: rate::Rates,
     check_rates: rate::Rates,
+    verdicts: Option<verdicts::Verdicts>,
+    valkey: Option<Valkey>,
     queue: queue::Queue,
     metrics: metrics::Metrics,
 }

@@ -55,7 +55,7 @@ async fn token(
     State(app): State<Arc<App>>,
     Extension(client): Extension<Client>,
 ) -> Result<Json<Token>, Refusal> {
-    app.token_rates.take(Client { token: None, ..client })?;
+    app.token_rates.take(Client { token: None, ..client }).await?;
     Ok(Json(Token { token: app.clients.issue() }))
 }
 

@@ -1,22 +1,23 @@
 //! The route to the model, and what keeps it from being an open relay for the operator's key.
 
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::{Extension, Json};
 use laurel_api::{ModelInfo, SampleRequest, Samples};
 use ring::digest::{SHA256, digest};
-use ring::rand::SystemRandom;
 
-use super::allowance::Allowance;
+use super::App;
+use super::allowance::{Allowance, Denial};
 use super::body::Payload;
 use super::clients::Client;
 use super::limits::Limits;
 use super::rate::Rates;
 use super::refusal::Refusal;
-use super::{App, StartError};
+use super::secret::Secret;
+use super::valkey::Valkey;
 use crate::model;
 
 pub(super) struct Relay {
@@ -38,17 +39,14 @@ pub(super) async fn sample(
     let relay =
         relay.ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "This server has no model."))?;
     // Wrong codes count against the rate, which is what makes guessing slow.
-    relay.rates.take(client)?;
+    relay.rates.take(client).await?;
     if relay.needs_code(app.access.is_local(&headers)) {
         relay.check_code(request.class_code.as_deref())?;
     }
     check_size(&request, &app.limits)?;
     let worst_case = relay.model.worst_case(&request.prompt, request.count);
-    let reservation = relay.allowance.reserve(worst_case, SystemTime::now()).map_err(|pause| {
-        let message = "What is left of today's budget for the model does not cover this request. \
-                       It is renewed at midnight UTC.";
-        Refusal::too_many(message).retry_after(pause)
-    })?;
+    let reservation =
+        relay.allowance.reserve(worst_case, SystemTime::now()).await.map_err(refusal)?;
     let sampling = relay.model.sample_metered(&request.prompt, request.count, &reservation.meter);
     let replies = sampling.await.map_err(|error| Refusal::new(StatusCode::BAD_GATEWAY, error.0))?;
     Ok(Json(Samples { replies }))
@@ -59,14 +57,17 @@ impl Relay {
         model: model::Client,
         class_code: Option<String>,
         limits: &Limits,
-    ) -> Result<Self, StartError> {
-        Ok(Self {
+        secret: &Secret,
+        valkey: Option<Valkey>,
+    ) -> Self {
+        let (per_client, per_address) = (limits.prompts_per_client, limits.prompts_per_address);
+        Self {
             model,
             code_is_chosen: class_code.is_some(),
-            class_code: class_code.map_or_else(random_code, Ok)?,
-            rates: Rates::new("prompts", limits.prompts_per_client, limits.prompts_per_address),
-            allowance: Allowance::new(limits.daily_tokens),
-        })
+            class_code: class_code.unwrap_or_else(|| made_up_code(secret)),
+            rates: Rates::new("prompts", per_client, per_address, valkey.clone()),
+            allowance: Allowance::new(limits.daily_tokens, valkey),
+        }
     }
 
     pub(super) fn info(&self, is_local: bool) -> ModelInfo {
@@ -93,6 +94,21 @@ impl Relay {
     }
 }
 
+fn refusal(denial: Denial) -> Refusal {
+    match denial {
+        Denial::Spent { renewed_in } => Refusal::too_many(
+            "What is left of today's budget for the model does not cover this request. It is \
+             renewed at midnight UTC.",
+        )
+        .retry_after(renewed_in),
+        // Long enough for the page to go on without the model, instead of waiting for it.
+        Denial::Unknown => Refusal::unavailable(
+            "The model is off while the server cannot reach the Valkey that keeps its budget.",
+        )
+        .retry_after(Duration::from_secs(60)),
+    }
+}
+
 fn check_size(request: &SampleRequest, limits: &Limits) -> Result<(), Refusal> {
     if !(1..=limits.samples).contains(&request.count) {
         let (count, most) = (request.count, limits.samples);
@@ -108,11 +124,13 @@ fn check_size(request: &SampleRequest, limits: &Limits) -> Result<(), Refusal> {
 }
 
 /// Forty bits, in characters that can be told apart from the back of a room.
-fn random_code() -> Result<String, StartError> {
+fn made_up_code(secret: &Secret) -> String {
     const ALPHABET: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
-    let bytes: [u8; 8] = ring::rand::generate(&SystemRandom::new())?.expose();
-    let mut code: String =
-        bytes.iter().map(|&b| char::from(ALPHABET[usize::from(b) % 32])).collect();
+    let signature = secret.only_for(b"class code").sign(b"");
+    let mut code: String = signature.as_ref()[..8]
+        .iter()
+        .map(|&b| char::from(ALPHABET[usize::from(b) % 32]))
+        .collect();
     code.insert(4, '-');
-    Ok(code)
+    code
 }

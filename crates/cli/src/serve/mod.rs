@@ -2,6 +2,7 @@
 
 mod dafny;
 mod limits;
+mod replicas;
 
 use std::io::{ErrorKind, IsTerminal};
 use std::net::{IpAddr, SocketAddr};
@@ -46,6 +47,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     access: AccessArguments,
     #[command(flatten)]
+    replicas: replicas::ReplicaArguments,
+    #[command(flatten)]
     model: ModelArguments,
     #[command(flatten)]
     programs: limits::ProgramLimits,
@@ -84,11 +87,12 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
         log_level,
         dafny,
         access,
+        replicas,
         model,
         programs,
         requests,
     } = arguments;
-    let (page, model) = (choose_page(page)?, model.client()?);
+    let (page, model, replicas) = (choose_page(page)?, model.client()?, replicas.read()?);
     let material = course.map(|folder| read_course(&folder, assessed)).transpose()?;
     let is_assessed = material.as_ref().is_some_and(|it| it.course.assessed);
     ensure!(!(is_assessed && model.is_some()), "an assessed course is served with no --model");
@@ -116,7 +120,9 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
         course,
         access,
         limits: requests.into(),
-    })?;
+        replicas,
+    })
+    .await?;
     let stop = signal::stop()?;
     announce(address);
     if let Some(code) = server.class_code().filter(|_| code_is_made_up && (public || other_sites)) {
