@@ -21,6 +21,11 @@ pub const COURSE: &str = "api/course";
 /// The header that carries a [`Token`]. Requests without a valid one share a turn per address.
 pub const TOKEN_HEADER: &str = "laurel-token";
 
+/// How long after the last key a client should wait before it asks for a check.
+pub const TYPING_PAUSE_MS: u32 = 500;
+/// How often a client should send a check whose answer breaks off, as when a replica dies.
+pub const CHECK_ATTEMPTS: usize = 2;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Info {
     /// The versions on offer, the default first. Before 4 means the distribution's last resort.

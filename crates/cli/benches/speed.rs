@@ -170,13 +170,8 @@ impl Bench {
 
     /// The seconds that `dafny verify` takes, with none of the checker's flags or tuning.
     fn cold(&self, text: &str) -> Result<f64> {
-        let Installation { program, arguments, environment, z3, .. } = &self.installation;
-        let mut command = Command::new(program);
-        command.args(arguments).envs(environment.iter().cloned());
-        command.arg("verify").arg(self.save(text)?);
-        command.args(z3.iter().flat_map(|z3| ["--solver-path".as_ref(), z3.as_os_str()]));
         // 4 is a proof that failed.
-        time(command, &[0, 4])
+        time(self.installation.verify_command(&self.save(text)?), &[0, 4])
     }
 
     fn fix(&self, text: &str) -> Result<f64> {

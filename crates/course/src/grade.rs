@@ -63,6 +63,13 @@ impl Grade {
         self.marks.iter().fold(0.0, |sum, mark| sum + mark.earned())
     }
 
+    /// The first member that Dafny fails on, of those that a task depends on.
+    pub fn member_to_repair(&self, task: usize) -> Option<&str> {
+        let faults = self.marks[task].faults.iter();
+        let mut members = faults.filter_map(|&fault| self.remarks[fault].member.as_ref());
+        members.find(|member| self.unproved.contains(member)).map(String::as_str)
+    }
+
     /// The faults that cost no task its points.
     pub fn other_faults(&self) -> impl Iterator<Item = &Remark> {
         let is_charged = |index| self.marks.iter().any(|mark| mark.faults.contains(&index));

@@ -10,7 +10,8 @@ mod setup;
 mod store;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use laurel_core::verify::DafnyVersion;
 
@@ -49,6 +50,20 @@ impl Installation {
                 self.version
             )
         })
+    }
+
+    /// A plain `dafny verify FILE`, with none of Laurel's tuning: what benchmarks compare against.
+    pub fn verify_command(&self, file: &Path) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).envs(self.environment.iter().cloned());
+        let (verify, solver) = if self.is_last_resort() {
+            ("/compile:0", "/z3exe:")
+        } else {
+            ("verify", "--solver-path=")
+        };
+        command.arg(verify).arg(file);
+        command.args(self.z3.iter().map(|z3| format!("{solver}{}", z3.display())));
+        command
     }
 
     fn is_last_resort(&self) -> bool {

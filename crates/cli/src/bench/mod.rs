@@ -6,6 +6,7 @@ mod contracts;
 mod dafny;
 mod java;
 mod list;
+mod load;
 mod mine;
 mod record;
 mod report;
@@ -18,7 +19,7 @@ mod verdicts;
 
 use std::process::ExitCode;
 
-/// Measure how many proofs Laurel repairs, and how good its contracts are
+/// Measure how many proofs Laurel repairs, how good its contracts are, and what load it holds
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
@@ -31,6 +32,7 @@ enum Command {
     Report(report::Arguments),
     Mine(mine::Arguments),
     Scale(scale::Arguments),
+    Load(Box<load::Arguments>),
     Contracts(contracts::Arguments),
     Java(java::Arguments),
     Verdicts(verdicts::Arguments),
@@ -46,6 +48,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             Command::Contracts(arguments) => contracts::run(arguments).await,
             Command::Java(arguments) => java::run(arguments).await,
             Command::Verdicts(arguments) => verdicts::run(&arguments),
+            Command::Load(arguments) => load::run(*arguments).await,
             Command::Scale(arguments) => scale::run(arguments).await,
         }
     };

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use gloo_timers::callback::Timeout;
+use laurel_api::TYPING_PAUSE_MS;
 use laurel_core::diagnostic::Diagnostic;
 use laurel_core::verify::{MemberVerdict, VerifierError};
 use yew::prelude::*;
@@ -13,7 +14,6 @@ use crate::state::check::Findings;
 use crate::state::workspace::{Program, Workspace};
 use crate::worker::protocol::{Endpoint, Task, Update};
 
-pub(super) const TYPING_PAUSE_MS: u32 = 500;
 pub(super) const RETRY_MS: u32 = 4000;
 
 /// What is known of the program as it is now. Nothing in here is about an earlier text.

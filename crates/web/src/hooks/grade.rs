@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use gloo_timers::callback::Timeout;
+use laurel_api::TYPING_PAUSE_MS;
 use laurel_course::{Exercise, Grade};
 use yew::prelude::*;
 
-use super::check::{RETRY_MS, TYPING_PAUSE_MS};
+use super::check::RETRY_MS;
 use crate::services::engine;
 use crate::worker::protocol::{Endpoint, Task, Update};
 

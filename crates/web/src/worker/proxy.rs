@@ -34,13 +34,20 @@ impl Verifier for Endpoint {
     ) -> Result<Report, VerifierError> {
         let call = Call::new(&self.base, &self.token);
         let request = CheckRequest { dafny: Some(self.dafny), query: query.clone() };
-        let response = call.post(laurel_api::CHECK, &request).await?;
-        let mut lines = Lines::of(&response).ok_or_else(|| call.garbled())?;
-        while let Some(line) = lines.next().await {
-            match call.parse(&line)? {
-                CheckLine::Verdict(verdict) => on_verdict(&verdict),
-                CheckLine::Report(report) => return Ok(report),
-                CheckLine::Failure(error) => return Err(error),
+        let mut told = Vec::new();
+        for _ in 0..laurel_api::CHECK_ATTEMPTS {
+            let response = call.post(laurel_api::CHECK, &request).await?;
+            let mut lines = Lines::of(&response).ok_or_else(|| call.garbled())?;
+            while let Some(line) = lines.next().await {
+                match call.parse(&line)? {
+                    CheckLine::Verdict(verdict) if told.contains(&verdict.location) => {}
+                    CheckLine::Verdict(verdict) => {
+                        told.push(verdict.location);
+                        on_verdict(&verdict);
+                    }
+                    CheckLine::Report(report) => return Ok(report),
+                    CheckLine::Failure(error) => return Err(error),
+                }
             }
         }
         Err(call.unavailable("broke off before Dafny had finished"))

@@ -127,13 +127,10 @@ pub(super) fn Ladder(
     }
 }
 
-/// The search for the first member that Dafny fails on, of those that the task depends on.
 fn search(program: &Rc<Program>, grade: &Grade, task: usize) -> Option<Search> {
-    let mut members =
-        grade.marks[task].faults.iter().filter_map(|&it| grade.remarks[it].member.clone());
     Some(Search {
         program: program.clone(),
-        member: members.find(|member| grade.unproved.contains(member))?,
+        member: grade.member_to_repair(task)?.to_owned(),
         report: None,
         examples: Rc::default(),
         variant: Variant::default(),
