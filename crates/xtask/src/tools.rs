@@ -71,6 +71,25 @@ pub(crate) fn ollama() -> Result<PathBuf> {
     )
 }
 
+/// The distribution's packages of this and of nginx would start a service, so they are not installed.
+pub(crate) fn valkey() -> Result<PathBuf> {
+    provide(
+        "valkey-server",
+        |_| true,
+        &[("conda-forge", &|folder| packages::conda(folder, &["valkey-server"]))],
+        "Install Valkey, so that `valkey-server` is on the path.",
+    )
+}
+
+pub(crate) fn nginx() -> Result<PathBuf> {
+    provide(
+        "nginx",
+        |_| true,
+        &[("conda-forge", &|folder| packages::conda(folder, &["nginx"]))],
+        "Install nginx, so that `nginx` is on the path.",
+    )
+}
+
 /// A program that the distribution packages.
 pub(crate) fn system(program: &str, package: &str) -> Result<PathBuf> {
     if find_program(program).is_none() {
@@ -108,7 +127,8 @@ fn provide(
     advice: &str,
 ) -> Result<PathBuf> {
     let check = |path: &Path| {
-        let version = output(Command::new(path).arg("--version"))?;
+        let flag = if program == "nginx" { "-v" } else { "--version" };
+        let version = output(Command::new(path).arg(flag))?;
         ensure!(suits(&version), "{version} will not do");
         Ok(())
     };

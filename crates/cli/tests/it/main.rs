@@ -8,7 +8,11 @@ mod folder;
 mod grade;
 mod java;
 mod links;
+#[cfg(unix)]
+mod openapi;
 mod repair;
+#[cfg(unix)]
+mod replicas;
 mod serve;
 mod serve_model;
 mod support;

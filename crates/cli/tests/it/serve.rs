@@ -5,7 +5,8 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::{
-    Server, assert_refused, eventually, from_xtask, json_of, laurel, lines_of, slow_program,
+    Server, assert_refused, eventually, from_xtask, json_of, laurel, lines_of, refusal_to_start,
+    slow_program,
 };
 
 const TWO_LEMMAS: &str = "lemma Good(x: int) ensures x + 0 == x {}\n\
@@ -158,10 +159,4 @@ fn with_no_sandbox_to_be_had_other_machines_are_not_let_in() {
     let mut serve = laurel();
     serve.args(["serve", "--port=0", "--behind-proxy"]).env("PATH", nothing.path());
     assert!(refusal_to_start(&mut serve).contains("insist with --no-sandbox"));
-}
-
-fn refusal_to_start(command: &mut std::process::Command) -> String {
-    let output = command.output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    String::from_utf8(output.stderr).unwrap()
 }

@@ -11,6 +11,10 @@ use tempfile::NamedTempFile;
 /// A key that only the mock model ever sees.
 pub(crate) const KEY: &str = "sk-test-0123456789";
 
+pub(crate) const SECRET: (&str, &str) = ("LAUREL_SECRET", "the secret of the replicas under test");
+
+pub(crate) const COURSE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../courses/first-proofs");
+
 /// Far longer than anything takes. It turns a hang into a failure, and measures nothing.
 const PATIENCE: Duration = Duration::from_secs(300);
 
@@ -22,6 +26,7 @@ pub(crate) fn laurel() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_laurel"));
     command.env("LAUREL_DAFNY", from_xtask("LAUREL_TEST_DAFNY"));
     command.env("OPENAI_API_KEY", KEY).env("NO_COLOR", "1").env_remove("LAUREL_CLASS_CODE");
+    command.env_remove("LAUREL_VALKEY");
     command
 }
 
@@ -70,9 +75,14 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start(arguments: &[&str]) -> Self {
+        Self::start_with(arguments, &[])
+    }
+
+    pub(crate) fn start_with(arguments: &[&str], variables: &[(&str, &str)]) -> Self {
         let log = NamedTempFile::new().unwrap();
         let mut command = laurel();
         command.args(["serve", "--port", "0", "--log-level", "debug"]).args(arguments);
+        command.envs(variables.iter().copied());
         let mut child =
             command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
@@ -108,6 +118,13 @@ impl Server {
 
     pub(crate) async fn token(&self) -> String {
         json_of(self.post("api/token")).await["token"].as_str().unwrap().to_owned()
+    }
+
+    /// A count, by its name and labels. One that has not begun is 0.
+    pub(crate) async fn metric(&self, name: &str) -> u64 {
+        let metrics = self.get("metrics").send().await.unwrap().text().await.unwrap();
+        let value = metrics.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+        value.map_or(0, |value| value.parse().unwrap())
     }
 
     pub(crate) async fn has_metric(&self, line: &str) -> bool {
@@ -155,4 +172,10 @@ pub(crate) async fn assert_refused(request: RequestBuilder, status: u16, cause: 
         "{got} {problem}"
     );
     assert_eq!(retry, matches!(status, 429 | 503));
+}
+
+pub(crate) fn refusal_to_start(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    String::from_utf8(output.stderr).unwrap()
 }

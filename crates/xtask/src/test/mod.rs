@@ -54,14 +54,8 @@ struct Skipped {
 
 fn cargo_test(page: &Path) -> Command {
     let mut cargo = cargo();
-    cargo.args([
-        "test",
-        "--locked",
-        "--workspace",
-        "--exclude",
-        "laurel-bindgen",
-        "--no-fail-fast",
-    ]);
+    cargo.args(["test", "--locked", "--workspace", "--no-fail-fast"]);
+    cargo.args(["--exclude", "laurel-bindgen", "--exclude", "laurel-fuzz"]);
     cargo.env("LAUREL_PAGE", page);
     cargo
 }

@@ -20,6 +20,8 @@ pub(super) enum Need {
     Dafny2,
     Ollama,
     Sandbox,
+    Valkey,
+    Nginx,
 }
 
 impl Need {
@@ -29,6 +31,8 @@ impl Need {
             Self::Dafny2 => "needs_dafny_2",
             Self::Ollama => "needs_ollama",
             Self::Sandbox => "needs_sandbox",
+            Self::Valkey => "needs_valkey",
+            Self::Nginx => "needs_nginx",
         }
     }
 
@@ -44,6 +48,8 @@ impl fmt::Display for Need {
             Self::Dafny2 => "Dafny 2",
             Self::Ollama => "Ollama",
             Self::Sandbox => "a sandbox",
+            Self::Valkey => "Valkey",
+            Self::Nginx => "nginx",
         })
     }
 }
@@ -71,6 +77,8 @@ impl Programs {
             dafny.context("the tests need a Dafny; the messages above say how to get one")?;
         optional(Need::Sandbox, check_sandbox(), &mut missing)?;
         let ollama = optional(Need::Ollama, Ollama::start(), &mut missing)?;
+        let valkey = optional(Need::Valkey, tools::valkey(), &mut missing)?;
+        let nginx = optional(Need::Nginx, tools::nginx(), &mut missing)?;
         let variables = vec![
             ("LAUREL_DAFNY", None),
             ("LAUREL_TEST_DAFNY", Some(dafny.clone().into())),
@@ -78,6 +86,8 @@ impl Programs {
             ("LAUREL_TEST_STDLIB", dafny_4.map(|found| found.library.into())),
             ("LAUREL_TEST_DAFNY_2_3", last_resort.clone().map(Into::into)),
             ("LAUREL_TEST_OLLAMA", ollama.as_ref().map(|ollama| ollama.url().into())),
+            ("LAUREL_TEST_VALKEY", valkey.map(Into::into)),
+            ("LAUREL_TEST_NGINX", nginx.map(Into::into)),
         ];
         Ok(Self { dafny, last_resort, missing, variables, _ollama: ollama })
     }
