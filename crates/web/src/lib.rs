@@ -1,17 +1,17 @@
 //! The playground's page.
 //!
-//! - [`state`] is plain data and the functions over it. It knows nothing of the browser.
-//! - [`worker`] runs in Web Workers. It parses, ranks, repairs and talks to the proxy.
-//! - [`services`] wrap what the browser and `static/script` offer.
-//! - [`hooks`] join state to services, [`components`] draw state, and [`views`] fill the page.
+//! - `state` is plain data and the functions over it. It knows nothing of the browser.
+//! - `worker` runs in Web Workers. It parses, ranks, repairs and talks to the proxy.
+//! - `services` wrap what the browser and `static/script` offer.
+//! - `hooks` join state to services, `components` draw state, and `views` fill the page.
 
 mod app;
-pub mod components;
-pub mod hooks;
-pub mod services;
-pub mod state;
-pub mod views;
-pub mod worker;
+mod components;
+mod hooks;
+mod services;
+mod state;
+mod views;
+mod worker;
 
 /// Draws the page or, where there is none, serves it as a worker.
 pub fn start() {

@@ -15,22 +15,22 @@ use crate::state::code::{Line, lines};
 const BANDS: [&str; 5] = ["band-1", "band-2", "band-3", "band-4", "band-5"];
 
 #[derive(Clone, PartialEq)]
-pub struct Side {
-    pub title: AttrValue,
-    pub text: Rc<str>,
+pub(crate) struct Side {
+    pub(crate) title: AttrValue,
+    pub(crate) text: Rc<str>,
     /// The placeholder in `text`.
-    pub marker: Option<Span>,
+    pub(crate) marker: Option<Span>,
 }
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub left: Side,
-    pub right: Side,
-    pub alignment: Alignment,
+pub(crate) struct Props {
+    pub(crate) left: Side,
+    pub(crate) right: Side,
+    pub(crate) alignment: Alignment,
 }
 
 #[component]
-pub fn AlignmentView(Props { left, right, alignment }: &Props) -> Html {
+pub(crate) fn AlignmentView(Props { left, right, alignment }: &Props) -> Html {
     let (left_lines, right_lines) =
         (lines(&left.text, left.marker), lines(&right.text, right.marker));
     let mut bands = BANDS.into_iter().cycle();

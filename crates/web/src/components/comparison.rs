@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::widgets::{Tone, notice, prose};
 
 /// `reference` is what to call the other contract, such as "the reference".
-pub fn comparison(comparison: &Comparison, reference: &str, dafny: DafnyVersion) -> Html {
+pub(crate) fn comparison(comparison: &Comparison, reference: &str, dafny: DafnyVersion) -> Html {
     let halves = [&comparison.precondition, &comparison.postcondition];
     let half = |(judgement, sentences): (&laurel_contract::Judgement, String)| {
         let (tone, headline) = match judgement.relation {
@@ -30,7 +30,7 @@ pub fn comparison(comparison: &Comparison, reference: &str, dafny: DafnyVersion)
 }
 
 /// What was wrong with clauses that `author` wrote, and what became of them.
-pub fn flaws(author: &str, flaws: &[Flaw]) -> Html {
+pub(crate) fn flaws(author: &str, flaws: &[Flaw]) -> Html {
     let item = |flaw: &Flaw| html! { <li>{ prose(&flaw.describe(author)) }</li> };
     html! { if !flaws.is_empty() { <ul class="flaws">{ for flaws.iter().map(item) }</ul> } }
 }

@@ -9,7 +9,7 @@ use crate::hooks::use_proxy;
 use crate::services::site;
 
 #[component]
-pub fn ProxyBanner() -> Html {
+pub(crate) fn ProxyBanner() -> Html {
     let proxy = use_proxy();
     let asking = use_state(|| false);
     let ask = |shown| {

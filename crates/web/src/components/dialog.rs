@@ -8,16 +8,16 @@ use super::widgets::{Icon, icon_button};
 use crate::services::document;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub title: AttrValue,
-    pub on_close: Callback<()>,
+pub(crate) struct Props {
+    pub(crate) title: AttrValue,
+    pub(crate) on_close: Callback<()>,
     #[prop_or_default]
-    pub wide: bool,
-    pub children: Html,
+    pub(crate) wide: bool,
+    pub(crate) children: Html,
 }
 
 #[component]
-pub fn Dialog(Props { title, on_close, wide, children }: &Props) -> Html {
+pub(crate) fn Dialog(Props { title, on_close, wide, children }: &Props) -> Html {
     let node = use_node_ref();
     use_effect_with(node.clone(), |node| {
         let opener = document().active_element().map(JsCast::unchecked_into::<HtmlElement>);

@@ -12,13 +12,13 @@ use crate::services::window;
 use crate::state::draft::Draft;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub draft: DraftHandle,
-    pub on_close: Callback<()>,
+pub(crate) struct Props {
+    pub(crate) draft: DraftHandle,
+    pub(crate) on_close: Callback<()>,
 }
 
 #[component]
-pub fn DraftsDialog(Props { draft: current, on_close }: &Props) -> Html {
+pub(crate) fn DraftsDialog(Props { draft: current, on_close }: &Props) -> Html {
     let listed = use_state(drafts::list);
     let row = |Listed { key, draft }: &Listed| {
         let (doomed, set_listed) = (key.clone(), listed.setter());

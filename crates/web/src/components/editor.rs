@@ -7,14 +7,14 @@ use crate::state::marks::Mark;
 use crate::state::workspace::{Change, Workspace};
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: UseReducerHandle<Workspace>,
+pub(crate) struct Props {
+    pub(crate) workspace: UseReducerHandle<Workspace>,
     #[prop_or_default]
-    pub marks: Vec<Mark>,
+    pub(crate) marks: Vec<Mark>,
 }
 
 #[component]
-pub fn Editor(Props { workspace, marks }: &Props) -> Html {
+pub(crate) fn Editor(Props { workspace, marks }: &Props) -> Html {
     let host = use_node_ref();
     let editor = use_mut_ref(|| None::<CodeMirror>);
 

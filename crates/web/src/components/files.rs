@@ -14,8 +14,8 @@ use crate::services::disk::{self, Picked};
 use crate::state::workspace::{Change, Program, Workspace};
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: UseReducerHandle<Workspace>,
+pub(crate) struct Props {
+    pub(crate) workspace: UseReducerHandle<Workspace>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -28,7 +28,7 @@ enum Aside {
 }
 
 #[component]
-pub fn FileBar(Props { workspace }: &Props) -> Html {
+pub(crate) fn FileBar(Props { workspace }: &Props) -> Html {
     let aside = use_state(|| Aside::None);
     let (edit, set_aside) = (workspace.dispatcher(), aside.setter());
     let act = Callback::from(move |(change, aside): (Option<Change>, Aside)| {

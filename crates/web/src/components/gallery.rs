@@ -10,15 +10,15 @@ use crate::hooks::use_proxy;
 use crate::state::workspace::{Change, Workspace};
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
+pub(crate) struct Props {
     /// The version that the user has picked, which the example keeps.
-    pub dafny: Option<DafnyVersion>,
-    pub on_open: Callback<Workspace>,
-    pub on_close: Callback<()>,
+    pub(crate) dafny: Option<DafnyVersion>,
+    pub(crate) on_open: Callback<Workspace>,
+    pub(crate) on_close: Callback<()>,
 }
 
 #[component]
-pub fn GalleryDialog(Props { dafny, on_open, on_close }: &Props) -> Html {
+pub(crate) fn GalleryDialog(Props { dafny, on_open, on_close }: &Props) -> Html {
     let endpoint = use_proxy().endpoint(*dafny);
     let too_old = endpoint.as_ref().is_some_and(|endpoint| endpoint.dafny.major < 4);
     let dafny = dafny.filter(|&wanted| endpoint.is_some_and(|endpoint| endpoint.dafny == wanted));

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Icon {
+pub(crate) enum Icon {
     Alert,
     Archive,
     Back,
@@ -33,7 +33,7 @@ pub enum Icon {
 }
 
 impl Icon {
-    pub fn html(self) -> Html {
+    pub(crate) fn html(self) -> Html {
         let class = if self == Self::Spinner { "icon spinner" } else { "icon" };
         html! { <svg {class} viewBox="0 0 16 16" aria-hidden="true"><path d={self.path()} /></svg> }
     }

@@ -16,10 +16,10 @@ use crate::state::workspace::{Program, Workspace};
 use crate::worker::protocol::{Endpoint, LongTask, Update};
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: Workspace,
-    pub endpoint: Endpoint,
-    pub on_close: Callback<()>,
+pub(crate) struct Props {
+    pub(crate) workspace: Workspace,
+    pub(crate) endpoint: Endpoint,
+    pub(crate) on_close: Callback<()>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -52,7 +52,7 @@ impl Reducible for Choice {
 }
 
 #[component]
-pub fn MakerDialog(Props { workspace, endpoint, on_close }: &Props) -> Html {
+pub(crate) fn MakerDialog(Props { workspace, endpoint, on_close }: &Props) -> Html {
     let solved = use_memo((), |()| {
         let mut program = Program::clone(&workspace.program);
         program.files.swap(0, workspace.active);

@@ -17,15 +17,15 @@ use crate::state::workspace::{Change, Workspace};
 const MOST_PROBLEMS: usize = 20;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: UseReducerHandle<Workspace>,
-    pub check: Check,
+pub(crate) struct Props {
+    pub(crate) workspace: UseReducerHandle<Workspace>,
+    pub(crate) check: Check,
     /// Drawn over the list, where they stay put as the list and the card change size.
-    pub controls: Html,
+    pub(crate) controls: Html,
 }
 
 #[component]
-pub fn Members(Props { workspace, check, controls }: &Props) -> Html {
+pub(crate) fn Members(Props { workspace, check, controls }: &Props) -> Html {
     let proxy = use_proxy();
     // The list keeps its names, though not its verdicts, while a new text is being checked.
     let names = use_mut_ref(Vec::<String>::new);
@@ -176,7 +176,7 @@ fn problems(workspace: &UseReducerHandle<Workspace>, all: &[Diagnostic]) -> Html
 }
 
 /// A remark about a place, with a button that goes there.
-pub fn note(
+pub(crate) fn note(
     workspace: &UseReducerHandle<Workspace>,
     location: Option<Location>,
     text: &str,

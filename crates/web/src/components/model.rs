@@ -8,12 +8,12 @@ use crate::hooks::ModelChoice;
 use crate::worker::protocol::ModelAccess;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub choice: Option<ModelChoice>,
+pub(crate) struct Props {
+    pub(crate) choice: Option<ModelChoice>,
 }
 
 #[component]
-pub fn ModelSwitch(Props { choice }: &Props) -> Html {
+pub(crate) fn ModelSwitch(Props { choice }: &Props) -> Html {
     let asking = use_state(|| false);
     let code_field = use_node_ref();
     let Some(choice) = choice else { return Html::default() };

@@ -7,7 +7,7 @@ use super::widgets::{Tone, notice};
 use crate::hooks::{Connection, Proxy};
 use crate::state::workspace::Program;
 
-pub fn proxy_notices(proxy: &Proxy, wanted: Option<DafnyVersion>) -> Html {
+pub(crate) fn proxy_notices(proxy: &Proxy, wanted: Option<DafnyVersion>) -> Html {
     let mut notices = Vec::new();
     if let Connection::Down(reason) = &proxy.connection {
         let advice = "Your text is safe, and the page keeps trying. Is `laurel serve` running?";
@@ -30,7 +30,7 @@ pub fn proxy_notices(proxy: &Proxy, wanted: Option<DafnyVersion>) -> Html {
 }
 
 /// For a program with a `Main`, whose author may expect to see it run.
-pub fn main_notice(program: &Program) -> Option<Html> {
+pub(crate) fn main_notice(program: &Program) -> Option<Html> {
     let has_main = program.files.iter().any(|file| file.text.contains("method Main"));
     has_main.then(|| {
         notice(Tone::Plain, "", "`Main` is verified like any method. The page does not run it.")

@@ -10,14 +10,14 @@ use super::widgets::{Icon, Tone, button, notice, text_field};
 use crate::services::disk;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
+pub(crate) struct Props {
     /// Gets the snapshot and, if it came as a link, that link's fragment.
-    pub on_open: Callback<(Snapshot, String)>,
-    pub on_close: Callback<()>,
+    pub(crate) on_open: Callback<(Snapshot, String)>,
+    pub(crate) on_close: Callback<()>,
 }
 
 #[component]
-pub fn OpenDialog(Props { on_open, on_close }: &Props) -> Html {
+pub(crate) fn OpenDialog(Props { on_open, on_close }: &Props) -> Html {
     let text = use_state(String::new);
     let refusal = use_state(|| None::<String>);
     let picker = use_node_ref();

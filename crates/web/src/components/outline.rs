@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::code::code_block;
 
-pub fn prompt_outline(prompt: &Prompt) -> Html {
+pub(crate) fn prompt_outline(prompt: &Prompt) -> Html {
     let Some((question, examples)) = prompt.messages.split_last() else { return Html::default() };
     let example = |pair: &[Message; 2]| {
         html! {

@@ -1,4 +1,4 @@
-//! Choosing Dafny files on the user's disk.
+//! Choosing files on the user's disk.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use laurel_core::source::SourceFile;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{DataTransfer, HtmlInputElement};
+use web_sys::{DataTransfer, FileList, HtmlInputElement};
 use yew::prelude::*;
 
 use super::widgets::{Icon, Tone, button, count, notice};
@@ -14,32 +14,54 @@ use crate::services::disk::{self, Picked};
 use crate::services::window;
 
 /// A callback that opens the browser's file chooser, and the hidden input that it needs rendered.
+type Picker = (Callback<()>, Html);
+
 #[hook]
-pub fn use_file_picker(on_pick: Callback<Picked>) -> (Callback<()>, Html) {
+pub(crate) fn use_file_picker(on_pick: Callback<Picked>) -> Picker {
     let node = use_node_ref();
+    picker(node, ".dfy,.zip", true, async move |files| on_pick.emit(disk::gather(&files).await))
+}
+
+/// Picks one text file whose name ends in `extension`.
+#[hook]
+pub(crate) fn use_text_picker(
+    extension: &'static str,
+    on_pick: Callback<Result<SourceFile, String>>,
+) -> Picker {
+    let node = use_node_ref();
+    picker(node, extension, false, async move |files| {
+        if let Some(file) = files.get(0) {
+            on_pick.emit(disk::read(&file).await);
+        }
+    })
+}
+
+fn picker(
+    node: NodeRef,
+    accept: &'static str,
+    multiple: bool,
+    take: impl AsyncFnOnce(FileList) + Clone + 'static,
+) -> Picker {
     let onchange = move |event: Event| {
-        let on_pick = on_pick.clone();
-        spawn_local(async move { on_pick.emit(read(event.target_unchecked_into()).await) });
+        let (input, take) = (event.target_unchecked_into::<HtmlInputElement>(), take.clone());
+        let Some(files) = input.files() else { return };
+        spawn_local(async move {
+            take(files).await;
+            // Or choosing the same file again would be no change.
+            input.set_value("");
+        });
     };
-    let input = html! {
-        <input ref={&node} type="file" accept=".dfy,.zip" multiple=true hidden=true {onchange} />
-    };
+    let input =
+        html! { <input ref={&node} type="file" {accept} {multiple} hidden=true {onchange} /> };
     let open = Callback::from(move |()| {
         node.cast::<HtmlInputElement>().inspect(|input| input.click());
     });
     (open, input)
 }
 
-async fn read(input: HtmlInputElement) -> Picked {
-    let picked = disk::gather(&input.files().into()).await;
-    // Or choosing the same file again would be no change.
-    input.set_value("");
-    picked
-}
-
 /// Takes the files, folders and archives that are dropped anywhere on the page.
 #[hook]
-pub fn use_file_drop(on_drop: Callback<Picked>) {
+pub(crate) fn use_file_drop(on_drop: Callback<Picked>) {
     let latest = use_mut_ref(Callback::noop);
     latest.replace(on_drop);
     use_effect_with((), move |()| {
@@ -66,13 +88,13 @@ pub fn use_file_drop(on_drop: Callback<Picked>) {
 }
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub files: UseStateHandle<Rc<Vec<SourceFile>>>,
+pub(crate) struct Props {
+    pub(crate) files: UseStateHandle<Rc<Vec<SourceFile>>>,
 }
 
 /// Picks files that are only a source of examples, such as the rest of a codebase.
 #[component]
-pub fn ExampleFiles(Props { files }: &Props) -> Html {
+pub(crate) fn ExampleFiles(Props { files }: &Props) -> Html {
     let failure = use_state(|| None);
     let (set_files, set_failure) = (files.setter(), failure.setter());
     let on_pick = Callback::from(move |(files, failure): Picked| {

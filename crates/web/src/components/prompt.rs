@@ -11,7 +11,7 @@ use crate::hooks::{Preview, use_prompt_preview};
 use crate::state::trace::Prompted;
 use crate::worker::protocol::{Endpoint, Search};
 
-pub const fn variant_title(variant: Variant) -> &'static str {
+pub(crate) const fn variant_title(variant: Variant) -> &'static str {
     match variant {
         Variant::Baseline => "Baseline: the code alone",
         Variant::Error => "Error: the code and Dafny's message",
@@ -23,18 +23,18 @@ pub const fn variant_title(variant: Variant) -> &'static str {
 }
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
+pub(crate) struct Props {
     /// The search that the repair button would start, if it would.
-    pub request: Option<(Endpoint, Search)>,
+    pub(crate) request: Option<(Endpoint, Search)>,
     /// The prompts of the run in the panes.
-    pub used: Vec<Rc<Prompted>>,
+    pub(crate) used: Vec<Rc<Prompted>>,
     /// The variant shown, which the next repair uses too.
-    pub variant: UseStateHandle<Variant>,
-    pub on_close: Callback<()>,
+    pub(crate) variant: UseStateHandle<Variant>,
+    pub(crate) on_close: Callback<()>,
 }
 
 #[component]
-pub fn PromptDialog(Props { request, used, variant, on_close }: &Props) -> Html {
+pub(crate) fn PromptDialog(Props { request, used, variant, on_close }: &Props) -> Html {
     // A prompt that was not sent is built anew, since the next may differ: its examples, say.
     let was_sent = |prompted: &Prompted| prompted.sent && prompted.variant == **variant;
     let used: Vec<_> = used.iter().filter(|each| request.is_none() || was_sent(each)).collect();
@@ -67,7 +67,7 @@ fn with_status(Prompted { prompt, sent, .. }: &Prompted) -> Html {
     html! { <>{status}{ conversation(prompt) }</> }
 }
 
-pub fn conversation(prompt: &Prompt) -> Html {
+pub(crate) fn conversation(prompt: &Prompt) -> Html {
     let turn = |role: &'static str, text: &str| {
         html! {
             <li class={role}><span class="eyebrow">{role}</span><pre>{text}</pre></li>

@@ -12,14 +12,14 @@ use super::widgets::{Tone, notice};
 const MARGIN: i32 = 4;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub address: Address,
-    pub snapshot: Snapshot,
+pub(crate) struct Props {
+    pub(crate) address: Address,
+    pub(crate) snapshot: Snapshot,
 }
 
 /// It leaves out any recording, which would make it too fine to scan.
 #[component]
-pub fn Qr(Props { address, snapshot }: &Props) -> Html {
+pub(crate) fn Qr(Props { address, snapshot }: &Props) -> Html {
     let fragment = link::encode(&Snapshot { recording: None, ..snapshot.clone() });
     let code =
         |fragment: String| QrCode::encode_text(&address.link(&fragment), QrCodeEcc::Low).ok();

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::widgets::{Icon, Tone, banner, button};
 use crate::hooks::Replay;
 
-pub fn replay_bar(replay: &Replay) -> Html {
+pub(crate) fn replay_bar(replay: &Replay) -> Html {
     let (icon, label) =
         if replay.is_playing { (Icon::Forward, "Skip to the end") } else { (Icon::Play, "Replay") };
     let play = button("link", icon, label, replay.toggle.clone());

@@ -29,13 +29,13 @@ const CHARACTERS: [(Option<bool>, &str); 3] = [
 ];
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: UseReducerHandle<Workspace>,
-    pub on_close: Callback<()>,
+pub(crate) struct Props {
+    pub(crate) workspace: UseReducerHandle<Workspace>,
+    pub(crate) on_close: Callback<()>,
 }
 
 #[component]
-pub fn SettingsDialog(Props { workspace, on_close }: &Props) -> Html {
+pub(crate) fn SettingsDialog(Props { workspace, on_close }: &Props) -> Html {
     let proxy = use_proxy();
     let (options, edit) = (workspace.program.options.clone(), workspace.dispatcher());
     let change = Callback::from(move |change| edit.dispatch(change));

@@ -15,14 +15,14 @@ use crate::state::run::{Fit, Run};
 use crate::state::workspace::Workspace;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: Workspace,
-    pub run: Option<Run>,
-    pub on_close: Callback<()>,
+pub(crate) struct Props {
+    pub(crate) workspace: Workspace,
+    pub(crate) run: Option<Run>,
+    pub(crate) on_close: Callback<()>,
 }
 
 #[component]
-pub fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
+pub(crate) fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
     let subject = use_subject(workspace);
     let with_run = use_state(|| false);
     let typed_address = use_state(|| site::link_address().to_string());
@@ -70,7 +70,7 @@ pub fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
     }
 }
 
-pub fn localhost_notice(address: &Address) -> Html {
+pub(crate) fn localhost_notice(address: &Address) -> Html {
     let advice = "On another computer it opens nothing by itself, but it can be pasted under Open \
                   in any playground, or given to `laurel fix`.";
     let warning = || notice(Tone::Caution, "This link points at localhost.", advice);

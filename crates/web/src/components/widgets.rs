@@ -3,11 +3,11 @@
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-pub use super::icon::Icon;
+pub(crate) use super::icon::Icon;
 
 /// What a piece of news means. `Good` is green, and is kept for what Dafny has just proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tone {
+pub(crate) enum Tone {
     Good,
     Caution,
     Bad,
@@ -16,7 +16,7 @@ pub enum Tone {
 }
 
 impl Tone {
-    pub const fn class(self) -> &'static str {
+    pub(crate) const fn class(self) -> &'static str {
         match self {
             Self::Good => "good",
             Self::Caution => "caution",
@@ -25,7 +25,7 @@ impl Tone {
         }
     }
 
-    pub const fn icon(self) -> Icon {
+    pub(crate) const fn icon(self) -> Icon {
         match self {
             Self::Good => Icon::Check,
             Self::Caution => Icon::Alert,
@@ -36,7 +36,7 @@ impl Tone {
     }
 }
 
-pub fn button(class: &'static str, icon: Icon, label: &str, action: Callback<()>) -> Html {
+pub(crate) fn button(class: &'static str, icon: Icon, label: &str, action: Callback<()>) -> Html {
     html! {
         <button type="button" {class} onclick={action.reform(drop)}>
             { icon.html() }<span>{label}</span>
@@ -44,7 +44,7 @@ pub fn button(class: &'static str, icon: Icon, label: &str, action: Callback<()>
     }
 }
 
-pub fn icon_button(icon: Icon, label: &str, action: Callback<()>) -> Html {
+pub(crate) fn icon_button(icon: Icon, label: &str, action: Callback<()>) -> Html {
     let label = AttrValue::from(label.to_owned());
     html! {
         <button type="button" class="quiet square" title={&label} aria-label={&label} onclick={action.reform(drop)}>
@@ -54,7 +54,12 @@ pub fn icon_button(icon: Icon, label: &str, action: Callback<()>) -> Html {
 }
 
 /// A labelled drop-down list, which reports the index chosen.
-pub fn select(label: &str, names: Vec<String>, chosen: usize, choose: Callback<usize>) -> Html {
+pub(crate) fn select(
+    label: &str,
+    names: Vec<String>,
+    chosen: usize,
+    choose: Callback<usize>,
+) -> Html {
     let onchange = choose.reform(|event: Event| {
         event.target_unchecked_into::<HtmlSelectElement>().selected_index().max(0) as usize
     });
@@ -66,11 +71,11 @@ pub fn select(label: &str, names: Vec<String>, chosen: usize, choose: Callback<u
     }
 }
 
-pub fn badge(tone: Tone, label: &str) -> Html {
+pub(crate) fn badge(tone: Tone, label: &str) -> Html {
     html! { <span class={classes!("badge", tone.class())}>{ tone.icon().html() }{label}</span> }
 }
 
-pub fn notice(tone: Tone, headline: &str, detail: &str) -> Html {
+pub(crate) fn notice(tone: Tone, headline: &str, detail: &str) -> Html {
     html! {
         <p class={classes!("notice", tone.class())} role={(tone == Tone::Bad).then_some("alert")}>
             { tone.icon().html() }<span><b>{headline}</b>{" "}{ prose(detail) }</span>
@@ -79,18 +84,18 @@ pub fn notice(tone: Tone, headline: &str, detail: &str) -> Html {
 }
 
 /// A number with its noun, such as "1 hint" or "3 hints".
-pub fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// A score from 0 to 1, to two places.
-pub fn score(value: f64) -> String {
+pub(crate) fn score(value: f64) -> String {
     let hundredths = (value.clamp(0.0, 1.0) * 100.0).round() as u32;
     format!("{}.{:02}", hundredths / 100, hundredths % 100)
 }
 
 /// A sentence in which `backticks` mark code.
-pub fn prose(text: &str) -> Html {
+pub(crate) fn prose(text: &str) -> Html {
     let part = |(index, part): (usize, &str)| {
         if index % 2 == 1 {
             html! { <code>{part}</code> }
@@ -102,12 +107,12 @@ pub fn prose(text: &str) -> Html {
 }
 
 /// A notice across the page, with buttons at its end.
-pub fn banner(tone: Tone, headline: &str, detail: &str, buttons: Html) -> Html {
+pub(crate) fn banner(tone: Tone, headline: &str, detail: &str, buttons: Html) -> Html {
     html! { <div class={classes!("banner", tone.class())}>{ notice(tone, headline, detail) }{buttons}</div> }
 }
 
 /// A labelled line of text that is no prose, such as an address.
-pub fn text_field(label: &'static str, value: &UseStateHandle<String>) -> Html {
+pub(crate) fn text_field(label: &'static str, value: &UseStateHandle<String>) -> Html {
     let set_value = value.setter();
     let oninput = move |event: InputEvent| {
         set_value.set(event.target_unchecked_into::<HtmlInputElement>().value());

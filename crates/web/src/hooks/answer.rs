@@ -7,19 +7,36 @@ use yew::prelude::*;
 use crate::services::engine::{self, Work};
 use crate::worker::protocol::Update;
 
-/// The latest answer with the question that it answers, which may be an earlier one. The answer
-/// is the task's one update, or the `Ended` of a task that failed.
+/// An answer is the task's one update, or the `Ended` of a task that failed.
+pub(crate) struct Answer<Question> {
+    latest: Option<Rc<(Question, Update)>>,
+    is_current: bool,
+}
+
+impl<Question> Answer<Question> {
+    /// The answer to the question as it is now.
+    pub(crate) fn current(&self) -> Option<&Update> {
+        self.latest().filter(|_| self.is_current).map(|(_, update)| update)
+    }
+
+    /// The last answer with the question that it answers, which may be an earlier one.
+    pub(crate) fn latest(&self) -> Option<&(Question, Update)> {
+        self.latest.as_deref()
+    }
+}
+
 #[hook]
-pub fn use_answer<Question, Task, Make>(
+pub(crate) fn use_answer<Question, Task, Make>(
     question: Option<Question>,
     task: Make,
-) -> Option<Rc<(Question, Update)>>
+) -> Answer<Question>
 where
     Question: Clone + PartialEq + 'static,
     Task: Work + 'static,
     Make: FnOnce(Question) -> Task + 'static,
 {
-    let answer = use_state(|| None);
+    let answer = use_state(|| None::<Rc<(Question, Update)>>);
+    let is_current = answer.as_deref().is_some_and(|(asked, _)| Some(asked) == question.as_ref());
     let set_answer = answer.setter();
     use_effect_with(question, move |question| {
         let job = question.clone().map(|question| {
@@ -31,5 +48,5 @@ where
         });
         move || drop(job)
     });
-    (*answer).clone()
+    Answer { latest: (*answer).clone(), is_current }
 }

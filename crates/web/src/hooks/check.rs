@@ -18,14 +18,14 @@ pub(super) const RETRY_MS: u32 = 4000;
 
 /// What is known of the program as it is now. Nothing in here is about an earlier text.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Check {
-    pub syntax_errors: Rc<Vec<Diagnostic>>,
-    pub progress: Progress,
+pub(crate) struct Check {
+    pub(crate) syntax_errors: Rc<Vec<Diagnostic>>,
+    pub(crate) progress: Progress,
     failed_attempts: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Progress {
+pub(crate) enum Progress {
     /// The verdicts that have arrived so far.
     Waiting(Vec<Rc<MemberVerdict>>),
     Done(Rc<Findings>),
@@ -39,7 +39,7 @@ impl Default for Progress {
 }
 
 impl Check {
-    pub fn findings(&self) -> Option<&Findings> {
+    pub(crate) fn findings(&self) -> Option<&Findings> {
         match &self.progress {
             Progress::Done(findings) => Some(findings),
             _ => None,
@@ -47,11 +47,11 @@ impl Check {
     }
 
     /// The problems that are no member's. Dafny's word replaces the parser's once it is in.
-    pub fn general_problems(&self) -> &[Diagnostic] {
+    pub(crate) fn general_problems(&self) -> &[Diagnostic] {
         self.findings().map_or(&self.syntax_errors, |findings| &findings.report.diagnostics)
     }
 
-    pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
+    pub(crate) fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
         let members: Vec<&MemberVerdict> = match &self.progress {
             Progress::Waiting(verdicts) => verdicts.iter().map(Rc::as_ref).collect(),
             Progress::Done(findings) => findings.report.members.iter().collect(),
@@ -96,7 +96,7 @@ impl Answers {
 
 /// Keeps the workspace's program checked. With no endpoint it is only parsed.
 #[hook]
-pub fn use_check(workspace: &Workspace, endpoint: Option<Endpoint>) -> Check {
+pub(crate) fn use_check(workspace: &Workspace, endpoint: Option<Endpoint>) -> Check {
     let subject: Subject = (workspace.program.clone(), endpoint);
     let answers = use_reducer(Answers::default);
     let attempt = use_state(|| 0_u32);

@@ -10,23 +10,23 @@ use crate::services::window;
 use crate::state::workspace::{Change, Workspace};
 
 #[derive(Clone, PartialEq)]
-pub struct DraftHandle {
-    pub workspace: UseReducerHandle<Workspace>,
+pub(crate) struct DraftHandle {
+    pub(crate) workspace: UseReducerHandle<Workspace>,
     /// Where the workspace is saved.
-    pub key: String,
-    pub saved: Saved,
+    pub(crate) key: String,
+    pub(crate) saved: Saved,
     /// Changes whenever another workspace is opened. Use it as a component's key.
-    pub generation: u32,
+    pub(crate) generation: u32,
     /// Starts a new draft. The one before stays in the list of drafts.
-    pub open: Callback<Workspace>,
+    pub(crate) open: Callback<Workspace>,
     /// Carries on with the stored draft that has this key.
-    pub resume: Callback<(String, Workspace)>,
+    pub(crate) resume: Callback<(String, Workspace)>,
     /// Carries on with a workspace that is saved in this slot.
-    pub switch: Callback<(Slot, Workspace)>,
+    pub(crate) switch: Callback<(Slot, Workspace)>,
 }
 
 #[hook]
-pub fn use_draft() -> DraftHandle {
+pub(crate) fn use_draft() -> DraftHandle {
     let start = use_memo((), |()| {
         let first_visit = || (Slot::fresh(), Workspace::first_example());
         let (slot, workspace) = Slot::resume().unwrap_or_else(first_visit);

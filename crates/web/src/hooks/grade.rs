@@ -14,7 +14,7 @@ use crate::worker::protocol::{Endpoint, Task, Update};
 
 /// `None` until there is an answer for exactly this text. An `Err` is tried again.
 #[hook]
-pub fn use_grade(
+pub(crate) fn use_grade(
     exercise: &Rc<Exercise>,
     text: &str,
     endpoint: Option<Endpoint>,

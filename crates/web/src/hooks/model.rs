@@ -8,23 +8,23 @@ use crate::services::storage::Store;
 use crate::worker::protocol::ModelAccess;
 
 #[derive(Clone, PartialEq)]
-pub struct ModelChoice {
-    pub model: ModelInfo,
+pub(crate) struct ModelChoice {
+    pub(crate) model: ModelInfo,
     /// What to put in a search. For a hosted model it is `None` until the user has agreed.
-    pub access: Option<ModelAccess>,
-    pub choose: Callback<Option<ModelAccess>>,
+    pub(crate) access: Option<ModelAccess>,
+    pub(crate) choose: Callback<Option<ModelAccess>>,
 }
 
 impl ModelChoice {
     /// Whether the user must agree to something, or give a code, before the model is used.
-    pub fn needs_asking(&self) -> bool {
+    pub(crate) fn needs_asking(&self) -> bool {
         self.model.hosted_at.is_some() || self.model.needs_class_code
     }
 }
 
 /// `None` if the proxy has no model. A choice holds in this tab, for one model of one proxy.
 #[hook]
-pub fn use_model_choice(proxy: &Proxy) -> Option<ModelChoice> {
+pub(crate) fn use_model_choice(proxy: &Proxy) -> Option<ModelChoice> {
     let latest = use_state(|| None::<(String, Option<ModelAccess>)>);
     let model = proxy.model()?.clone();
     let host = model.hosted_at.as_deref().unwrap_or_default();

@@ -10,7 +10,7 @@ use crate::state::trace::Prompted;
 use crate::worker::protocol::{Endpoint, LongTask, Search, Update};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Preview {
+pub(crate) enum Preview {
     Building,
     Ready(Rc<Prompted>),
     Failed(String),
@@ -18,7 +18,7 @@ pub enum Preview {
 
 /// `None` while there is no `subject`.
 #[hook]
-pub fn use_prompt_preview(subject: Option<(Endpoint, Search)>) -> Option<Preview> {
+pub(crate) fn use_prompt_preview(subject: Option<(Endpoint, Search)>) -> Option<Preview> {
     let answer = use_state(|| None);
     let set_answer = answer.setter();
     use_effect_with(subject.clone(), move |subject| {

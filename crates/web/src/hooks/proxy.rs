@@ -14,15 +14,15 @@ use crate::worker::protocol::{Endpoint, Task, Update};
 const RECONNECT_MS: u32 = 4000;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Proxy {
+pub(crate) struct Proxy {
     /// An absolute address that ends in `/`, or `None` for a page that has no proxy.
-    pub base: Option<String>,
-    pub connection: Connection,
-    pub point_at: Callback<Option<String>>,
+    pub(crate) base: Option<String>,
+    pub(crate) connection: Connection,
+    pub(crate) point_at: Callback<Option<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Connection {
+pub(crate) enum Connection {
     Absent,
     Connecting,
     Ready {
@@ -34,19 +34,19 @@ pub enum Connection {
 }
 
 impl Proxy {
-    pub fn info(&self) -> Option<&Info> {
+    pub(crate) fn info(&self) -> Option<&Info> {
         match &self.connection {
             Connection::Ready { info, .. } => Some(info),
             _ => None,
         }
     }
 
-    pub fn model(&self) -> Option<&ModelInfo> {
+    pub(crate) fn model(&self) -> Option<&ModelInfo> {
         self.info()?.model.as_ref()
     }
 
     /// The way to the Dafny that is `wanted` or, if the proxy lacks it, to the proxy's default.
-    pub fn endpoint(&self, wanted: Option<DafnyVersion>) -> Option<Endpoint> {
+    pub(crate) fn endpoint(&self, wanted: Option<DafnyVersion>) -> Option<Endpoint> {
         let Connection::Ready { info, token } = &self.connection else { return None };
         let offered = wanted.filter(|version| info.dafny.contains(version));
         let dafny = offered.or(info.dafny.first().copied())?;
@@ -55,18 +55,18 @@ impl Proxy {
 }
 
 /// The address of the proxy that served this page.
-pub fn own_proxy() -> Option<String> {
+pub(crate) fn own_proxy() -> Option<String> {
     Some(Url::new_with_base(".", &window().location().href().ok()?).ok()?.href())
 }
 
 #[hook]
-pub fn use_proxy() -> Proxy {
+pub(crate) fn use_proxy() -> Proxy {
     use_context().expect("the app provides the proxy")
 }
 
 /// Connects to `initial`, and later to wherever the result is pointed.
 #[hook]
-pub fn use_proxy_at(initial: fn() -> Option<String>) -> Proxy {
+pub(crate) fn use_proxy_at(initial: fn() -> Option<String>) -> Proxy {
     let base = use_state_eq(initial);
     let answer = use_state(|| None::<(String, Connection)>);
     let attempt = use_state(|| 0_u32);

@@ -1,10 +1,8 @@
 //! A question that is put to a worker only when the user asks it.
 
-use std::rc::Rc;
-
 use yew::prelude::*;
 
-use super::use_answer;
+use super::answer::{Answer, use_answer};
 use crate::components::widgets::{Icon, button};
 use crate::services::engine::Work;
 use crate::worker::protocol::Update;
@@ -12,26 +10,31 @@ use crate::worker::protocol::Update;
 /// With a count, so that asking again is a new question.
 type Asked<Topic, Detail> = ((Topic, Detail), u32);
 
-pub struct Inquiry<Topic, Detail> {
-    asked: Option<Asked<Topic, Detail>>,
-    latest: Option<Rc<(Asked<Topic, Detail>, Update)>>,
+pub(crate) struct Inquiry<Topic, Detail> {
+    is_asked: bool,
+    answer: Answer<Asked<Topic, Detail>>,
     ask: Callback<Detail>,
     cancel: Callback<()>,
 }
 
 impl<Topic: PartialEq, Detail: Clone + PartialEq + 'static> Inquiry<Topic, Detail> {
     /// The answer to the last question, for as long as the topic is what it was.
-    pub fn answer(&self) -> Option<&Update> {
-        let (asked, update) = self.latest.as_deref()?;
-        (Some(asked) == self.asked.as_ref()).then_some(update)
+    pub(crate) fn answer(&self) -> Option<&Update> {
+        self.answer.current()
     }
 
-    pub fn is_waiting(&self) -> bool {
-        self.asked.is_some() && self.answer().is_none()
+    pub(crate) fn is_waiting(&self) -> bool {
+        self.is_asked && self.answer().is_none()
     }
 
     /// Asks or, while there is no answer yet, cancels.
-    pub fn button(&self, class: &'static str, icon: Icon, label: &str, detail: Detail) -> Html {
+    pub(crate) fn button(
+        &self,
+        class: &'static str,
+        icon: Icon,
+        label: &str,
+        detail: Detail,
+    ) -> Html {
         match self.is_waiting() {
             true => button("", Icon::Stop, "Cancel", self.cancel.clone()),
             false => button(class, icon, label, self.ask.reform(move |()| detail.clone())),
@@ -41,7 +44,7 @@ impl<Topic: PartialEq, Detail: Clone + PartialEq + 'static> Inquiry<Topic, Detai
 
 /// A change of topic cancels the question.
 #[hook]
-pub fn use_question<Topic, Detail, Task>(
+pub(crate) fn use_question<Topic, Detail, Task>(
     topic: Topic,
     task: fn((Topic, Detail)) -> Task,
 ) -> Inquiry<Topic, Detail>
@@ -53,7 +56,7 @@ where
     let asked = use_state(|| None::<Asked<Topic, Detail>>);
     let count = use_mut_ref(|| 0_u32);
     let current = (*asked).clone().filter(|((about, _), _)| *about == topic);
-    let latest = use_answer(current.clone(), move |(asked, _)| task(asked));
+    let answer = use_answer(current.clone(), move |(asked, _)| task(asked));
     let set = asked.setter();
     let ask = Callback::from(move |detail| {
         set.set(Some(((topic.clone(), detail), count.replace_with(|count| *count + 1))))
@@ -66,5 +69,5 @@ where
             forget.emit(());
         }
     });
-    Inquiry { asked: current, latest, ask, cancel }
+    Inquiry { is_asked: current.is_some(), answer, ask, cancel }
 }

@@ -10,15 +10,15 @@ use crate::state::run::{LiveRun, Status};
 use crate::worker::protocol::{Endpoint, LongTask, Search, Update};
 
 #[derive(Clone, PartialEq)]
-pub struct RepairHandle {
+pub(crate) struct RepairHandle {
     /// The latest run, which may be about an earlier text: see `Run::fit`.
-    pub run: Option<Rc<LiveRun>>,
-    pub start: Callback<(Endpoint, Search)>,
-    pub cancel: Callback<()>,
+    pub(crate) run: Option<Rc<LiveRun>>,
+    pub(crate) start: Callback<(Endpoint, Search)>,
+    pub(crate) cancel: Callback<()>,
 }
 
 impl RepairHandle {
-    pub fn is_searching(&self) -> bool {
+    pub(crate) fn is_searching(&self) -> bool {
         self.run.as_ref().is_some_and(|run| run.status == Status::Searching)
     }
 }
@@ -56,7 +56,7 @@ impl Reducible for Latest {
 }
 
 #[hook]
-pub fn use_repair() -> RepairHandle {
+pub(crate) fn use_repair() -> RepairHandle {
     let latest = use_reducer(Latest::default);
     let job = use_mut_ref(|| None::<Job>);
 

@@ -11,16 +11,16 @@ use crate::state::run::{Recording, Run};
 const SHORTEST_PAUSE_MS: u32 = 150;
 const LONGEST_PAUSE_MS: u32 = 2000;
 
-pub struct Replay {
+pub(crate) struct Replay {
     /// The run as far as it has been played: all of it, unless it is playing.
-    pub run: Option<Run>,
-    pub is_playing: bool,
+    pub(crate) run: Option<Run>,
+    pub(crate) is_playing: bool,
     /// Plays from the start, or skips to the end.
-    pub toggle: Callback<()>,
+    pub(crate) toggle: Callback<()>,
 }
 
 #[hook]
-pub fn use_replay(run: Option<Run>) -> Replay {
+pub(crate) fn use_replay(run: Option<Run>) -> Replay {
     let position = use_state(|| None::<(Rc<Recording>, usize)>);
     let recording = if let Some(Run::Recorded(recording)) = &run { Some(recording) } else { None };
     let playing = (*position).clone().filter(|(playing, played)| {

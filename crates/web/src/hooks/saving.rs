@@ -8,7 +8,7 @@ use crate::state::workspace::Workspace;
 
 /// Calls `save` with the workspace as it is at first, and after each change.
 #[hook]
-pub fn use_saving<Save>(workspace: &UseReducerHandle<Workspace>, save: Save)
+pub(crate) fn use_saving<Save>(workspace: &UseReducerHandle<Workspace>, save: Save)
 where
     Save: Fn(&Workspace) + 'static,
 {
@@ -28,7 +28,7 @@ where
 
 /// Has the browser ask before the page is left, for as long as something is `at_risk`.
 #[hook]
-pub fn use_leave_guard(at_risk: bool) {
+pub(crate) fn use_leave_guard(at_risk: bool) {
     use_effect_with(at_risk, |at_risk| {
         let options = EventListenerOptions::enable_prevent_default();
         let ask = |event: &Event| event.prevent_default();

@@ -14,33 +14,33 @@ use crate::state::run::{LiveRun, Run};
 use crate::state::workspace::{Change, Program, Workspace};
 
 #[derive(Clone, PartialEq)]
-pub struct Session {
+pub(crate) struct Session {
     /// Where the workspace came from, if not from the reader.
-    pub opened: Option<Rc<Opened>>,
+    pub(crate) opened: Option<Rc<Opened>>,
     /// Why the link in the address bar did not open.
-    pub refusal: Option<Error>,
+    pub(crate) refusal: Option<Error>,
     /// The latest live run in this workspace or, before there is one, its recording.
-    pub run: Option<Run>,
-    pub on_run: Callback<Rc<LiveRun>>,
+    pub(crate) run: Option<Run>,
+    pub(crate) on_run: Callback<Rc<LiveRun>>,
     /// Opens a snapshot beside the reader's draft. The text, if not empty, is its link's fragment.
-    pub open: Callback<(Snapshot, String)>,
+    pub(crate) open: Callback<(Snapshot, String)>,
 }
 
 #[derive(PartialEq)]
-pub struct Opened {
+pub(crate) struct Opened {
     /// As it arrived.
-    pub program: Rc<Program>,
+    pub(crate) program: Rc<Program>,
     /// Empty for a file.
-    pub fragment: String,
+    pub(crate) fragment: String,
     /// The draft that was open before, with its key.
-    pub draft: (String, Workspace),
+    pub(crate) draft: (String, Workspace),
     recording: Option<Run>,
     /// Where an edited copy is saved. Once another key is in use, the reader has moved on.
     key: String,
 }
 
 #[hook]
-pub fn use_session(draft: &DraftHandle) -> Session {
+pub(crate) fn use_session(draft: &DraftHandle) -> Session {
     let latest_opened = use_state(|| None::<Rc<Opened>>);
     let refusal = use_state(|| None);
     let live = use_state(|| None);

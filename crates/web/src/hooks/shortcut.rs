@@ -8,7 +8,7 @@ use crate::services::document;
 
 /// Emits `action` on each key press that `matches`, unless a dialog or the editor has a use for it.
 #[hook]
-pub fn use_shortcut(matches: fn(&KeyboardEvent) -> bool, action: Callback<()>) {
+pub(crate) fn use_shortcut(matches: fn(&KeyboardEvent) -> bool, action: Callback<()>) {
     let latest = use_mut_ref(Callback::noop);
     latest.replace(action);
     use_effect_with((), move |()| {

@@ -11,18 +11,18 @@ use super::{Check, use_check, use_proxy};
 use crate::state::workspace::Workspace;
 use crate::worker::protocol::{Endpoint, Search};
 
-pub struct Subject {
-    pub check: Check,
+pub(crate) struct Subject {
+    pub(crate) check: Check,
     /// The member that the repair button would repair, once Dafny has answered.
-    pub target: Option<MemberVerdict>,
+    pub(crate) target: Option<MemberVerdict>,
     /// A search for its hint that asks no model.
-    pub request: Option<(Endpoint, Search)>,
+    pub(crate) request: Option<(Endpoint, Search)>,
     /// The program with that member and the Dafny that checks it here.
-    pub snapshot: Snapshot,
+    pub(crate) snapshot: Snapshot,
 }
 
 #[hook]
-pub fn use_subject(workspace: &Workspace) -> Subject {
+pub(crate) fn use_subject(workspace: &Workspace) -> Subject {
     let program = &workspace.program;
     let endpoint = use_proxy().endpoint(program.dafny);
     let check = use_check(workspace, endpoint.clone());

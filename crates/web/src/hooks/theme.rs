@@ -9,7 +9,7 @@ const KEY: &str = "laurel.theme";
 
 /// Whether the page is dark, and a way to switch.
 #[hook]
-pub fn use_theme() -> (bool, Callback<()>) {
+pub(crate) fn use_theme() -> (bool, Callback<()>) {
     let chosen = use_state(|| Store::Browser.get(KEY));
     use_effect_with((*chosen).clone(), |chosen| {
         if let (Some(root), Some(theme)) = (document().document_element(), chosen) {

@@ -11,7 +11,7 @@ extern "C" {
 }
 
 /// Answers whether the browser allowed it. Call this during a click or a key press.
-pub fn copy(text: &str) -> impl Future<Output = bool> + use<> {
+pub(crate) fn copy(text: &str) -> impl Future<Output = bool> + use<> {
     let copied = JsFuture::from(start_copying(text));
     async { copied.await.is_ok_and(|answer| answer.is_truthy()) }
 }

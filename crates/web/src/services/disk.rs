@@ -23,11 +23,11 @@ extern "C" {
 }
 
 /// The files that could be read, and why the last of the others could not.
-pub type Picked = (Vec<SourceFile>, Option<String>);
+pub(crate) type Picked = (Vec<SourceFile>, Option<String>);
 
 /// The Dafny files of a `FileList` or a `DataTransfer`, those in folders and zip archives too.
 /// Call this while the event that gave it is handled.
-pub fn gather(source: &JsValue) -> impl Future<Output = Picked> + use<> {
+pub(crate) fn gather(source: &JsValue) -> impl Future<Output = Picked> + use<> {
     let gathered = JsFuture::from(start_gathering(source));
     async {
         let all = match gathered.await {
@@ -56,7 +56,7 @@ pub fn gather(source: &JsValue) -> impl Future<Output = Picked> + use<> {
 }
 
 /// Reads every byte of a file, its byte order mark included.
-pub async fn read(file: &File) -> Result<SourceFile, String> {
+pub(crate) async fn read(file: &File) -> Result<SourceFile, String> {
     let name = file.name();
     let bytes = JsFuture::from(file.array_buffer()).await;
     let bytes = bytes.map_err(|_| format!("{name} could not be read."))?;
@@ -70,11 +70,11 @@ fn decode(name: String, bytes: &JsValue) -> Result<SourceFile, String> {
     }
 }
 
-pub fn download(name: &str, text: &str) {
+pub(crate) fn download(name: &str, text: &str) {
     save(name, &text.into());
 }
 
-pub async fn download_archive(name: &str, files: &[SourceFile]) -> Result<(), String> {
+pub(crate) async fn download_archive(name: &str, files: &[SourceFile]) -> Result<(), String> {
     let pairs =
         files.iter().map(|file| Array::of2(&file.name.as_str().into(), &file.text.as_str().into()));
     let packed = JsFuture::from(start_packing(pairs.collect())).await;

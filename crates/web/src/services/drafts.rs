@@ -17,13 +17,13 @@ const TAB_DRAFT: &str = "laurel.tab.draft";
 const TAB_KEY: &str = "laurel.tab.key";
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Listed {
-    pub key: String,
-    pub draft: Result<Draft, Unreadable>,
+pub(crate) struct Listed {
+    pub(crate) key: String,
+    pub(crate) draft: Result<Draft, Unreadable>,
 }
 
 /// Every draft in this browser, the latest first.
-pub fn list() -> Vec<Listed> {
+pub(crate) fn list() -> Vec<Listed> {
     let keys = Store::Browser.keys().into_iter().filter(|key| key.starts_with(DRAFT_PREFIX));
     let read = |key: String| Some(Listed { draft: Draft::decode(&Store::Browser.get(&key)?), key });
     let mut all: Vec<Listed> = keys.filter_map(read).collect();
@@ -33,12 +33,12 @@ pub fn list() -> Vec<Listed> {
     all
 }
 
-pub fn delete(key: &str) {
+pub(crate) fn delete(key: &str) {
     Store::Browser.remove(key);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Saved {
+pub(crate) enum Saved {
     Yes,
     /// The browser's store is full or withheld. The draft lasts as long as the tab.
     InTabOnly,
@@ -46,7 +46,7 @@ pub enum Saved {
 }
 
 /// The place where this tab saves.
-pub struct Slot {
+pub(crate) struct Slot {
     key: String,
     /// The program under `key` as this tab last knew it.
     seen: Option<Rc<Program>>,
@@ -55,23 +55,23 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub fn fresh() -> Self {
+    pub(crate) fn fresh() -> Self {
         let key = format!("{DRAFT_PREFIX}{:x}", (Math::random() * 2_f64.powi(52)) as u64);
         Self { key, seen: None, borrowed: None }
     }
 
     /// A slot for the workspace of a link, which becomes a draft only once it is edited.
-    pub fn borrowing(workspace: &Workspace) -> Self {
+    pub(crate) fn borrowing(workspace: &Workspace) -> Self {
         Self { borrowed: Some(workspace.program.clone()), ..Self::fresh() }
     }
 
     /// The slot of a stored draft, to carry on with it.
-    pub fn of(key: String, workspace: &Workspace) -> Self {
+    pub(crate) fn of(key: String, workspace: &Workspace) -> Self {
         Self { key, seen: Some(workspace.program.clone()), borrowed: None }
     }
 
     /// What this tab was editing before a reload or, in a new tab, the latest draft.
-    pub fn resume() -> Option<(Self, Workspace)> {
+    pub(crate) fn resume() -> Option<(Self, Workspace)> {
         let own = || {
             let draft = Draft::decode(&Store::Tab.get(TAB_DRAFT)?).ok()?;
             Some((Store::Tab.get(TAB_KEY)?, draft))
@@ -82,11 +82,11 @@ impl Slot {
         Some((Self::of(key, &workspace), workspace))
     }
 
-    pub fn key(&self) -> &str {
+    pub(crate) fn key(&self) -> &str {
         &self.key
     }
 
-    pub fn save(&mut self, workspace: &Workspace) -> Saved {
+    pub(crate) fn save(&mut self, workspace: &Workspace) -> Saved {
         if self.borrowed.as_ref() == Some(&workspace.program) {
             return Saved::Yes;
         }

@@ -29,20 +29,20 @@ extern "C" {
 }
 
 /// An editor in the page, until it is dropped.
-pub struct CodeMirror {
+pub(crate) struct CodeMirror {
     script: Script,
     _callbacks: (Classify, OnEdit),
 }
 
 impl CodeMirror {
     /// `on_edit` gets the exact text after each of the user's edits, line breaks and all.
-    pub fn mount(host: &Element, on_edit: impl Fn(SourceFile) + 'static) -> Self {
+    pub(crate) fn mount(host: &Element, on_edit: impl Fn(SourceFile) + 'static) -> Self {
         let classify = Classify::new(|word: String| word_kind(&word).map(String::from));
         let on_edit = OnEdit::new(move |name, text| on_edit(SourceFile { name, text }));
         Self { script: Script::new(host, &classify, &on_edit), _callbacks: (classify, on_edit) }
     }
 
-    pub fn show(&self, file: &SourceFile, cursor: Option<usize>) {
+    pub(crate) fn show(&self, file: &SourceFile, cursor: Option<usize>) {
         self.script.show(&file.name, &file.text);
         if let Some(offset) = cursor {
             let position = LineIndex::new(&file.text).position(offset);
@@ -50,7 +50,7 @@ impl CodeMirror {
         }
     }
 
-    pub fn mark(&self, marks: &[Mark]) {
+    pub(crate) fn mark(&self, marks: &[Mark]) {
         self.script.mark(serde_wasm_bindgen::to_value(marks).expect("marks are plain data"));
     }
 }

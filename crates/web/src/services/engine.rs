@@ -27,7 +27,7 @@ thread_local! {
 
 /// The WebAssembly that a worker runs.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Module {
+pub(crate) enum Module {
     #[default]
     Playground,
     Search,
@@ -45,7 +45,7 @@ impl Module {
 }
 
 /// What one of the workers can do.
-pub trait Work: Serialize {
+pub(crate) trait Work: Serialize {
     const MODULE: Module;
 }
 
@@ -62,7 +62,7 @@ impl Work for JavaTask {
 }
 
 /// Has a worker perform `task`. No update arrives once the job is dropped.
-pub fn start<T: Work>(task: T, on_update: impl Fn(Update) + 'static) -> Job {
+pub(crate) fn start<T: Work>(task: T, on_update: impl Fn(Update) + 'static) -> Job {
     let lane = T::MODULE.lane();
     let id = lane.last_id.get() + 1;
     lane.last_id.set(id);
@@ -72,12 +72,12 @@ pub fn start<T: Work>(task: T, on_update: impl Fn(Update) + 'static) -> Job {
 }
 
 /// Starts the worker that parses now, while the server that has its script is known to be there.
-pub fn warm_up() {
+pub(crate) fn warm_up() {
     Module::Playground.lane().worker();
 }
 
 #[must_use = "dropping a job cancels it"]
-pub struct Job {
+pub(crate) struct Job {
     lane: Rc<Lane>,
     id: u32,
 }

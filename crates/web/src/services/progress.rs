@@ -8,23 +8,23 @@ use laurel_course::{Course, Exercise};
 
 use super::storage::Store;
 
-pub struct Notebook {
+pub(crate) struct Notebook {
     course: String,
     /// The answers that the browser would not store.
     unsaved: RefCell<BTreeMap<String, Answer>>,
 }
 
 impl Notebook {
-    pub fn of(course: &Course) -> Self {
+    pub(crate) fn of(course: &Course) -> Self {
         Self { course: course.id.clone(), unsaved: RefCell::default() }
     }
 
-    pub fn is_at_risk(&self) -> bool {
+    pub(crate) fn is_at_risk(&self) -> bool {
         !self.unsaved.borrow().is_empty()
     }
 
     /// The starter, until the student has changed it.
-    pub fn answer(&self, exercise: &Exercise) -> Answer {
+    pub(crate) fn answer(&self, exercise: &Exercise) -> Answer {
         let name = &exercise.starter.name;
         let stored =
             || Progress::from_json(&Store::Browser.get(&self.key(name))?).ok()?.answers.pop();
@@ -38,7 +38,7 @@ impl Notebook {
     }
 
     /// Changes the answer as it is stored now, which another tab may have written.
-    pub fn change(&self, exercise: &Exercise, change: impl FnOnce(&mut Answer)) {
+    pub(crate) fn change(&self, exercise: &Exercise, change: impl FnOnce(&mut Answer)) {
         let old = self.answer(exercise);
         let mut new = old.clone();
         change(&mut new);

@@ -13,28 +13,28 @@ const PROXY_KEY: &str = "laurel.proxy";
 const LINK_ADDRESS_KEY: &str = "laurel.link-address";
 
 /// Whether `laurel export` wrote this page.
-pub fn is_static() -> bool {
+pub(crate) fn is_static() -> bool {
     matches!(document().query_selector("meta[name=laurel-static]"), Ok(Some(_)))
 }
 
 /// The proxy that the reader has pointed a static site at. A link can never set it, since their
 /// drafts are sent there to be checked.
-pub fn chosen_proxy() -> Option<String> {
+pub(crate) fn chosen_proxy() -> Option<String> {
     Store::Browser.get(PROXY_KEY)
 }
 
-pub fn choose_proxy(address: Option<&str>) {
+pub(crate) fn choose_proxy(address: Option<&str>) {
     remember(PROXY_KEY, address);
 }
 
 /// A static site's recording of the gallery's example `id`.
-pub async fn example_recording(id: &str) -> Option<Snapshot> {
+pub(crate) async fn example_recording(id: &str) -> Option<Snapshot> {
     let response = Request::get(&format!("recordings/{id}.json")).send().await.ok()?;
     Snapshot::from_json(&response.text().await.ok()?).ok()
 }
 
 /// The course of the proxy at `base`.
-pub async fn course(base: &str) -> Result<Course, String> {
+pub(crate) async fn course(base: &str) -> Result<Course, String> {
     let text =
         async { Request::get(&format!("{base}{}", laurel_api::COURSE)).send().await?.text().await };
     let text = text.await.map_err(|_| "The server cannot be reached. Reload to try again.")?;
@@ -42,40 +42,40 @@ pub async fn course(base: &str) -> Result<Course, String> {
         .map_err(|_| "The server has no course that this page can read.".into())
 }
 
-pub fn own_address() -> Address {
+pub(crate) fn own_address() -> Address {
     url().href().parse().expect("a page with WebAssembly was fetched over HTTP")
 }
 
 /// The playground that links made here open in: this one, unless the user has named another.
-pub fn link_address() -> Address {
+pub(crate) fn link_address() -> Address {
     let chosen = Store::Browser.get(LINK_ADDRESS_KEY).and_then(|text| text.parse().ok());
     chosen.unwrap_or_else(own_address)
 }
 
-pub fn choose_link_address(address: Option<&Address>) {
+pub(crate) fn choose_link_address(address: Option<&Address>) {
     let other = address.filter(|&address| *address != own_address());
     remember(LINK_ADDRESS_KEY, other.map(Address::to_string).as_deref());
 }
 
-pub fn origin() -> String {
+pub(crate) fn origin() -> String {
     url().origin()
 }
 
 /// With its `#`, or empty.
-pub fn fragment() -> String {
+pub(crate) fn fragment() -> String {
     url().hash()
 }
 
-pub fn set_fragment(fragment: &str) {
+pub(crate) fn set_fragment(fragment: &str) {
     rewrite(|url| url.set_hash(fragment));
 }
 
 /// A part of the address's query, or empty.
-pub fn query(name: &str) -> String {
+pub(crate) fn query(name: &str) -> String {
     url().search_params().get(name).unwrap_or_default()
 }
 
-pub fn set_query(name: &str, value: &str) {
+pub(crate) fn set_query(name: &str, value: &str) {
     rewrite(|url| match value {
         "" => url.search_params().delete(name),
         _ => url.search_params().set(name, value),

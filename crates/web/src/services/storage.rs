@@ -5,7 +5,7 @@ use web_sys::Storage;
 use super::window;
 
 #[derive(Clone, Copy)]
-pub enum Store {
+pub(crate) enum Store {
     /// Shared by the site's tabs, and kept when they close.
     Browser,
     /// This tab's own. It survives a reload, and has a quota of its own.
@@ -13,22 +13,22 @@ pub enum Store {
 }
 
 impl Store {
-    pub fn get(self, key: &str) -> Option<String> {
+    pub(crate) fn get(self, key: &str) -> Option<String> {
         self.storage()?.get_item(key).ok()?
     }
 
     /// Returns whether the value was stored.
-    pub fn set(self, key: &str, value: &str) -> bool {
+    pub(crate) fn set(self, key: &str, value: &str) -> bool {
         self.storage().is_some_and(|storage| storage.set_item(key, value).is_ok())
     }
 
-    pub fn remove(self, key: &str) {
+    pub(crate) fn remove(self, key: &str) {
         if let Some(storage) = self.storage() {
             storage.remove_item(key).ok();
         }
     }
 
-    pub fn keys(self) -> Vec<String> {
+    pub(crate) fn keys(self) -> Vec<String> {
         let Some(storage) = self.storage() else { return Vec::new() };
         (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?).collect()
     }

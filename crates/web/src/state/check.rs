@@ -5,14 +5,14 @@ use laurel_core::verify::{MemberVerdict, Report, Verdict};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Findings {
-    pub report: Report,
+pub(crate) struct Findings {
+    pub(crate) report: Report,
     /// For each of the report's members, in order, what its proof takes on trust.
-    pub leans_on: Vec<Vec<Reliance>>,
+    pub(crate) leans_on: Vec<Vec<Reliance>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing<'a> {
+pub(crate) enum Standing<'a> {
     Verified,
     Conditional(&'a [Reliance]),
     NotProved,
@@ -21,7 +21,7 @@ pub enum Standing<'a> {
 
 impl Findings {
     /// The members that fail come first, since those are the ones to choose from.
-    pub fn members(&self) -> impl Iterator<Item = (&MemberVerdict, Standing<'_>)> {
+    pub(crate) fn members(&self) -> impl Iterator<Item = (&MemberVerdict, Standing<'_>)> {
         let all = self.report.members.iter().zip(&self.leans_on);
         let (proved, failing): (Vec<_>, Vec<_>) =
             all.partition(|(member, _)| member.verdict == Verdict::Proved);
@@ -36,12 +36,12 @@ impl Findings {
         })
     }
 
-    pub fn failing(&self) -> impl Iterator<Item = &MemberVerdict> {
+    pub(crate) fn failing(&self) -> impl Iterator<Item = &MemberVerdict> {
         self.report.members.iter().filter(|member| member.verdict != Verdict::Proved)
     }
 
     /// The member to repair: the one chosen if it still fails, else the first that does.
-    pub fn target(&self, chosen: Option<&str>) -> Option<&MemberVerdict> {
+    pub(crate) fn target(&self, chosen: Option<&str>) -> Option<&MemberVerdict> {
         let chosen = self.failing().find(|member| Some(member.name.as_str()) == chosen);
         chosen.or_else(|| self.failing().next())
     }

@@ -9,26 +9,26 @@ const TYPES: &str =
 
 /// A stretch of one line. `kind` names a colour of static/styles/theme.css.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Piece {
-    pub span: Span,
-    pub kind: Option<&'static str>,
+pub(crate) struct Piece {
+    pub(crate) span: Span,
+    pub(crate) kind: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Line {
+pub(crate) struct Line {
     /// Without the line break.
-    pub span: Span,
-    pub pieces: Vec<Piece>,
+    pub(crate) span: Span,
+    pub(crate) pieces: Vec<Piece>,
 }
 
 /// The colour of a reserved word.
-pub fn word_kind(word: &str) -> Option<&'static str> {
+pub(crate) fn word_kind(word: &str) -> Option<&'static str> {
     lex(word).first().and_then(|token| token_kind(token.kind, word))
 }
 
 /// The lines of `text`, each cut at every token. `marker` stays in one piece, of the kind
 /// `placeholder`. A marker that does not fit the text, as a recording's may not, is left out.
-pub fn lines(text: &str, marker: Option<Span>) -> Vec<Line> {
+pub(crate) fn lines(text: &str, marker: Option<Span>) -> Vec<Line> {
     let mut pieces = Vec::new();
     match marker.filter(|marker| text.get(marker.range()).is_some()) {
         Some(marker) => {

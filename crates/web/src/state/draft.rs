@@ -9,14 +9,14 @@ use super::workspace::{Change, Program, Workspace};
 const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Draft {
+pub(crate) struct Draft {
     /// Milliseconds since 1970.
-    pub saved_at: u64,
-    pub workspace: Workspace,
+    pub(crate) saved_at: u64,
+    pub(crate) workspace: Workspace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unreadable {
+pub(crate) enum Unreadable {
     #[error("it was saved by a newer version of the playground")]
     Newer,
     #[error("it is damaged")]
@@ -41,7 +41,7 @@ struct Format1 {
 }
 
 impl Draft {
-    pub fn encode(&self) -> String {
+    pub(crate) fn encode(&self) -> String {
         let Workspace { program, target, origin, active, .. } = self.workspace.clone();
         let Program { files, dafny, options } = Program::clone(&program);
         let saved_at = self.saved_at;
@@ -50,7 +50,7 @@ impl Draft {
         serde_json::to_string(&stored).expect("a draft is plain data")
     }
 
-    pub fn decode(stored: &str) -> Result<Self, Unreadable> {
+    pub(crate) fn decode(stored: &str) -> Result<Self, Unreadable> {
         let Header { format } = serde_json::from_str(stored).map_err(|_| Unreadable::Damaged)?;
         if format > FORMAT {
             return Err(Unreadable::Newer);

@@ -3,17 +3,17 @@
 use laurel_syntax::{LineIndex, Program, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lemma {
+pub(crate) struct Lemma {
     /// Qualified.
-    pub name: String,
+    pub(crate) name: String,
     /// From the start of its first line, so that it keeps its shape.
-    pub span: Span,
+    pub(crate) span: Span,
     /// Whether it has statements, as a function has not.
-    pub has_statements: bool,
+    pub(crate) has_statements: bool,
 }
 
 /// In source order.
-pub fn lemmas(text: &str) -> Vec<Lemma> {
+pub(crate) fn lemmas(text: &str) -> Vec<Lemma> {
     let (program, lines) = (Program::new([text]), LineIndex::new(text));
     let found = program.decls().filter_map(|(_, decl)| {
         let Span { start, end } = decl.item.span;

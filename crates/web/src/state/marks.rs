@@ -7,7 +7,7 @@ use serde::Serialize;
 
 /// As in static/script/editor/marks.ts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Mark {
+pub(crate) struct Mark {
     from: (usize, usize),
     to: (usize, usize),
     kind: &'static str,
@@ -16,7 +16,7 @@ pub struct Mark {
 
 /// The marks of the file with index `file`, given the problems of the whole program and the
 /// insertions that have just been made in it.
-pub fn marks<'a>(
+pub(crate) fn marks<'a>(
     file: usize,
     text: &str,
     problems: impl Iterator<Item = &'a Diagnostic>,
@@ -50,7 +50,7 @@ pub fn marks<'a>(
 }
 
 /// Where each insertion's text lies in the patched file, without the blanks around it.
-pub fn inserted_spans(file: usize, insertions: &[Insertion]) -> Vec<Span> {
+pub(crate) fn inserted_spans(file: usize, insertions: &[Insertion]) -> Vec<Span> {
     let mut ordered: Vec<_> = insertions.iter().filter(|at| at.file == file).collect();
     ordered.sort_by_cached_key(|insertion| insertion.offset);
     let mut shift = 0;

@@ -1,11 +1,11 @@
 //! What the page knows, as plain data. Nothing here touches the browser.
 
-pub mod check;
-pub mod code;
-pub mod draft;
-pub mod lemmas;
-pub mod marks;
-pub mod run;
-pub mod sharing;
-pub mod trace;
-pub mod workspace;
+pub(crate) mod check;
+pub(crate) mod code;
+pub(crate) mod draft;
+pub(crate) mod lemmas;
+pub(crate) mod marks;
+pub(crate) mod run;
+pub(crate) mod sharing;
+pub(crate) mod trace;
+pub(crate) mod workspace;

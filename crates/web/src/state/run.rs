@@ -10,33 +10,33 @@ use super::trace::Trace;
 use super::workspace::Program;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Run {
+pub(crate) enum Run {
     Live(Rc<LiveRun>),
     Recorded(Rc<Recording>),
 }
 
 /// A repair whose events come from this page's worker. It cannot be deserialised.
 #[derive(Clone, Debug, PartialEq)]
-pub struct LiveRun {
+pub(crate) struct LiveRun {
     /// The exact program that the search began with.
-    pub program: Rc<Program>,
-    pub status: Status,
+    pub(crate) program: Rc<Program>,
+    pub(crate) status: Status,
     trace: Trace,
     moments: Vec<Rc<Moment>>,
 }
 
 /// Events that anyone may have written. Nothing in them is shown as verified.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Recording {
+pub(crate) struct Recording {
     /// The program that the events claim to be about.
-    pub program: Rc<Program>,
+    pub(crate) program: Rc<Program>,
     /// The part of `source` that has been played.
-    pub trace: Trace,
-    pub source: Rc<laurel_share::Recording>,
+    pub(crate) trace: Trace,
+    pub(crate) source: Rc<laurel_share::Recording>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Status {
+pub(crate) enum Status {
     Searching,
     Finished,
     Cancelled,
@@ -46,7 +46,7 @@ pub enum Status {
 
 /// How a run relates to the program now in the editor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Fit {
+pub(crate) enum Fit {
     #[default]
     Current,
     /// The program is the run's, with the repair of this index made.
@@ -56,33 +56,33 @@ pub enum Fit {
 }
 
 impl Run {
-    pub fn program(&self) -> &Rc<Program> {
+    pub(crate) fn program(&self) -> &Rc<Program> {
         match self {
             Self::Live(run) => &run.program,
             Self::Recorded(recording) => &recording.program,
         }
     }
 
-    pub fn trace(&self) -> &Trace {
+    pub(crate) fn trace(&self) -> &Trace {
         match self {
             Self::Live(run) => &run.trace,
             Self::Recorded(recording) => &recording.trace,
         }
     }
 
-    pub fn is_recorded(&self) -> bool {
+    pub(crate) fn is_recorded(&self) -> bool {
         matches!(self, Self::Recorded(_))
     }
 
     /// Whether more events are to come. A recording that is being replayed has no ending yet.
-    pub fn is_searching(&self) -> bool {
+    pub(crate) fn is_searching(&self) -> bool {
         match self {
             Self::Live(run) => run.status == Status::Searching,
             Self::Recorded(recording) => recording.trace.ending.is_none(),
         }
     }
 
-    pub fn fit(&self, program: &Rc<Program>) -> Fit {
+    pub(crate) fn fit(&self, program: &Rc<Program>) -> Fit {
         if program == self.program() {
             return Fit::Current;
         }
@@ -91,7 +91,7 @@ impl Run {
     }
 
     /// The run's program with the repair of this index made, or with none.
-    pub fn program_with(&self, repair: Option<usize>) -> Option<Rc<Program>> {
+    pub(crate) fn program_with(&self, repair: Option<usize>) -> Option<Rc<Program>> {
         let original = self.program();
         let Some(index) = repair else { return Some(original.clone()) };
         let files = insert(&original.files, &self.trace().repairs.get(index)?.insertions).ok()?;
@@ -99,7 +99,7 @@ impl Run {
     }
 
     /// What has been added to the run's program, in a program that fits it so.
-    pub fn insertions(&self, fit: Fit) -> &[Insertion] {
+    pub(crate) fn insertions(&self, fit: Fit) -> &[Insertion] {
         match fit {
             Fit::Applied(index) => &self.trace().repairs[index].insertions,
             Fit::Current | Fit::Outdated => &[],
@@ -119,7 +119,7 @@ impl LiveRun {
     }
 
     /// `None` unless the run went on to its end.
-    pub fn recording(&self) -> Option<laurel_share::Recording> {
+    pub(crate) fn recording(&self) -> Option<laurel_share::Recording> {
         laurel_share::Recording::of(self.moments.iter().map(|it| Moment::clone(it)).collect())
     }
 }

@@ -8,7 +8,7 @@ use super::run::{Recording, Run};
 use super::workspace::{Program, Workspace};
 
 impl Program {
-    pub fn snapshot(&self, target: Option<String>) -> Snapshot {
+    pub(crate) fn snapshot(&self, target: Option<String>) -> Snapshot {
         let Self { files, dafny, options } = self.clone();
         Snapshot { files, target, dafny, options, recording: None }
     }
@@ -16,7 +16,7 @@ impl Program {
 
 impl Workspace {
     /// What a snapshot opens as. Nothing of the reader's goes into it.
-    pub fn of_snapshot(snapshot: Snapshot) -> (Self, Option<Run>) {
+    pub(crate) fn of_snapshot(snapshot: Snapshot) -> (Self, Option<Run>) {
         let Snapshot { files, target, dafny, options, recording } = snapshot;
         let workspace = Self { target, ..Self::new(Program { files, dafny, options }) };
         let run = recording.map(|source| Run::recorded(workspace.program.clone(), source));
@@ -27,13 +27,13 @@ impl Workspace {
 }
 
 impl Run {
-    pub fn recorded(program: Rc<Program>, source: laurel_share::Recording) -> Self {
+    pub(crate) fn recorded(program: Rc<Program>, source: laurel_share::Recording) -> Self {
         let trace = source.events().cloned().collect();
         Self::Recorded(Rc::new(Recording { program, trace, source: source.into() }))
     }
 
     /// The program as it was before the run, with the run. `None` unless it went on to its end.
-    pub fn snapshot(&self) -> Option<Snapshot> {
+    pub(crate) fn snapshot(&self) -> Option<Snapshot> {
         let recording = match self {
             Self::Live(run) => run.recording()?,
             Self::Recorded(recording) => laurel_share::Recording::clone(&recording.source),
@@ -44,7 +44,7 @@ impl Run {
     }
 
     /// How many candidates a link left out.
-    pub fn omitted(&self) -> usize {
+    pub(crate) fn omitted(&self) -> usize {
         match self {
             Self::Recorded(recording) if !self.is_searching() => recording.source.omitted,
             _ => 0,
@@ -54,7 +54,7 @@ impl Run {
 
 impl Recording {
     /// As it stood after this many moments.
-    pub fn played_to(&self, moments: usize) -> Self {
+    pub(crate) fn played_to(&self, moments: usize) -> Self {
         let trace = self.source.events().take(moments).cloned().collect();
         Self { program: self.program.clone(), trace, source: self.source.clone() }
     }

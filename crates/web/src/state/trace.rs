@@ -10,47 +10,47 @@ use laurel_core::verify::{DafnyVersion, MemberVerdict};
 
 /// Cheap to clone. Events may come from anyone, so no index or span in here can be relied on.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Trace {
-    pub diagnosis: Option<Rc<Diagnosis>>,
-    pub placeholders: Vec<Rc<Placeholder>>,
-    pub selection: Option<Rc<Selection>>,
-    pub prompts: Vec<Rc<Prompted>>,
-    pub model_failure: Option<Rc<str>>,
-    pub candidates: Vec<Rc<Candidate>>,
-    pub repairs: Vec<Rc<Repair>>,
+pub(crate) struct Trace {
+    pub(crate) diagnosis: Option<Rc<Diagnosis>>,
+    pub(crate) placeholders: Vec<Rc<Placeholder>>,
+    pub(crate) selection: Option<Rc<Selection>>,
+    pub(crate) prompts: Vec<Rc<Prompted>>,
+    pub(crate) model_failure: Option<Rc<str>>,
+    pub(crate) candidates: Vec<Rc<Candidate>>,
+    pub(crate) repairs: Vec<Rc<Repair>>,
     /// Each with the index of its repair.
-    pub stabilities: Vec<(usize, Stability)>,
-    pub ending: Option<Ending>,
+    pub(crate) stabilities: Vec<(usize, Stability)>,
+    pub(crate) ending: Option<Ending>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Diagnosis {
-    pub dafny: DafnyVersion,
-    pub member: MemberVerdict,
+pub(crate) struct Diagnosis {
+    pub(crate) dafny: DafnyVersion,
+    pub(crate) member: MemberVerdict,
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Selection {
-    pub target: Rc<str>,
-    pub examples: Vec<Rc<SelectedExample>>,
+pub(crate) struct Selection {
+    pub(crate) target: Rc<str>,
+    pub(crate) examples: Vec<Rc<SelectedExample>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Prompted {
-    pub variant: Variant,
-    pub prompt: Prompt,
-    pub sent: bool,
+pub(crate) struct Prompted {
+    pub(crate) variant: Variant,
+    pub(crate) prompt: Prompt,
+    pub(crate) sent: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Candidate {
-    pub proposal: Proposal,
+pub(crate) struct Candidate {
+    pub(crate) proposal: Proposal,
     /// `None` until it has been tried.
-    pub judgement: Option<Judgement>,
+    pub(crate) judgement: Option<Judgement>,
 }
 
 impl Trace {
-    pub fn push(&mut self, event: Event) {
+    pub(crate) fn push(&mut self, event: Event) {
         match event {
             Event::Diagnosed { dafny, member } => {
                 self.diagnosis = Some(Rc::new(Diagnosis { dafny, member }));
@@ -81,23 +81,23 @@ impl Trace {
         }
     }
 
-    pub fn stability(&self, repair: usize) -> Option<Stability> {
+    pub(crate) fn stability(&self, repair: usize) -> Option<Stability> {
         self.stabilities.iter().find(|(index, _)| *index == repair).map(|(_, it)| *it)
     }
 
     /// The index of the repair to offer first.
-    pub fn best(&self) -> usize {
+    pub(crate) fn best(&self) -> usize {
         let known = self.stabilities.iter().filter(|(index, _)| *index < self.repairs.len());
         known.min_by_key(|(_, it)| it.cost()).map_or(0, |(index, _)| *index)
     }
 
-    pub fn is_about(&self, member: &str) -> bool {
+    pub(crate) fn is_about(&self, member: &str) -> bool {
         self.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.member.name == member)
     }
 
     /// The candidates that are in no repair, and whose judgement passes `keep`. The model's come
     /// first, being few.
-    pub fn others(&self, keep: fn(Option<&Judgement>) -> bool) -> Vec<Rc<Candidate>> {
+    pub(crate) fn others(&self, keep: fn(Option<&Judgement>) -> bool) -> Vec<Rc<Candidate>> {
         let hints = || self.repairs.iter().flat_map(|repair| &repair.hints);
         let (model, synthesiser): (Vec<_>, Vec<_>) = (self.candidates.iter().enumerate())
             .filter(|(index, _)| hints().all(|hint| hint.index != *index))

@@ -11,24 +11,24 @@ use yew::Reducible;
 
 /// Everything that a verdict depends on. A verdict is current only for an equal program.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Program {
-    pub files: Vec<SourceFile>,
+pub(crate) struct Program {
+    pub(crate) files: Vec<SourceFile>,
     /// `None` for the proxy's default.
-    pub dafny: Option<DafnyVersion>,
-    pub options: Options,
+    pub(crate) dafny: Option<DafnyVersion>,
+    pub(crate) options: Options,
 }
 
 impl Program {
-    pub fn new(files: Vec<SourceFile>) -> Self {
+    pub(crate) fn new(files: Vec<SourceFile>) -> Self {
         Self { files, dafny: None, options: Options::default() }
     }
 
-    pub fn is_blank(&self) -> bool {
+    pub(crate) fn is_blank(&self) -> bool {
         self.files.iter().all(|file| file.text.trim_start_matches('\u{feff}').trim().is_empty())
     }
 
     /// A place in words: its line and, where there are several files, its file.
-    pub fn place(&self, location: Location) -> Option<String> {
+    pub(crate) fn place(&self, location: Location) -> Option<String> {
         let file = self.files.get(location.file)?;
         let line = LineIndex::new(&file.text).line(location.span.start) + 1;
         Some(if self.files.len() > 1 {
@@ -39,7 +39,7 @@ impl Program {
     }
 
     /// Why a further file cannot have this name, if it cannot.
-    pub fn objection_to(&self, name: &str) -> Option<String> {
+    pub(crate) fn objection_to(&self, name: &str) -> Option<String> {
         let odd_part = |part: &str| matches!(part, "" | "." | "..") || part.contains(['\\', ':']);
         if !name.ends_with(".dfy") {
             Some("A file's name must end in .dfy.".into())
@@ -53,7 +53,7 @@ impl Program {
     }
 
     /// `name`, numbered if it is taken.
-    pub fn free_name(&self, name: &str) -> String {
+    pub(crate) fn free_name(&self, name: &str) -> String {
         let stem = name.strip_suffix(".dfy").unwrap_or(name);
         let taken = |name: &str| self.files.iter().any(|file| file.name.eq_ignore_ascii_case(name));
         let mut name = format!("{stem}.dfy");
@@ -67,22 +67,22 @@ impl Program {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Workspace {
+pub(crate) struct Workspace {
     /// It has at least one file.
-    pub program: Rc<Program>,
+    pub(crate) program: Rc<Program>,
     /// The member that the user chose to repair.
-    pub target: Option<String>,
+    pub(crate) target: Option<String>,
     /// The id of the gallery entry that the text started as.
-    pub origin: Option<String>,
+    pub(crate) origin: Option<String>,
     /// The index of the file in the editor.
-    pub active: usize,
+    pub(crate) active: usize,
     /// Counts the changes that the editor did not make itself, and so must catch up with.
-    pub revision: u32,
+    pub(crate) revision: u32,
     /// Where the latest such change wants the cursor.
-    pub cursor: Option<Location>,
+    pub(crate) cursor: Option<Location>,
 }
 
-pub enum Change {
+pub(crate) enum Change {
     /// The editor's text for the named file.
     Typed(SourceFile),
     /// New texts, unless the program is no longer `from`.
@@ -107,7 +107,7 @@ pub enum Change {
 }
 
 impl Workspace {
-    pub fn new(mut program: Program) -> Self {
+    pub(crate) fn new(mut program: Program) -> Self {
         if program.files.is_empty() {
             program.files.push(SourceFile::new("main.dfy", ""));
         }
@@ -115,42 +115,46 @@ impl Workspace {
         Self { program, target: None, origin: None, active: 0, revision: 0, cursor: None }
     }
 
-    pub fn blank() -> Self {
+    pub(crate) fn holding(file: SourceFile) -> Self {
+        Self::new(Program::new(vec![file]))
+    }
+
+    pub(crate) fn blank() -> Self {
         Self::new(Program::new(Vec::new()))
     }
 
-    pub fn of_example(entry: &Entry) -> Self {
+    pub(crate) fn of_example(entry: &Entry) -> Self {
         let file = SourceFile::new(format!("{}.dfy", entry.id), entry.source);
         Self { origin: Some(entry.id.into()), ..Self::new(Program::new(vec![file])) }
     }
 
     /// What a first visit shows.
-    pub fn first_example() -> Self {
+    pub(crate) fn first_example() -> Self {
         GALLERY.first().map_or_else(Self::blank, Self::of_example)
     }
 
-    pub fn example(&self) -> Option<&'static Entry> {
+    pub(crate) fn example(&self) -> Option<&'static Entry> {
         GALLERY.iter().find(|entry| Some(entry.id) == self.origin.as_deref())
     }
 
     /// The example that the text started as, for as long as its first line is there.
-    pub fn recognisable_example(&self) -> Option<&'static Entry> {
+    pub(crate) fn recognisable_example(&self) -> Option<&'static Entry> {
         let opening = self.example()?.source.lines().next()?;
         self.example().filter(|_| self.file().text.contains(opening))
     }
 
-    pub fn file(&self) -> &SourceFile {
+    pub(crate) fn file(&self) -> &SourceFile {
         &self.program.files[self.active]
     }
 
     /// Whether there is no text of the user's to lose.
-    pub fn is_untouched(&self) -> bool {
+    pub(crate) fn is_untouched(&self) -> bool {
         let as_given =
             |entry: &Entry| matches!(&*self.program.files, [f] if f.text == entry.source);
         self.program.is_blank() || self.example().is_some_and(as_given)
     }
 
-    pub fn changed(mut self, change: Change) -> Self {
+    pub(crate) fn changed(mut self, change: Change) -> Self {
         if !matches!(change, Change::Typed(_)) {
             self.revision += 1;
             self.cursor = None;

@@ -15,19 +15,19 @@ use crate::state::run::{LiveRun, Run};
 use crate::state::workspace::Workspace;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub draft: DraftHandle,
+pub(crate) struct Props {
+    pub(crate) draft: DraftHandle,
 }
 
 #[derive(PartialEq, Properties)]
-pub struct ViewProps {
-    pub draft: DraftHandle,
-    pub earlier: Option<Run>,
-    pub on_run: Callback<Rc<LiveRun>>,
+pub(crate) struct ViewProps {
+    pub(crate) draft: DraftHandle,
+    pub(crate) earlier: Option<Run>,
+    pub(crate) on_run: Callback<Rc<LiveRun>>,
 }
 
 #[component]
-pub fn DraftView(ViewProps { draft, earlier, on_run }: &ViewProps) -> Html {
+pub(crate) fn DraftView(ViewProps { draft, earlier, on_run }: &ViewProps) -> Html {
     let unsaved = match draft.saved {
         Saved::Yes => None,
         Saved::InTabOnly => Some("This draft is kept only until you close the tab."),
@@ -56,7 +56,7 @@ enum Open {
 
 /// The masthead's buttons, and the dialogs behind them.
 #[component]
-pub fn DraftActions(Props { draft }: &Props) -> Html {
+pub(crate) fn DraftActions(Props { draft }: &Props) -> Html {
     let open = use_state(|| None);
     let show = |dialog: Option<Open>| {
         let open = open.clone();

@@ -10,7 +10,7 @@ use crate::services::site;
 use crate::state::workspace::Workspace;
 
 #[component]
-pub fn Embed() -> Html {
+pub(crate) fn Embed() -> Html {
     match link::decode(&site::fragment()) {
         Ok(snapshot) => html! { <Embedded {snapshot} /> },
         Err(why) => {

@@ -24,18 +24,18 @@ use crate::state::workspace::{Change, Workspace};
 use crate::worker::protocol::Search;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: UseReducerHandle<Workspace>,
+pub(crate) struct Props {
+    pub(crate) workspace: UseReducerHandle<Workspace>,
     /// Shown in the panes until the user runs a repair of their own.
     #[prop_or_default]
-    pub earlier: Option<Run>,
+    pub(crate) earlier: Option<Run>,
     /// Hears of each live run once it has stopped.
     #[prop_or_default]
-    pub on_run: Callback<Rc<LiveRun>>,
+    pub(crate) on_run: Callback<Rc<LiveRun>>,
 }
 
 #[component]
-pub fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
+pub(crate) fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
     let proxy = use_proxy();
     let program = &workspace.program;
     let endpoint = proxy.endpoint(program.dafny);

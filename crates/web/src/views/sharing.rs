@@ -9,9 +9,9 @@ use crate::hooks::{DraftHandle, Session};
 use crate::state::workspace::{Change, Workspace};
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: Workspace,
-    pub session: Session,
+pub(crate) struct Props {
+    pub(crate) workspace: Workspace,
+    pub(crate) session: Session,
 }
 
 #[derive(Clone, Copy)]
@@ -21,7 +21,7 @@ enum Shown {
 }
 
 #[component]
-pub fn SharingActions(Props { workspace, session }: &Props) -> Html {
+pub(crate) fn SharingActions(Props { workspace, session }: &Props) -> Html {
     let shown = use_state(|| None);
     let show = |dialog: Option<Shown>| {
         let shown = shown.setter();
@@ -43,7 +43,7 @@ pub fn SharingActions(Props { workspace, session }: &Props) -> Html {
     }
 }
 
-pub fn session_notices(session: &Session, draft: &DraftHandle) -> Html {
+pub(crate) fn session_notices(session: &Session, draft: &DraftHandle) -> Html {
     let refusal = session.refusal.as_ref();
     let refusal = refusal.map(|why| notice(Tone::Bad, "The link did not open.", &why.to_string()));
     let opened = session.opened.as_ref().map(|opened| {

@@ -23,8 +23,8 @@ const MOST_BYTES: usize = 20_000;
 const MOST_OWN: usize = 100;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub program: Rc<Program>,
+pub(crate) struct Props {
+    pub(crate) program: Rc<Program>,
 }
 
 #[derive(PartialEq)]
@@ -34,7 +34,7 @@ struct Choice {
 }
 
 #[component]
-pub fn SimilarityView(Props { program }: &Props) -> Html {
+pub(crate) fn SimilarityView(Props { program }: &Props) -> Html {
     let choices = use_memo(program.clone(), |program| choices(program));
     let first = || choices.first().map(|choice| choice.text.clone()).unwrap_or_default();
     let left = use_lemma("laurel.similarity.left", first);
@@ -44,7 +44,7 @@ pub fn SimilarityView(Props { program }: &Props) -> Html {
         (left.file().text.as_str().into(), right.file().text.as_str().into());
     let fits = texts.0.len().max(texts.1.len()) <= MOST_BYTES;
     let answer = use_answer(fits.then_some(texts), |(left, right)| Task::Align(left, right));
-    let result = match answer.as_deref() {
+    let result = match answer.latest() {
         _ if !fits => {
             notice(Tone::Caution, "That is too long to compare.", "Give one lemma a side.")
         }
@@ -101,7 +101,7 @@ fn use_lemma(key: &'static str, first: impl FnOnce() -> String) -> UseReducerHan
 }
 
 fn holding(text: String) -> Workspace {
-    Workspace::new(Program::new(vec![SourceFile::new("lemma.dfy", text)]))
+    Workspace::holding(SourceFile::new("lemma.dfy", text))
 }
 
 fn side(

@@ -2,7 +2,7 @@
 
 mod contracts;
 pub(crate) mod java;
-pub mod protocol;
+pub(crate) mod protocol;
 mod proxy;
 pub(crate) mod search;
 pub(crate) mod tasks;

@@ -25,20 +25,20 @@ pub(super) const NO_CLAUSE: &str =
 
 /// Starts the job `id` or, with no task, cancels it.
 #[derive(Serialize, Deserialize)]
-pub struct Request<T> {
-    pub id: u32,
-    pub task: Option<T>,
+pub(crate) struct Request<T> {
+    pub(crate) id: u32,
+    pub(crate) task: Option<T>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Reply {
-    pub id: u32,
-    pub update: Update,
+pub(crate) struct Reply {
+    pub(crate) id: u32,
+    pub(crate) update: Update,
 }
 
 /// Work that follows each keystroke, and so must not wait.
 #[derive(Serialize, Deserialize)]
-pub enum Task {
+pub(crate) enum Task {
     /// Greets the proxy at this address, which ends in `/`.
     Connect(String),
     Parse(Rc<Program>),
@@ -49,7 +49,7 @@ pub enum Task {
 
 /// Work for the search's worker, which may compute for a long time.
 #[derive(Serialize, Deserialize)]
-pub enum LongTask {
+pub(crate) enum LongTask {
     Repair(Endpoint, Search),
     /// Answers with the one `Prompted` event that the search would begin with.
     Prompt(Endpoint, Search),
@@ -66,7 +66,7 @@ pub enum LongTask {
 
 /// Work on the text of one Java file.
 #[derive(Serialize, Deserialize)]
-pub enum JavaTask {
+pub(crate) enum JavaTask {
     Review(Rc<str>),
     Annotate(Rc<str>, Option<(Endpoint, ModelAccess)>),
     /// The contract of the method with this index, and the reference's clauses as they were typed.
@@ -74,25 +74,25 @@ pub enum JavaTask {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Review {
+pub(crate) struct Review {
     /// Why the file is not Java, if it is not.
-    pub problem: Option<String>,
-    pub methods: Vec<Outline>,
-    pub findings: Vec<Finding>,
+    pub(crate) problem: Option<String>,
+    pub(crate) methods: Vec<Outline>,
+    pub(crate) findings: Vec<Finding>,
     /// The text after the quick fixes.
-    pub fixed: String,
+    pub(crate) fixed: String,
 }
 
 /// A member of one text, and the Dafny to judge it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Topic {
-    pub endpoint: Endpoint,
-    pub program: Rc<Program>,
-    pub member: String,
+pub(crate) struct Topic {
+    pub(crate) endpoint: Endpoint,
+    pub(crate) program: Rc<Program>,
+    pub(crate) member: String,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub enum Question {
+pub(crate) enum Question {
     Propose(Option<ModelAccess>),
     Score,
     /// With the reference's clauses, as they were typed.
@@ -101,36 +101,36 @@ pub enum Question {
 
 /// How to reach one Dafny.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Endpoint {
-    pub base: String,
-    pub token: String,
-    pub dafny: DafnyVersion,
+pub(crate) struct Endpoint {
+    pub(crate) base: String,
+    pub(crate) token: String,
+    pub(crate) dafny: DafnyVersion,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Search {
-    pub program: Rc<Program>,
-    pub member: String,
+pub(crate) struct Search {
+    pub(crate) program: Rc<Program>,
+    pub(crate) member: String,
     /// Dafny's report on exactly this program, if the page has it.
-    pub report: Option<Report>,
+    pub(crate) report: Option<Report>,
     /// Files that are no part of the program, to take examples from.
-    pub examples: Rc<Vec<SourceFile>>,
-    pub variant: Variant,
+    pub(crate) examples: Rc<Vec<SourceFile>>,
+    pub(crate) variant: Variant,
     /// Without the synthesiser, every candidate is the model's.
-    pub synthesise: bool,
+    pub(crate) synthesise: bool,
     /// Whether each repair is checked again under other seeds of the solver.
-    pub recheck: bool,
+    pub(crate) recheck: bool,
     /// The model is asked only if this is present.
-    pub model: Option<ModelAccess>,
+    pub(crate) model: Option<ModelAccess>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ModelAccess {
-    pub class_code: Option<String>,
+pub(crate) struct ModelAccess {
+    pub(crate) class_code: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Update {
+pub(crate) enum Update {
     Connected {
         info: Info,
         token: String,

@@ -27,16 +27,16 @@ const GROUPS: [(&str, usize, Keep); 5] = [
 ];
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub run: Option<Run>,
+pub(crate) struct Props {
+    pub(crate) run: Option<Run>,
     #[prop_or_default]
-    pub fit: Fit,
+    pub(crate) fit: Fit,
     #[prop_or_default]
-    pub on_apply: Option<Callback<Option<usize>>>,
+    pub(crate) on_apply: Option<Callback<Option<usize>>>,
 }
 
 #[component]
-pub fn CandidatesPane(Props { run, fit, on_apply }: &Props) -> Html {
+pub(crate) fn CandidatesPane(Props { run, fit, on_apply }: &Props) -> Html {
     let Some(run) = run else {
         let purpose = "Hints are proposed, and Dafny checks each. Press Repair to see.";
         return pane("3", "Candidates", None, blank("Which hint makes it verify?", purpose));
@@ -104,7 +104,7 @@ fn Group(GroupProps { title, unasked, candidates }: &GroupProps) -> Html {
     }
 }
 
-pub fn row(Candidate { proposal, judgement }: &Candidate) -> Html {
+pub(crate) fn row(Candidate { proposal, judgement }: &Candidate) -> Html {
     let (class, icon, reason) = match judgement {
         Some(Judgement::Failed(reason)) => ("bad", Icon::Cross, reason.as_str()),
         Some(Judgement::Refused(reason)) => ("caution", Icon::Alert, reason.as_str()),

@@ -12,12 +12,12 @@ use crate::components::widgets::score;
 use crate::state::run::Run;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub run: Option<Run>,
+pub(crate) struct Props {
+    pub(crate) run: Option<Run>,
 }
 
 #[component]
-pub fn ExamplesPane(Props { run }: &Props) -> Html {
+pub(crate) fn ExamplesPane(Props { run }: &Props) -> Html {
     let chosen = use_state(|| None::<Rc<SelectedExample>>);
     let frame = |aside, body| pane("2", "Similar proofs", aside, body);
     let Some((trace, selection)) =

@@ -7,28 +7,28 @@ mod placeholder;
 
 use yew::prelude::*;
 
-pub use candidates::{CandidatesPane, row as candidate_row};
-pub use examples::ExamplesPane;
-pub use outcome::{outcome, repair_card};
-pub use placeholder::PlaceholderPane;
+pub(crate) use candidates::{CandidatesPane, row as candidate_row};
+pub(crate) use examples::ExamplesPane;
+pub(crate) use outcome::{outcome, repair_card};
+pub(crate) use placeholder::PlaceholderPane;
 
 use super::replay::replay_bar;
 use crate::hooks::use_replay;
 use crate::state::run::{Fit, Run};
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
+pub(crate) struct Props {
     /// With none, each pane says what it is for.
-    pub run: Option<Run>,
+    pub(crate) run: Option<Run>,
     #[prop_or_default]
-    pub fit: Fit,
+    pub(crate) fit: Fit,
     /// Asked to make the repair of this index, or to take it back. With none there is no button.
     #[prop_or_default]
-    pub on_apply: Option<Callback<Option<usize>>>,
+    pub(crate) on_apply: Option<Callback<Option<usize>>>,
 }
 
 #[component]
-pub fn Panes(Props { run, fit, on_apply }: &Props) -> Html {
+pub(crate) fn Panes(Props { run, fit, on_apply }: &Props) -> Html {
     let replay = use_replay(run.clone());
     let run = &replay.run;
     let outdated = *fit == Fit::Outdated;

@@ -8,7 +8,7 @@ use crate::components::widgets::{Icon, Tone, badge, button, notice, prose};
 use crate::state::run::{Fit, Run, Status};
 
 /// Nothing where the repairs speak for themselves.
-pub fn outcome(run: &Run, fit: Fit) -> Option<Html> {
+pub(crate) fn outcome(run: &Run, fit: Fit) -> Option<Html> {
     let trace = run.trace();
     let status = if let Run::Live(live) = run { Some(&live.status) } else { None };
     let dafny = trace.diagnosis.as_ref().map(|diagnosis| format!("Dafny {}", diagnosis.dafny));
@@ -48,7 +48,7 @@ pub fn outcome(run: &Run, fit: Fit) -> Option<Html> {
     })
 }
 
-pub fn repair_card(
+pub(crate) fn repair_card(
     run: &Run,
     fit: Fit,
     index: usize,

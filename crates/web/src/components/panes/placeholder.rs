@@ -13,12 +13,12 @@ use crate::components::widgets::{count, prose};
 use crate::state::run::Run;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub run: Option<Run>,
+pub(crate) struct Props {
+    pub(crate) run: Option<Run>,
 }
 
 #[component]
-pub fn PlaceholderPane(Props { run }: &Props) -> Html {
+pub(crate) fn PlaceholderPane(Props { run }: &Props) -> Html {
     let chosen = use_state(|| None::<Rc<Placeholder>>);
     let places = run.as_ref().map_or(&[][..], |run| &run.trace().placeholders);
     let aside = (places.len() > 1).then(|| format!("{}, best first", count(places.len(), "place")));

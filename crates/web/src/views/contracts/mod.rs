@@ -17,15 +17,15 @@ use crate::state::workspace::{Program, Workspace};
 const EXAMPLE: &str = include_str!("../../../../../static/contracts/example.dfy");
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: UseReducerHandle<Workspace>,
+pub(crate) struct Props {
+    pub(crate) workspace: UseReducerHandle<Workspace>,
     /// Opens another workspace, and keeps this one among the drafts.
-    pub on_open: Callback<Workspace>,
-    pub is_java: UseStateHandle<bool>,
+    pub(crate) on_open: Callback<Workspace>,
+    pub(crate) is_java: UseStateHandle<bool>,
 }
 
 #[component]
-pub fn ContractsView(Props { workspace, on_open, is_java }: &Props) -> Html {
+pub(crate) fn ContractsView(Props { workspace, on_open, is_java }: &Props) -> Html {
     let tab = |title: &'static str, java: bool| {
         let (choose, current) = (is_java.setter(), (**is_java == java).then_some("true"));
         html! { <button class="tab" aria-current={current} onclick={move |_| choose.set(java)}>{title}</button> }

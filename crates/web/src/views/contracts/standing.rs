@@ -18,8 +18,7 @@ pub(super) struct Props {
 pub(super) fn Standing(Props { topic, check }: &Props) -> Html {
     let findings = check.findings().filter(|it| it.report.resolved);
     let question = findings.map(|_| topic.clone());
-    let answer = use_answer(question.clone(), |topic| LongTask::Contract(topic, Question::Score));
-    let answer = answer.as_deref().filter(|(asked, _)| Some(asked) == question.as_ref());
+    let answer = use_answer(question, |topic| LongTask::Contract(topic, Question::Score));
     let Some(findings) = findings else {
         return match &check.progress {
             Progress::Waiting(_) => notice(Tone::Busy, "Dafny is checking…", ""),
@@ -43,7 +42,7 @@ pub(super) fn Standing(Props { topic, check }: &Props) -> Html {
         }
         None => notice(Tone::Plain, &format!("Dafny {dafny} has nothing to prove here."), ""),
     };
-    let score = match answer.map(|(_, update)| update) {
+    let score = match answer.current() {
         Some(Update::Scored(score)) => strength(score.as_ref()),
         Some(Update::Ended(Err(why))) => notice(Tone::Bad, "Not scored.", &why.to_string()),
         _ => html! { <p class="muted">{"Running mutants of the body…"}</p> },

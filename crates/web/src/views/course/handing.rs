@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
+use laurel_core::source::SourceFile;
 use laurel_course::progress::{Answer, Progress};
 use laurel_course::{Course, Exercise};
-use wasm_bindgen_futures::spawn_local;
-use web_sys::{File, HtmlInputElement};
 use yew::prelude::*;
 
 use super::Work;
+use crate::components::picker::use_text_picker;
 use crate::components::widgets::{Icon, Tone, button, notice};
 use crate::services::{disk, window};
 
@@ -23,39 +23,28 @@ pub(super) struct Props {
 #[component]
 pub(super) fn Handing(Props { course, work }: &Props) -> Html {
     let failure = use_state(|| None::<String>);
-    let input = use_node_ref();
     let (own, notebook) = (course.clone(), work.notebook.clone());
     let download = Callback::from(move |()| {
         let answers = own.exercises.iter().map(|it| notebook.answer(it)).collect();
         disk::download(FILE_NAME, &Progress::new(&own.id, answers).to_json());
     });
     let (course, work, fail) = (course.clone(), work.clone(), failure.setter());
-    let onchange = move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
-        let (course, work, fail) = (course.clone(), work.clone(), fail.clone());
-        spawn_local(async move {
-            fail.set(restore(&course, &work, &file).await.err());
-            input.set_value("");
-        });
-    };
-    let picker = input.clone();
-    let pick = Callback::from(move |()| {
-        picker.cast::<HtmlInputElement>().inspect(|input| input.click());
+    let on_pick = Callback::from(move |file: Result<SourceFile, String>| {
+        fail.set(file.and_then(|file| restore(&course, &work, &file.text)).err());
     });
+    let (pick, input) = use_text_picker(".json", on_pick);
     html! {
         <div class="card-foot">
             { button("", Icon::Download, "Download to hand in", download) }
             { button("link", Icon::Folder, "Open downloaded work", pick) }
-            <input ref={input} type="file" accept=".json" hidden=true {onchange} />
+            {input}
             { failure.as_deref().map(|why| notice(Tone::Bad, "It was not opened.", why)) }
         </div>
     }
 }
 
-async fn restore(course: &Course, work: &Work, file: &File) -> Result<(), String> {
-    let progress =
-        Progress::from_json(&disk::read(file).await?.text).map_err(|why| why.to_string())?;
+fn restore(course: &Course, work: &Work, json: &str) -> Result<(), String> {
+    let progress = Progress::from_json(json).map_err(|why| why.to_string())?;
     if progress.course != course.id {
         return Err(format!("It is work on another course, {}.", progress.course));
     }

@@ -23,7 +23,7 @@ use crate::services::{site, window};
 const EXERCISE: &str = "exercise";
 
 #[component]
-pub fn CourseView() -> Html {
+pub(crate) fn CourseView() -> Html {
     let course = use_state(|| None::<Result<Rc<Course>, String>>);
     let set_course = course.setter();
     let proxy = use_proxy();

@@ -23,7 +23,7 @@ pub(super) fn Specification(props: &Props) -> Html {
     let answer = use_answer(Some(props.clone()), |Props { endpoint, exercise, text, task }| {
         LongTask::Specification(endpoint, exercise, text, task)
     });
-    let body = match answer.as_deref().filter(|(asked, _)| asked == props).map(|it| &it.1) {
+    let body = match answer.current() {
         Some(Update::Compared(found, _)) => comparison(found, "your teacher", props.endpoint.dafny),
         Some(Update::Ended(Err(why))) => notice(Tone::Plain, "Not compared.", &why.to_string()),
         _ => notice(Tone::Busy, "Comparing it with your teacher's…", ""),

@@ -20,16 +20,16 @@ use crate::state::run::{Fit, LiveRun, Run};
 use crate::state::workspace::Workspace;
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: Workspace,
+pub(crate) struct Props {
+    pub(crate) workspace: Workspace,
     /// Presented if it is about this workspace. Otherwise a repair is run, with no model.
-    pub run: Option<Run>,
-    pub on_run: Callback<Rc<LiveRun>>,
-    pub on_close: Callback<()>,
+    pub(crate) run: Option<Run>,
+    pub(crate) on_run: Callback<Rc<LiveRun>>,
+    pub(crate) on_close: Callback<()>,
 }
 
 #[component]
-pub fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> Html {
+pub(crate) fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> Html {
     let connection = use_proxy().connection;
     let subject = use_subject(workspace);
     let repair = use_repair();

@@ -20,17 +20,17 @@ use crate::state::workspace::{Change, Workspace};
 use crate::worker::protocol::{LongTask, Search, Update};
 
 #[derive(PartialEq, Properties)]
-pub struct Props {
-    pub workspace: UseReducerHandle<Workspace>,
+pub(crate) struct Props {
+    pub(crate) workspace: UseReducerHandle<Workspace>,
     /// Where no Dafny is at hand, a recording can supply the error.
-    pub run: Option<Run>,
+    pub(crate) run: Option<Run>,
 }
 
 /// A member to build prompts for. Its error is `None` if no Dafny has seen this text.
 type Member = (String, Option<Diagnostic>);
 
 #[component]
-pub fn VariantsView(Props { workspace, run }: &Props) -> Html {
+pub(crate) fn VariantsView(Props { workspace, run }: &Props) -> Html {
     let proxy = use_proxy();
     let subject = use_subject(workspace);
     let model = use_model_choice(&proxy);
@@ -45,17 +45,15 @@ pub fn VariantsView(Props { workspace, run }: &Props) -> Html {
     let question = member.map(|(name, error)| {
         (workspace.program.clone(), name.clone(), error.clone().unwrap_or_else(no_error))
     });
-    let answer = use_answer(question.clone(), |(program, name, error)| {
-        LongTask::Prompts(program, name, error)
-    });
-    let answer = answer.as_deref().filter(|(asked, _)| Some(asked) == question.as_ref());
+    let answer =
+        use_answer(question, |(program, name, error)| LongTask::Prompts(program, name, error));
 
     let has_error = member.is_some_and(|(_, error)| error.is_some());
     let cards = |prompts: &[Prompt]| {
         let one = |(variant, prompt)| card(variant, prompt, has_error, trials.of(variant));
         html! { <div class="variants">{ for Variant::ALL.into_iter().zip(prompts).map(one) }</div> }
     };
-    let body = match answer.map(|(_, update)| update) {
+    let body = match answer.current() {
         _ if is_asking => notice(Tone::Busy, "Dafny is checking…", ""),
         _ if member.is_none() => notice(
             Tone::Plain,

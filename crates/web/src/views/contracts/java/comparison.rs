@@ -33,8 +33,7 @@ pub(super) fn ComparisonCard(Props { text, methods, endpoint }: &Props) -> Html 
     let compared = use_answer(question.clone(), |(endpoint, translation)| {
         LongTask::Translation(endpoint, translation)
     });
-    let compared = compared.as_deref().filter(|(asked, _)| Some(asked) == question.as_ref());
-    let update = compared.map(|(_, update)| update).or(inquiry.answer());
+    let update = compared.current().or(inquiry.answer());
     card(
         &reference,
         inquiry.button("", Icon::Forward, "Compare", ()),

@@ -22,8 +22,8 @@ pub(super) fn JavaContracts() -> Html {
     let text: Rc<str> = file.file().text.as_str().into();
     let answer = use_answer(Some(text.clone()), JavaTask::Review);
     // The last answer stays in view while the next is worked out, but is not acted on.
-    let is_current = answer.as_deref().is_some_and(|(asked, _)| *asked == text);
-    let update = answer.as_deref().map(|(_, update)| update);
+    let is_current = answer.current().is_some();
+    let update = answer.latest().map(|(_, update)| update);
     let review = if let Some(Update::Reviewed(review)) = update { Some(review) } else { None };
     let marks =
         review.filter(|_| is_current).map(|it| clauses::marks(&text, it)).unwrap_or_default();

@@ -1,11 +1,10 @@
 //! The Java file in its editor. It is kept apart from the drafts, which are Dafny.
 
 use laurel_core::source::SourceFile;
-use wasm_bindgen_futures::spawn_local;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::components::editor::Editor;
+use crate::components::picker::use_text_picker;
 use crate::components::widgets::{Icon, Tone, icon_button, notice};
 use crate::hooks::use_saving;
 use crate::services::storage::Store;
@@ -29,16 +28,14 @@ fn example() -> SourceFile {
     SourceFile::new("Shelf.java", EXAMPLE)
 }
 
-fn holding(file: SourceFile) -> Workspace {
-    Workspace::new(Program::new(vec![file]))
-}
-
 /// A tab keeps its own text, and a new tab starts with the one that was last changed.
 #[hook]
 pub(super) fn use_java_file() -> JavaFile {
     let stored = |store: Store| serde_json::from_str(&store.get(KEY)?).ok();
     let file = use_reducer(|| {
-        holding(stored(Store::Tab).or_else(|| stored(Store::Browser)).unwrap_or_else(example))
+        Workspace::holding(
+            stored(Store::Tab).or_else(|| stored(Store::Browser)).unwrap_or_else(example),
+        )
     });
     let saved = use_mut_ref(|| file.file().clone());
     use_saving(&file, move |workspace| {
@@ -62,7 +59,6 @@ pub(super) fn replacer(file: &JavaFile) -> Callback<String> {
 
 #[component]
 pub(super) fn Source(Props { file, marks }: &Props) -> Html {
-    let input = use_node_ref();
     let failure = use_state(|| None::<String>);
     let current = file.clone();
     let open = Callback::from(move |other: SourceFile| {
@@ -70,23 +66,14 @@ pub(super) fn Source(Props { file, marks }: &Props) -> Html {
         if [EXAMPLE, &other.text].contains(&&*current.file().text)
             || window().confirm_with_message(&question).unwrap_or(false)
         {
-            current.dispatch(Change::Open(holding(other)));
+            current.dispatch(Change::Open(Workspace::holding(other)));
         }
     });
     let (take, fail) = (open.clone(), failure.setter());
-    let onchange = move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        let Some(picked) = input.files().and_then(|files| files.get(0)) else { return };
-        let (take, fail) = (take.clone(), fail.clone());
-        spawn_local(async move {
-            fail.set(disk::read(&picked).await.map(|file| take.emit(file)).err());
-            input.set_value("");
-        });
-    };
-    let (picker, saved) = (input.clone(), file.file().clone());
-    let pick = Callback::from(move |()| {
-        picker.cast::<HtmlInputElement>().inspect(|input| input.click());
-    });
+    let on_pick =
+        Callback::from(move |file: Result<_, _>| fail.set(file.map(|it| take.emit(it)).err()));
+    let (pick, input) = use_text_picker(".java", on_pick);
+    let saved = file.file().clone();
     html! {
         <section class="card source" aria-label="Program">
             <div class="card-head">
@@ -94,7 +81,7 @@ pub(super) fn Source(Props { file, marks }: &Props) -> Html {
                 { icon_button(Icon::Folder, "Open a Java file", pick) }
                 { icon_button(Icon::Download, "Download this file", Callback::from(move |()| disk::download(&saved.name, &saved.text))) }
                 { icon_button(Icon::Undo, "Back to the example", open.reform(|()| example())) }
-                <input ref={input} type="file" accept=".java" hidden=true {onchange} />
+                {input}
             </div>
             if let Some(why) = &*failure {
                 <div class="strip">{ notice(Tone::Bad, "It was not opened.", why) }</div>
