@@ -4,7 +4,8 @@ use laurel_syntax::ast::{Block, LoopHead, Stmt, StmtKind};
 use laurel_syntax::{Context, Expr, ExprKind, Op, Substitution};
 
 use super::claims::{Range, old, tidy};
-use super::paths::{End, Explorer, Path, Write, place};
+use super::paths::{End, Explorer, Path, Write};
+use super::values::place;
 use crate::invariants::tidy::{denied, unused};
 use crate::make::{as_int, equal, field, implies, index, int, minus, plus, shifted};
 use crate::measures::assigned;

@@ -1,7 +1,7 @@
 //! Contracts without a model.
 //!
 //! A body is run on symbols (`paths`, `loops`), which gives the exact contract of a path with no
-//! loop, and guesses for the rest. Those and the usual claims (`claims`) are thinned out on concrete
+//! loop, and guesses for the rest. Those and the usual claims (`vocabulary`) are thinned out on concrete
 //! runs (`select`). Like a hint, a clause from here is only a candidate.
 
 mod claims;
@@ -9,15 +9,19 @@ mod loops;
 mod paths;
 mod select;
 mod trials;
+mod values;
+mod vocabulary;
 
 use std::collections::HashSet;
 
 use laurel_syntax::ast::{Callable, CallableKind, ClauseKind, StmtKind, clauses_of};
 use laurel_syntax::{Context, Expr, ExprKind, Literal, Op, Substitution, Type, Variable};
 
-use self::claims::{Vocabulary, facts, is_array, tidy};
-use self::paths::{Explorer, Notes, Path, place};
+use self::claims::{facts, is_array, tidy};
+use self::paths::{Explorer, Notes, Path};
 pub use self::trials::{Case, Fate, Mutant, fates, inputs_between, outcomes_between};
+use self::values::place;
+use self::vocabulary::Vocabulary;
 use crate::eval::Runner;
 use crate::invariants::tidy::{denied, folded};
 use crate::make::{equal, implies};
