@@ -2,6 +2,7 @@
 
 use laurel_core::gate::Candidate;
 use laurel_core::mend;
+use laurel_core::mend::missing_brackets;
 use laurel_syntax::{Expr, ExprKind, Token, TokenKind, lex, parse_expression};
 use laurel_synth::contracts::{RESULT, with_result};
 use serde::{Deserialize, Serialize};
@@ -136,19 +137,8 @@ pub(crate) fn admit(
 }
 
 fn omitted_symbols(_: &Subject, _: bool, clause: &str) -> Option<(String, Option<String>)> {
-    let (mut open, mut before, mut quote) = (Vec::new(), String::new(), "");
-    for token in lex(clause) {
-        match &clause[token.span] {
-            "(" => open.push(')'),
-            "[" => open.push(']'),
-            "{" | "{:" => open.push('}'),
-            ")" if open.is_empty() => before.push('('),
-            ")" | "]" | "}" => drop(open.pop()),
-            word if token.kind == TokenKind::Invalid && word.starts_with('"') => quote = "\"",
-            _ => {}
-        }
-    }
-    let after: String = quote.chars().chain(open.into_iter().rev()).collect();
+    let words = lex(clause).into_iter().map(|it| (&clause[it.span], it.kind == TokenKind::Invalid));
+    let (before, after) = missing_brackets(words);
     let mut mended = format!("{before}{clause}{after}");
     let mut missing = before + &after;
     if parse_expression(&mended).is_err() && parse_expression(&format!("{mended}|")).is_ok() {

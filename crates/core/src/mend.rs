@@ -1,5 +1,5 @@
-//! Mends the names that a model gets nearly right. It has seen few of the declarations, so it
-//! guesses at their spelling and leaves out their modules. The result goes to the gate like any text.
+//! Mends what a model gets nearly right. It has seen few of the declarations, so it guesses at the
+//! spelling of names and leaves out their modules. The result goes to the gate like any text.
 
 use laurel_syntax::{Context, DeclId, Expr, ExprKind, Span, Symbol, Type, lex, parse_statement};
 
@@ -94,6 +94,24 @@ fn likeness(a: &str, b: &str) -> f64 {
 fn likest<T>(options: impl Iterator<Item = (f64, T)>) -> Option<T> {
     let near = options.filter(|(likeness, _)| *likeness >= LIKENESS);
     near.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, it)| it)
+}
+
+/// What must go before and after a clause to close its brackets and its string. Each token comes
+/// with whether its lexer rejected it.
+pub fn missing_brackets<'a>(tokens: impl Iterator<Item = (&'a str, bool)>) -> (String, String) {
+    let (mut open, mut before) = (Vec::new(), String::new());
+    for (word, is_invalid) in tokens {
+        match word {
+            "(" => open.push(')'),
+            "[" => open.push(']'),
+            "{" | "{:" => open.push('}'),
+            ")" if open.is_empty() => before.push('('),
+            ")" | "]" | "}" => drop(open.pop()),
+            _ if is_invalid && word.starts_with('"') => open.push('"'),
+            _ => {}
+        }
+    }
+    (before, open.into_iter().rev().collect())
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The quick fixes: closing symbols, names that are nearly right, and `spec_public`.
 
+use laurel_core::mend::missing_brackets;
 use laurel_syntax::Span;
 
 use crate::ast::Visibility;
@@ -66,18 +67,9 @@ pub(crate) fn mend(
 pub(crate) fn closed(clause: &str) -> Option<String> {
     let text = clause.trim_end_matches([';', ' ', '\t']);
     let tokens = lexer::jml(text, Span::new(0, text.len()));
-    let (mut open, mut before) = (Vec::new(), String::new());
-    for token in &tokens {
-        match &text[token.span] {
-            "(" => open.push(')'),
-            "[" => open.push(']'),
-            ")" if open.is_empty() => before.push('('),
-            ")" | "]" => drop(open.pop()),
-            word if token.kind == Kind::Invalid && word.starts_with('"') => open.push('"'),
-            _ => {}
-        }
-    }
+    let (before, after) =
+        missing_brackets(tokens.iter().map(|it| (&text[it.span], it.kind == Kind::Invalid)));
     let (keyword, rest) = text.split_at(tokens.get(1)?.span.start);
-    let closed = format!("{keyword}{before}{rest}{};", open.iter().rev().collect::<String>());
+    let closed = format!("{keyword}{before}{rest}{after};");
     parse_clause(&closed).is_ok().then_some(closed)
 }

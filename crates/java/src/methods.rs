@@ -1,6 +1,6 @@
 //! The methods of a project, as those who want contracts for them see them.
 
-use laurel_syntax::{LineIndex, Span};
+use laurel_syntax::Span;
 use serde::{Deserialize, Serialize};
 
 use crate::ast::Visibility;
@@ -52,7 +52,7 @@ impl Project {
         let clauses = method.specification.clauses.iter();
         Outline {
             title: self.title(id),
-            line: LineIndex::new(text).line(method.span.start) + 1,
+            line: self.line(id.class.file, method.span.start),
             is_public: method.modifiers.visibility() == Visibility::Public,
             is_constructor: method.result.is_none(),
             has_body: method.body.is_some(),

@@ -27,6 +27,8 @@ const LIBRARY_FILE: usize = usize::MAX;
 pub struct Project {
     pub(crate) files: Vec<SourceFile>,
     pub(crate) units: Vec<Unit>,
+    /// For each file, the offset at which each line starts.
+    line_starts: Vec<Vec<usize>>,
     /// The classes that are in no other, by qualified name.
     top_level: HashMap<String, ClassId>,
     supertypes: HashMap<ClassId, Vec<Type>>,
@@ -68,8 +70,15 @@ impl Index<ClassId> for Project {
 impl Project {
     pub fn new(files: Vec<SourceFile>) -> Self {
         let units = files.iter().map(|file| parse(&file.text)).collect();
-        let mut project =
-            Self { files, units, top_level: HashMap::new(), supertypes: HashMap::new() };
+        let starts = |file: &SourceFile| LineIndex::new(&file.text).into_starts();
+        let line_starts = files.iter().map(starts).collect();
+        let mut project = Self {
+            files,
+            units,
+            line_starts,
+            top_level: HashMap::new(),
+            supertypes: HashMap::new(),
+        };
         let files = [LIBRARY_FILE].into_iter().chain(0..project.files.len());
         let all: Vec<ClassId> = files.flat_map(|file| project.classes_of(file)).collect();
         for &id in &all {
@@ -92,7 +101,12 @@ impl Project {
     /// The line, from 1, of a file's first declaration that could not be read, and why.
     pub fn syntax_error(&self, file: usize) -> Option<(usize, &str)> {
         let error = self.units[file].error.as_ref()?;
-        Some((LineIndex::new(&self.files[file].text).line(error.span.start) + 1, &error.message))
+        Some((self.line(file, error.span.start), &error.message))
+    }
+
+    /// From 1.
+    pub(crate) fn line(&self, file: usize, offset: usize) -> usize {
+        self.line_starts[file].partition_point(|&start| start <= offset).max(1)
     }
 
     pub(crate) fn unit(&self, file: usize) -> &Unit {

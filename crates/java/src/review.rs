@@ -1,6 +1,6 @@
 //! The verdict on each clause that a project has, and the fixes for those that are flawed.
 
-use laurel_syntax::{LineIndex, Span};
+use laurel_syntax::Span;
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Checker, FlawClass, Problem, Verdict, verdict};
@@ -78,10 +78,9 @@ impl Project {
                 });
             }
             findings.sort_by_key(|it| it.span.start);
-            let lines = LineIndex::new(&file.text);
             let placed = |it: Finding| Finding {
                 file: file.name.clone(),
-                line: lines.line(it.span.start) + 1,
+                line: self.line(index, it.span.start),
                 ..it
             };
             all.extend(findings.into_iter().map(placed));

@@ -90,6 +90,11 @@ impl<'a> LineIndex<'a> {
         Self { text, starts: std::iter::once(first).chain(rest).collect() }
     }
 
+    /// The offset of each line, for keeping beside the text.
+    pub fn into_starts(self) -> Vec<usize> {
+        self.starts
+    }
+
     /// The line that holds `offset`.
     pub fn line(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start <= offset).saturating_sub(1)

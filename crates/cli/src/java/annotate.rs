@@ -1,5 +1,6 @@
 //! `laurel contracts` on Java: writes JML above the methods that have none.
 
+use std::collections::HashMap;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
@@ -43,6 +44,7 @@ pub(crate) async fn run(request: Request) -> Result<ExitCode> {
     let sources = Sources::load(&request.paths)?;
     let project = &sources.project;
     let reference = request.reference.clone().map(|path| Sources::load(&[path])).transpose()?;
+    let reference = reference.map(|it| contracts_by_title(&it.project));
     let is_named = |name: &str, id| {
         let title = project.title(id);
         let short = title.split('(').next().unwrap_or_default();
@@ -90,14 +92,14 @@ pub(crate) async fn run(request: Request) -> Result<ExitCode> {
                 reason: None,
             };
             if let Some((reference, checker)) = reference.as_ref().zip(checker.as_ref())
-                && let Some(theirs) = contract_of(&reference.project, &finding.name)
+                && let Some(theirs) = reference.get(&finding.name)
             {
                 let own = if outline.is_specified {
                     project.cases(id)
                 } else {
                     Cases::read(&finding.added.clauses.join("\n"))
                 };
-                match compare(checker, project, id, [&own, &theirs], end).await {
+                match compare(checker, project, id, [&own, theirs], end).await {
                     Ok(comparison) => finding.comparison = Some(comparison),
                     Err(why) => finding.reason = Some(why.to_string()),
                 }
@@ -130,9 +132,15 @@ pub(crate) async fn run(request: Request) -> Result<ExitCode> {
     run.conclude(&request, stopped, &summary, is_settled)
 }
 
-fn contract_of(reference: &Project, title: &str) -> Option<Cases> {
-    let same = methods(reference).filter(|(_, id)| reference.title(*id) == title);
-    same.map(|(_, id)| reference.cases(id)).find(|it| !it.is_empty())
+fn contracts_by_title(reference: &Project) -> HashMap<String, Cases> {
+    let mut contracts = HashMap::new();
+    for (_, id) in methods(reference) {
+        let cases = reference.cases(id);
+        if !cases.is_empty() {
+            contracts.entry(reference.title(id)).or_insert(cases);
+        }
+    }
+    contracts
 }
 
 /// `Err` says why it could not be decided.

@@ -5,7 +5,7 @@ use super::{Summary, Walk};
 use crate::expr::{Expr, Kind};
 use crate::members::Member;
 use crate::project::MethodId;
-use crate::types::Type;
+use crate::types::{Type, is_primitive};
 
 /// The library's methods of these names never give null.
 const NEVER_NULL: [&str; 12] = [
@@ -50,32 +50,12 @@ impl<'p> Walk<'_, 'p> {
                 value = Value { expr: value.expr.or(result.expr), is_object: result.is_object };
             }
             (Some(id), None) if id.class.is_library() => {
-                let (class, name) =
-                    (project[id.class].name.as_str(), project.method(id).name.as_str());
-                match (name, &values[..], receiver) {
-                    ("requireNonNull", [checked, ..], _) => {
-                        self.need(
-                            state,
-                            checked.expr.as_ref().map(|it| it.join("!=", &Expr::null())),
-                        );
-                        return Value { is_object: true, ..checked.clone() };
-                    }
-                    ("charAt" | "get", [index], Some(list))
-                        if name == "charAt" || class.ends_with("List") =>
-                    {
-                        let length =
-                            Kind::Send(if name == "get" { "size" } else { "length" }.to_owned());
-                        let length = self.changeable(state, Value::built(&length, &[list]));
-                        self.within(state, index, &length);
-                    }
-                    _ => {}
+                if let ("requireNonNull", [checked, ..]) = (&*project.method(id).name, &values[..])
+                {
+                    self.need(state, checked.expr.as_ref().map(|it| it.join("!=", &Expr::null())));
+                    return Value { is_object: true, ..checked.clone() };
                 }
-                let is_reference =
-                    project.method(id).result.as_ref().is_some_and(|it| {
-                        !crate::types::is_primitive(&it.name) || it.dimensions > 0
-                    });
-                value.is_object =
-                    is_reference && (class.starts_with("String") || NEVER_NULL.contains(&name));
+                value.is_object = self.call_library(state, id, receiver, &values);
                 // A new string is equal to another made in the same way, but is not the same object.
                 value.expr = value.expr.filter(|_| !value.is_object);
             }
@@ -90,6 +70,31 @@ impl<'p> Walk<'_, 'p> {
             }
         }
         if is_new { Value::OBJECT } else { value }
+    }
+
+    /// Takes on what a method of the library needs, and tells whether its result is never null.
+    fn call_library(
+        &mut self,
+        state: &mut State,
+        id: MethodId,
+        receiver: Option<Value>,
+        arguments: &[Value],
+    ) -> bool {
+        let project = self.checker.project;
+        let (class, method) = (project[id.class].name.as_str(), project.method(id));
+        let length = match method.name.as_str() {
+            "charAt" => Some("length"),
+            "get" if class.ends_with("List") => Some("size"),
+            _ => None,
+        };
+        if let (Some(length), [index], Some(list)) = (length, arguments, receiver) {
+            let length =
+                self.changeable(state, Value::built(&Kind::Send(length.to_owned()), &[list]));
+            self.within(state, index, &length);
+        }
+        let is_reference =
+            method.result.as_ref().is_some_and(|it| !is_primitive(&it.name) || it.dimensions > 0);
+        is_reference && (class.starts_with("String") || NEVER_NULL.contains(&method.name.as_str()))
     }
 
     fn callee(&mut self, expr: &Expr) -> Option<Member<'p>> {

@@ -1,6 +1,6 @@
 //! Expressions, by precedence climbing.
 
-use laurel_syntax::Span;
+use laurel_syntax::{Span, SyntaxError};
 
 use super::{Parsed, Parser};
 use crate::ast::{TypeName, Variable};
@@ -10,6 +10,9 @@ use crate::types::is_primitive;
 
 const QUANTIFIERS: [&str; 7] =
     ["\\forall", "\\exists", "\\sum", "\\product", "\\max", "\\min", "\\num_of"];
+
+/// `a < b < c` holds `b` twice, so chains within chains would double at each level.
+const MOST_PARTS_OF_A_MIDDLE: usize = 200;
 
 fn node(kind: Kind, operands: impl Into<Vec<Expr>>, at: Span) -> Expr {
     Expr { kind, operands: operands.into(), at }
@@ -73,6 +76,10 @@ impl<'a> Parser<'a> {
                 let compares = this.is_jml && matches!(operator, "<" | "<=" | ">" | ">=");
                 let middle = std::mem::replace(&mut last_compared, compares.then(|| right.clone()));
                 left = match middle.filter(|_| compares) {
+                    Some(middle) if middle.descendants().len() > MOST_PARTS_OF_A_MIDDLE => {
+                        let message = "The middle of this chain is too large; use `&&`.".to_owned();
+                        return Err(SyntaxError { span: at, message });
+                    }
                     Some(middle) => {
                         let next = node(Kind::Binary(operator), [middle, right], at);
                         node(Kind::Binary("&&"), [left, next], at)

@@ -127,6 +127,17 @@ impl<'p> Terms<'p> {
 
     /// `is_after` in a postcondition, outside `\old`.
     pub(super) fn term(&mut self, expr: &Expr, is_after: bool) -> Term {
+        /// Some operators repeat an operand, so nesting them multiplies the size.
+        const MOST_BYTES: usize = 100_000;
+        let term = self.spell_out(expr, is_after)?;
+        if term.len() > MOST_BYTES {
+            Err("an expression of this size".to_owned())
+        } else {
+            Ok(term)
+        }
+    }
+
+    fn spell_out(&mut self, expr: &Expr, is_after: bool) -> Term {
         let (operands, text) = (&expr.operands[..], self.checker.project.known("String"));
         let types: Vec<Type> = match expr.kind {
             Kind::Quantified(..) => Vec::new(),
