@@ -77,6 +77,9 @@ pub struct Position {
 pub struct LineIndex<'a> {
     text: &'a str,
     starts: Vec<usize>,
+    /// For each character that is not ASCII: where it ends, and by how much the bytes so far
+    /// outnumber the UTF-16 units. With this, no lookup walks a line, which may be the whole file.
+    wide: Vec<(usize, usize)>,
 }
 
 impl<'a> LineIndex<'a> {
@@ -87,7 +90,11 @@ impl<'a> LineIndex<'a> {
             bytes[i] == b'\n' || (bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n'))
         };
         let rest = (0..bytes.len()).filter(ends_line).map(|i| i + 1);
-        Self { text, starts: std::iter::once(first).chain(rest).collect() }
+        let wide = text.char_indices().filter(|(_, c)| !c.is_ascii()).scan(0, |surplus, (i, c)| {
+            *surplus += c.len_utf8() - c.len_utf16();
+            Some((i + c.len_utf8(), *surplus))
+        });
+        Self { text, starts: std::iter::once(first).chain(rest).collect(), wide: wide.collect() }
     }
 
     /// The offset of each line, for keeping beside the text.
@@ -111,22 +118,30 @@ impl<'a> LineIndex<'a> {
 
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line(offset);
-        let start = self.starts[line];
-        let before = self.text[start..].char_indices().take_while(|(i, _)| start + i < offset);
-        Position { line, column: before.map(|(_, c)| c.len_utf16()).sum() }
+        Position { line, column: self.units(offset).saturating_sub(self.units(self.starts[line])) }
     }
 
     /// The offset of `position`, held inside its line and inside the text.
     pub fn offset(&self, position: Position) -> usize {
         let line = self.line_span(position.line);
-        let mut column = 0;
-        for (i, c) in self.text[line].char_indices() {
-            if column >= position.column {
-                return line.start + i;
-            }
-            column += c.len_utf16();
-        }
-        line.end
+        let units = self.units(line.start).saturating_add(position.column);
+        let passed = self.wide.partition_point(|(end, surplus)| end - surplus <= units);
+        self.boundary_from(units.saturating_add(self.surplus(passed)).min(line.end))
+    }
+
+    /// The UTF-16 units of the characters that start before `offset`.
+    fn units(&self, offset: usize) -> usize {
+        let offset = self.boundary_from(offset);
+        offset - self.surplus(self.wide.partition_point(|(end, _)| *end <= offset))
+    }
+
+    fn surplus(&self, wide_characters: usize) -> usize {
+        self.wide[..wide_characters].last().map_or(0, |(_, surplus)| *surplus)
+    }
+
+    fn boundary_from(&self, offset: usize) -> usize {
+        let end = self.text.len();
+        (offset..end).find(|&at| self.text.is_char_boundary(at)).unwrap_or(end)
     }
 }
 
@@ -143,6 +158,15 @@ mod tests {
             assert_eq!(index.position(offset), Position { line, column });
             assert_eq!(index.offset(Position { line, column }), offset);
         }
+    }
+
+    #[test]
+    fn a_place_inside_a_character_is_taken_for_its_end() {
+        let index = LineIndex::new("é\n😀é€x");
+        let offsets =
+            [0, 1, 2, 3, 4, 5, 6].map(|column| index.offset(Position { line: 1, column }));
+        assert_eq!(offsets, [3, 7, 7, 9, 12, 13, 13]);
+        assert_eq!([3, 4, 7, 8, 99].map(|offset| index.position(offset).column), [0, 2, 2, 3, 5]);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The one place where what Dafny said becomes verdicts, whichever back end heard it.
 
+use std::borrow::Borrow;
 use std::collections::HashSet;
 
 use laurel_core::diagnostic::{Diagnostic, Severity};
@@ -10,7 +11,7 @@ use laurel_core::verify::{
 };
 
 use super::audience::Audience;
-use super::members::{Member, members};
+use super::members::{Member, innermost, members};
 use super::process::Overrun;
 
 /// A member's place in a [`Ledger`].
@@ -62,8 +63,8 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn at(&self, location: Option<Location>) -> Option<MemberId> {
-        let location = location?;
-        self.entries.iter().rposition(|entry| entry.member.holds(location)).map(MemberId)
+        let Location { file, span } = location?;
+        innermost(&self.entries, file, span.start).map(MemberId)
     }
 
     /// Whether the scope takes in `member`, where `None` is one that could not be traced.
@@ -171,6 +172,12 @@ impl<'a> Ledger<'a> {
             }
         }
         Report { dafny, resolved, diagnostics: in_source_order(loose), members }
+    }
+}
+
+impl Borrow<Member> for Entry {
+    fn borrow(&self) -> &Member {
+        &self.member
     }
 }
 

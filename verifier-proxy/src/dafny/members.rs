@@ -1,5 +1,9 @@
 //! The declarations of a program, and which of them Dafny has been told not to verify.
 
+use std::borrow::Borrow;
+use std::collections::HashSet;
+use std::iter::successors;
+
 use laurel_core::source::{Location, SourceFile};
 use laurel_syntax::ast::{Item, ItemKind};
 use laurel_syntax::{Span, lex, parse};
@@ -11,63 +15,77 @@ pub(super) struct Member {
     pub(super) name: String,
     /// The name in the declaration.
     pub(super) location: Location,
-    pub(super) span: Span,
+    span: Span,
+    /// The index of the declaration that this one is in.
+    parent: Option<usize>,
     /// A lemma, method or function. Most other declarations have nothing to prove.
     pub(super) is_callable: bool,
     /// An attribute switches off all or part of its proof. Dafny calls such a member correct.
     pub(super) skipped: bool,
 }
 
-impl Member {
-    pub(super) fn holds(&self, location: Location) -> bool {
-        location.file == self.location.file && self.span.contains(location.span.start)
-    }
-}
-
 /// The declarations of all the files in source order, each before those that it contains.
 pub(super) fn members(files: &[SourceFile]) -> Vec<Member> {
-    let of_file = |(index, file): (usize, &SourceFile)| {
-        let mut members = Vec::new();
-        collect(index, &parse(&file.text).items, "", &mut members);
-        mark_skipped(&file.text, &mut members);
-        members
-    };
-    files.iter().enumerate().flat_map(of_file).collect()
+    let mut members = Vec::new();
+    for (index, file) in files.iter().enumerate() {
+        let first = members.len();
+        collect(index, &parse(&file.text).items, None, &mut members);
+        mark_skipped(index, &file.text, first, &mut members);
+    }
+    members
 }
 
-fn collect(file: usize, items: &[Item], prefix: &str, members: &mut Vec<Member>) {
+/// The index of the innermost declaration around a place.
+pub(super) fn innermost<T: Borrow<Member>>(
+    members: &[T],
+    file: usize,
+    offset: usize,
+) -> Option<usize> {
+    let start = |member: &Member| (member.location.file, member.span.start);
+    let begun = members.partition_point(|member| start(member.borrow()) <= (file, offset));
+    let mut outwards = successors(begun.checked_sub(1), |&index| members[index].borrow().parent);
+    outwards.find(|&index| {
+        let member = members[index].borrow();
+        member.location.file == file && member.span.contains(offset)
+    })
+}
+
+fn collect(file: usize, items: &[Item], parent: Option<usize>, members: &mut Vec<Member>) {
     for item in items.iter().filter(|item| !matches!(item.kind, ItemKind::Import { .. })) {
-        let name = format!("{prefix}{}", item.name);
-        let inner = format!("{name}.");
+        let prefix = parent.map(|parent| format!("{}.", members[parent].name));
         members.push(Member {
-            name,
+            name: prefix.unwrap_or_default() + &item.name,
             location: Location { file, span: item.name_span },
             span: item.span,
+            parent,
             is_callable: matches!(item.kind, ItemKind::Callable(_)),
             skipped: false,
         });
-        collect(file, &item.members, &inner, members);
+        collect(file, &item.members, Some(members.len() - 1), members);
     }
 }
 
-fn mark_skipped(text: &str, members: &mut [Member]) {
-    let (mut off, mut only) = (Vec::new(), Vec::new());
+/// The members of this file are those from `first` on.
+fn mark_skipped(file: usize, text: &str, first: usize, members: &mut [Member]) {
+    let (mut off, mut only) = (HashSet::new(), HashSet::new());
     for attribute in attributes(text, &lex(text)) {
-        let owner = || members.iter().rfind(|member| member.span.covers(attribute.span));
-        let is_in_body = |owner: &Member| owner.location.span.start < attribute.span.start;
-        let list = match attribute.name {
+        let Some(owner) = innermost(members, file, attribute.span.start) else { continue };
+        let is_in_body = members[owner].location.span.start < attribute.span.start;
+        let set = match attribute.name {
             "verify" | "Verify" if !matches!(attribute.arguments[..], [] | ["true"]) => &mut off,
             "ignore" | "selective_checking" | "verified_under" => &mut off,
             // On an assertion, it turns the member's other assertions into assumptions.
-            "only" if owner().is_some_and(is_in_body) => &mut off,
+            "only" if is_in_body => &mut off,
             "only" | "VerifyOnly" => &mut only,
             _ => continue,
         };
-        list.extend(owner().map(|owner| owner.span));
+        set.insert(owner);
     }
-    for member in members {
-        let reaches = |span: &Span| span.covers(member.span);
-        member.skipped = off.iter().any(reaches) || !(only.is_empty() || only.iter().any(reaches));
+    for index in first..members.len() {
+        let is_within = |owners: &HashSet<usize>| {
+            successors(Some(index), |&inner| members[inner].parent).any(|it| owners.contains(&it))
+        };
+        members[index].skipped = is_within(&off) || !(only.is_empty() || is_within(&only));
     }
 }
 

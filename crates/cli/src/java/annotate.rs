@@ -73,10 +73,13 @@ pub(crate) async fn run(request: Request) -> Result<ExitCode> {
         for (file, id) in methods(project)
             .filter(|(file, id)| project.syntax_error(*file).is_none() && is_asked(*id))
         {
+            // Without a model nothing here waits, and Ctrl-C would not be heard.
+            tokio::task::yield_now().await;
             let (outline, end) =
                 (project.outline(id), deadline.unwrap_or(Instant::now() + MEMBER_TIME));
             let (status, added) = match outline.is_specified {
                 true => (Status::Specified, Annotation::default()),
+                false if Instant::now() >= end => (Status::OutOfTime, Annotation::default()),
                 false => match timeout_at(end, annotator.annotate(id, model.as_ref())).await {
                     Ok(added) if added.clauses.is_empty() => (Status::NoContract, added),
                     Ok(added) => (Status::WellFormed, added),

@@ -7,6 +7,8 @@ mod fix;
 mod folder;
 mod grade;
 mod java;
+#[cfg(target_os = "linux")]
+mod limits;
 mod links;
 #[cfg(unix)]
 mod openapi;

@@ -7,7 +7,7 @@ use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
 use crate::replicas::services::free_port;
-use crate::support::{COURSE, SECRET, Server, from_xtask};
+use crate::support::{COURSE, Server, from_xtask};
 
 /// An operation, as a pointer into the file, and a status.
 type Outcome = (String, String);
@@ -161,7 +161,7 @@ async fn needs_dafny_4_needs_ollama_the_openapi_file_describes_every_answer() {
     drop(faulty);
 
     let alone = [&format!("--valkey=redis://{nobody}"), "--prompts-per-address=1"];
-    let cut_off = Server::start_with(&[&deaf[..], &alone].concat(), &[SECRET]);
+    let cut_off = Server::start(&[&deaf[..], &alone].concat());
     spec.expect(503, sample(&cut_off, 1)).await;
     spec.expect(429, sample(&cut_off, 1)).await;
 

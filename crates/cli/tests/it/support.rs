@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 /// A key that only the mock model ever sees.
 pub(crate) const KEY: &str = "sk-test-0123456789";
 
-pub(crate) const SECRET: (&str, &str) = ("LAUREL_SECRET", "the secret of the replicas under test");
+pub(crate) const SECRET: &str = "the secret of the replicas under test";
 
 pub(crate) const COURSE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../courses/first-proofs");
 
@@ -26,7 +26,7 @@ pub(crate) fn laurel() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_laurel"));
     command.env("LAUREL_DAFNY", from_xtask("LAUREL_TEST_DAFNY"));
     command.env("OPENAI_API_KEY", KEY).env("NO_COLOR", "1").env_remove("LAUREL_CLASS_CODE");
-    command.env_remove("LAUREL_VALKEY");
+    command.env("LAUREL_SECRET", SECRET).env_remove("LAUREL_VALKEY");
     command
 }
 
@@ -75,14 +75,12 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start(arguments: &[&str]) -> Self {
-        Self::start_with(arguments, &[])
+        Self::start_from(laurel(), arguments)
     }
 
-    pub(crate) fn start_with(arguments: &[&str], variables: &[(&str, &str)]) -> Self {
+    pub(crate) fn start_from(mut command: Command, arguments: &[&str]) -> Self {
         let log = NamedTempFile::new().unwrap();
-        let mut command = laurel();
         command.args(["serve", "--port", "0", "--log-level", "debug"]).args(arguments);
-        command.envs(variables.iter().copied());
         let mut child =
             command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());

@@ -7,6 +7,7 @@
 mod annotations;
 mod declarations;
 mod expressions;
+mod size;
 mod statements;
 
 use std::collections::BTreeSet;
@@ -18,6 +19,9 @@ use crate::expr::Expr;
 use crate::lexer::{self, Kind, Token};
 
 const DEPTH: usize = 120;
+/// How often, on average, a token may be read in vain. Real code comes nowhere near. Past it nothing
+/// more is attempted, which keeps parsing linear.
+const REREADINGS: usize = 32;
 
 #[rustfmt::skip]
 const RESERVED: [&str; 45] = [
@@ -37,7 +41,7 @@ pub(crate) fn parse(text: &str) -> Unit {
     let comments = parser.comments.iter().filter(|it| !parser.attached.contains(&it.start));
     let strays = comments.flat_map(|it| annotations::read(text, &[*it]).specification.clauses);
     parser.unit.strays = strays.collect();
-    parser.unit
+    size::bounded(parser.unit)
 }
 
 /// One `requires` or `ensures` clause.
@@ -69,6 +73,7 @@ struct Parser<'a> {
     tokens: Vec<Token>,
     at: usize,
     depth: usize,
+    rereadings_left: usize,
     is_jml: bool,
     comments: Vec<Span>,
     /// Where each comment starts that has been found to be a method's.
@@ -82,8 +87,21 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn new(text: &'a str, tokens: Vec<Token>, is_jml: bool) -> Self {
         let (comments, attached, package, unit, locals) = Default::default();
-        let (at, depth, class) = (0, 0, None);
-        Self { text, tokens, at, depth, is_jml, comments, attached, package, unit, class, locals }
+        let (at, depth, class, rereadings_left) = (0, 0, None, REREADINGS * tokens.len() + 1);
+        Self {
+            text,
+            tokens,
+            at,
+            depth,
+            rereadings_left,
+            is_jml,
+            comments,
+            attached,
+            package,
+            unit,
+            class,
+            locals,
+        }
     }
 
     fn is_done(&self) -> bool {
@@ -161,8 +179,9 @@ impl<'a> Parser<'a> {
     /// Goes back to where it was if `parse` gives nothing.
     fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let start = self.at;
-        let parsed = parse(self);
+        let parsed = (self.rereadings_left > 0).then(|| parse(self))?;
         if parsed.is_none() {
+            self.rereadings_left = self.rereadings_left.saturating_sub(self.at - start);
             self.at = start;
         }
         parsed

@@ -4,11 +4,18 @@ use super::{Parsed, Parser};
 use crate::ast::{Stmt, TypeName, Variable};
 use crate::expr::Expr;
 
+/// The generator copies its state at each branch, so it is told nothing of a longer body.
+const MOST_TOKENS: usize = 10_000;
+
 impl Parser<'_> {
     /// A method's body, or an initialiser's.
     pub(super) fn body(&mut self) -> Parsed<Vec<Stmt>> {
         let start = self.at;
-        self.block().or_else(|error| {
+        let body = self.block();
+        if body.is_ok() && self.at - start > MOST_TOKENS {
+            return Ok(vec![Stmt::Unknown]);
+        }
+        body.or_else(|error| {
             self.at = start;
             self.skip();
             // With no end to the body, there is no telling where the next member starts.

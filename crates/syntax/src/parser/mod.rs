@@ -16,6 +16,12 @@ use crate::{Expr, Span};
 
 const MAX_DEPTH: usize = 150;
 
+/// How many tokens the parser may read in vain and go back over, for a text of so many. Real programs
+/// come nowhere near. Past it nothing more is attempted, which keeps parsing linear.
+const fn backtracking_allowance(tokens: usize) -> usize {
+    10_000 + 8 * tokens
+}
+
 pub fn parse(text: &str) -> File {
     let mut parser = Parser::new(text);
     let mut file = File::default();
@@ -53,6 +59,7 @@ struct Parser<'a> {
     closers: Vec<Option<usize>>,
     next: usize,
     depth: usize,
+    backtracking_left: usize,
     errors: Vec<SyntaxError>,
 }
 
@@ -70,7 +77,8 @@ impl<'a> Parser<'a> {
                 _ => {}
             }
         }
-        Self { text, tokens, closers, next: 0, depth: 0, errors: Vec::new() }
+        let backtracking_left = backtracking_allowance(tokens.len());
+        Self { text, tokens, closers, next: 0, depth: 0, backtracking_left, errors: Vec::new() }
     }
 
     fn whole<T>(mut self, rule: fn(&mut Self) -> T) -> Result<T, SyntaxError> {
@@ -231,10 +239,14 @@ impl<'a> Parser<'a> {
 
     /// Tries a rule, and undoes it unless it succeeds without an error.
     fn attempt<T>(&mut self, rule: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.backtracking_left == 0 {
+            return None;
+        }
         let (next, errors) = (self.next, std::mem::take(&mut self.errors));
         let parsed = rule(self).filter(|_| self.errors.is_empty());
         self.errors = errors;
         if parsed.is_none() {
+            self.backtracking_left = self.backtracking_left.saturating_sub(self.next - next);
             self.next = next;
         }
         parsed

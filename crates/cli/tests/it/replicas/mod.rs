@@ -19,7 +19,7 @@ const REPORTED: &str = r#"laurel_checks_total{outcome="reported"}"#;
 
 fn replica(valkey: &Valkey, flags: &[&str]) -> Server {
     let own = ["--behind-proxy", "--no-sandbox", "--workers=1", "--valkey", &valkey.url()];
-    Server::start_with(&[&own, flags].concat(), &[SECRET])
+    Server::start(&[&own, flags].concat())
 }
 
 async fn verdict(request: RequestBuilder) -> Value {
@@ -152,10 +152,12 @@ async fn needs_valkey_a_replica_that_could_never_join_says_why() {
     let valkey = Valkey::start().await;
     let refusal = |url: &str, secret| {
         let mut serve = laurel();
-        refusal_to_start(serve.args(["serve", "--port=0", "--valkey", url]).env(SECRET.0, secret))
+        refusal_to_start(
+            serve.args(["serve", "--port=0", "--valkey", url]).env("LAUREL_SECRET", secret),
+        )
     };
     assert!(refusal(&valkey.url(), "short").contains("LAUREL_SECRET of at least 32"));
-    assert!(refusal("localhost:6379", SECRET.1).contains("cannot use that Valkey"));
-    let wrong = refusal(&valkey.url().replace("sesame", "barley"), SECRET.1);
+    assert!(refusal("localhost:6379", SECRET).contains("cannot use that Valkey"));
+    let wrong = refusal(&valkey.url().replace("sesame", "barley"), SECRET);
     assert!(wrong.to_lowercase().contains("password") && !wrong.contains("barley"), "{wrong}");
 }

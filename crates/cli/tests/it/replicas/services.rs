@@ -89,7 +89,8 @@ impl Nginx {
         let spools = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
         let spools = spools.map(|name| format!("{name}_temp_path {name};")).concat();
         // As one process, it stays the user who owns the folder. Only root heeds `user`.
-        let main = "daemon off; master_process off; user root; pid pid; error_log stderr crit; events {}";
+        let main =
+            "daemon off; master_process off; user root; pid pid; error_log stderr crit; events {}";
         let file = folder.path().join("nginx.conf");
         fs::write(&file, format!("{main} http {{ access_log off; {spools}\n{site} }}")).unwrap();
         let mut command = Command::new(from_xtask("LAUREL_TEST_NGINX"));
