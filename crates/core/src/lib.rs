@@ -6,10 +6,13 @@
 pub mod diagnostic;
 pub mod event;
 pub mod examples;
+#[doc(hidden)]
 pub mod gallery;
 pub mod gate;
+#[doc(hidden)]
 pub mod mend;
 pub mod model;
+#[doc(hidden)]
 pub mod output;
 pub mod place;
 pub mod prompt;

@@ -118,7 +118,7 @@ impl Exercise {
     }
 
     /// The teacher's text for a task, after that of the helpers which it needs.
-    pub fn solution_of(&self, task: &str) -> Option<String> {
+    pub(crate) fn solution_of(&self, task: &str) -> Option<String> {
         let text = self.solution.as_deref()?;
         let (solution, starter) = (self.program(text), self.program(&self.template.text));
         let id = solution.find(task)?;

@@ -26,6 +26,7 @@ pub struct Snapshot {
 
 /// Why a link or a recording cannot be made or opened, as sentences for the user.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     #[error("This is not a playground link: it has no part that starts with `#laurel`.")]
     NotALink,

@@ -41,7 +41,7 @@ impl<'p> Context<'p> {
     }
 
     /// Brings into scope the variables of a pattern that is matched against a value of type `ty`.
-    pub fn declare_pattern(&mut self, pattern: &Pattern, ty: &Type) {
+    pub(crate) fn declare_pattern(&mut self, pattern: &Pattern, ty: &Type) {
         match pattern {
             Pattern::Name(variable) if self.constructor(ty, &variable.name).is_none() => {
                 self.declare(variable, ty.clone())
@@ -65,7 +65,7 @@ impl<'p> Context<'p> {
     }
 
     /// Brings into scope variables whose types may have to be read off the conditions on them.
-    pub fn declare_bound<'e>(
+    pub(crate) fn declare_bound<'e>(
         &mut self,
         variables: &[Variable],
         uses: impl Iterator<Item = &'e Expr> + Clone,
@@ -86,7 +86,12 @@ impl<'p> Context<'p> {
         inner
     }
 
-    pub fn declare_assigned(&mut self, patterns: &[Pattern], assign: Assign, values: &[Expr]) {
+    pub(crate) fn declare_assigned(
+        &mut self,
+        patterns: &[Pattern],
+        assign: Assign,
+        values: &[Expr],
+    ) {
         if assign == Assign::SuchThat {
             let variables: Vec<Variable> =
                 patterns.iter().flat_map(Pattern::variables).cloned().collect();

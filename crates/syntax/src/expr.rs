@@ -181,7 +181,7 @@ impl Op {
 }
 
 impl Collection {
-    pub const fn keyword(self) -> &'static str {
+    pub(crate) const fn keyword(self) -> &'static str {
         match self {
             Self::Seq => "seq",
             Self::Set => "set",

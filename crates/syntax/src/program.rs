@@ -84,7 +84,7 @@ impl Decl {
 
 impl Program {
     /// The module that holds whatever is declared outside any other.
-    pub const ROOT: DeclId = DeclId(0);
+    pub(crate) const ROOT: DeclId = DeclId(0);
 
     pub fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
         let mut program = Self { files: Vec::new(), decls: Vec::new(), by_name: HashMap::new() };
@@ -184,7 +184,7 @@ impl Program {
     }
 
     /// What a dotted path means inside `from`.
-    pub fn lookup_path(&self, from: DeclId, path: &str) -> Option<Symbol> {
+    pub(crate) fn lookup_path(&self, from: DeclId, path: &str) -> Option<Symbol> {
         let mut names = path.split('.');
         let first = self.lookup(from, names.next()?)?;
         names.try_fold(first, |symbol, name| self.member(symbol.decl()?, name))

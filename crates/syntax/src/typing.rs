@@ -47,7 +47,7 @@ impl Context<'_> {
     }
 
     /// Resolves a type as written inside `id`, which is or belongs to the type `instance`.
-    pub fn member_type(&self, id: DeclId, instance: &Type, written: &Type) -> Type {
+    pub(crate) fn member_type(&self, id: DeclId, instance: &Type, written: &Type) -> Type {
         let owner = if self.program[id].is_type() { id } else { self.program[id].parent };
         let parameters = self.program[owner].item.type_parameters.iter().cloned().enumerate();
         let instantiation =

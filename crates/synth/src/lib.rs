@@ -4,6 +4,7 @@
 //! (`generators`), and each idea is typed, tried on concrete states (`eval`) and ranked (`rank`).
 //! Nothing here decides that a hint is right: whatever comes out goes through the gate, to Dafny.
 
+#[doc(hidden)]
 pub mod contracts;
 mod eval;
 mod frames;

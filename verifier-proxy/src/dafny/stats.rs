@@ -2,6 +2,7 @@
 
 /// All but `workers` only ever go up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Stats {
     /// Queries answered from the cache.
     pub cache_hits: u64,

@@ -72,6 +72,7 @@ impl Installation {
 }
 
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum InstallError {
     #[error(
         "no Dafny was found; run `laurel setup` to install one, or name yours with --dafny or LAUREL_DAFNY"

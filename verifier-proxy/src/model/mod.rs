@@ -76,7 +76,7 @@ impl Client {
     }
 
     /// The host that prompts go to, or `None` if they stay on this machine.
-    pub fn hosted_at(&self) -> Option<&str> {
+    pub(crate) fn hosted_at(&self) -> Option<&str> {
         self.endpoint.host_str().filter(|_| !is_on_this_machine(&self.endpoint))
     }
 
