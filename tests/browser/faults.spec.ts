@@ -58,6 +58,21 @@ test("an answer that breaks off is no verdict", async ({ app, context }) => {
   await expect(app.page.locator(".good")).toHaveCount(0);
 });
 
+test("a search outlives an answer that breaks off, as when a replica dies", async ({
+  app,
+  context,
+}) => {
+  await app.visit();
+  await expect(app.repairButton).toBeEnabled();
+  let checks = 0;
+  await context.route("**/api/check", (route) =>
+    ++checks === 1 ? route.fulfill({ body: '{"verdi' }) : route.continue(),
+  );
+  await app.repair();
+  await expect(app.candidates).toContainText("Verified by");
+  expect(checks).toBeGreaterThan(1);
+});
+
 test("a program that the proxy refuses gets the proxy's reason", async ({ app }) => {
   await app.visit();
   await app.write(`const deep := ${"(".repeat(5000)}1${")".repeat(5000)}`);

@@ -4,6 +4,11 @@ import { expect, test, unhinted } from "./support/fixtures";
 
 const MAIN = 'include "lib/café.dfy"\r\nlemma Easy() ensures 1 < 2 {}\r\n';
 
+function archive(files: Record<string, string>): Buffer {
+  const encoded = Object.entries(files).map(([name, text]) => [name, strToU8(text)]);
+  return Buffer.from(zipSync(Object.fromEntries(encoded)));
+}
+
 test("a dropped folder is repaired, and comes back as a zip", async ({ app, context }, info) => {
   const folder = info.outputPath("project");
   await mkdir(`${folder}/lib`, { recursive: true });
@@ -33,12 +38,6 @@ test("a dropped folder is repaired, and comes back as a zip", async ({ app, cont
 });
 
 test("a zip is opened, and what is wrong with one is named", async ({ app }) => {
-  const archive = (files: Record<string, string>): Buffer =>
-    Buffer.from(
-      zipSync(
-        Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)])),
-      ),
-    );
   await app.visit();
   for (const [content, cause] of [
     ["not an archive", "a.zip is damaged"],
@@ -52,4 +51,17 @@ test("a zip is opened, and what is wrong with one is named", async ({ app }) => 
   await app.open({ "b.zip": archive({ "b/b.dfy": "lemma B() {}", "__MACOSX/b/._b.dfy": "\0" }) });
   await expect(app.button("b.dfy")).toBeVisible();
   await expect(app.proofs).toContainText("Everything is verified.");
+});
+
+test("the largest project opens, and one more file is refused", async ({ app }) => {
+  const text = (n: number) =>
+    `lemma L${n}() {}\n`.padEnd(Math.floor((16 << 20) / 501), "// filler\n");
+  const project = (count: number) =>
+    archive(Object.fromEntries(Array.from({ length: count }, (_, n) => [`${n}.dfy`, text(n)])));
+  await app.visit();
+  await app.open({ "a.zip": project(501) });
+  await expect(app.page.getByRole("alert")).toContainText("more than 500 Dafny files");
+  await app.open({ "a.zip": project(500) });
+  await expect(app.editor).toContainText("lemma L0");
+  await expect(app.proofs.getByRole("alert")).toContainText("limit");
 });

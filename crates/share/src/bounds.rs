@@ -32,7 +32,7 @@ pub(crate) fn check(snapshot: &Snapshot) -> Result<(), String> {
         return Err("the target is not the name of a member".into());
     }
     let recording = snapshot.recording.as_ref();
-    recording.map_or(Ok(()), |recording| check_recording(files, recording)).map_err(String::from)
+    recording.map_or(Ok(()), |recording| check_recording(files, recording))
 }
 
 fn is_relative_dafny_path(name: &str) -> bool {
@@ -42,21 +42,20 @@ fn is_relative_dafny_path(name: &str) -> bool {
         && name.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }
 
-fn check_recording(files: &[SourceFile], recording: &Recording) -> Result<(), &'static str> {
+fn check_recording(files: &[SourceFile], recording: &Recording) -> Result<(), String> {
     if !recording.is_finished() {
-        return Err("the recorded run has no end");
+        return Err("the recorded run has no end".into());
     }
-    if recording.moments.len() > MOST_MOMENTS
-        || recording.repairs().count() > MOST_REPAIRS
-        || recording.omitted > 1 << 30
-    {
-        return Err("the recorded run is too long");
+    if recording.moments.len() > MOST_MOMENTS || recording.repairs().count() > MOST_REPAIRS {
+        return Err(format!(
+            "the recorded run has over {MOST_MOMENTS} events or {MOST_REPAIRS} repairs"
+        ));
     }
     let mut so_far = SoFar { files, placeholders: 0, proposals: 0 };
-    if recording.events().all(|event| so_far.admits(event)) {
+    if recording.omitted <= 1 << 30 && recording.events().all(|event| so_far.admits(event)) {
         Ok(())
     } else {
-        Err("the recorded run points at places or candidates that do not exist")
+        Err("the recorded run points at places or candidates that do not exist".into())
     }
 }
 

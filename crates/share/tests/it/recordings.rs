@@ -1,5 +1,5 @@
 use laurel_core::event::{Ending, Event, Judgement, Origin, Proposal};
-use laurel_core::source::insert;
+use laurel_core::source::{SourceFile, insert};
 use laurel_share::{Error, Recording, Snapshot, link, markdown};
 use proptest::prelude::*;
 
@@ -77,6 +77,29 @@ fn every_index_and_span_is_checked() {
     }
     let inside_a_character = json.replace(r#""offset":50"#, r#""offset":10"#);
     assert!(Snapshot::from_json(&inside_a_character).is_err());
+}
+
+#[test]
+fn a_recording_opens_at_each_limit_and_not_past_it() {
+    let with_files = |count: usize| {
+        Snapshot::new((0..count).map(|n| SourceFile::new(format!("{n}.dfy"), "")).collect())
+    };
+    let padded = |count: usize, is_padding: fn(&Event) -> bool| {
+        let mut snapshot = everything();
+        let moments = &mut snapshot.recording.as_mut().unwrap().moments;
+        let at = moments.iter().position(|it| is_padding(&it.event)).unwrap();
+        let more = count - moments.iter().filter(|it| is_padding(&it.event)).count();
+        moments.splice(at..at, vec![moments[at].clone(); more]);
+        snapshot
+    };
+    let with_repairs = |count| padded(count, |event| matches!(event, Event::Repaired(_)));
+    let with_events = |count| padded(count, |_| true);
+    let limits: [(&dyn Fn(usize) -> Snapshot, usize); 3] =
+        [(&with_files, 500), (&with_repairs, 20), (&with_events, 5000)];
+    for (snapshot, limit) in limits {
+        assert_eq!(Snapshot::from_json(&snapshot(limit).to_json().unwrap()), Ok(snapshot(limit)));
+        assert!(matches!(snapshot(limit + 1).to_json(), Err(Error::Invalid(_))), "{limit}");
+    }
 }
 
 proptest! {
