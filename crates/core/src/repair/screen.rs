@@ -43,6 +43,8 @@ pub(super) struct Hunt<'a, 's, V> {
     supply: Supply<'a>,
     batches: &'static [usize],
     batches_drawn: usize,
+    /// While this is set, only the first batches are mentioned, and then the hunt pauses.
+    pub(super) is_glancing: bool,
     queue: VecDeque<(Mode, Vec<Entry>)>,
     /// Those that mentioning did not single out.
     unproved: VecDeque<Entry>,
@@ -88,11 +90,11 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             step,
             batches: if breadth == Breadth::Narrow { &BATCHES[..NARROW_BATCHES] } else { &BATCHES },
             batches_drawn: 0,
+            is_glancing: false,
             queue: VecDeque::new(),
             unproved: VecDeque::new(),
             unprovable: Vec::new(),
             given_up: None,
-
             budget_fits: gave_up,
             floor: None,
         }
@@ -151,6 +153,9 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
         if let Some(next) = self.queue.pop_front() {
             return Some(next);
         }
+        if self.is_glancing && self.batches_drawn >= NARROW_BATCHES {
+            return None;
+        }
         let drawn = self
             .batches
             .get(self.batches_drawn)
@@ -165,6 +170,9 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             let (light, heavy) = drawn.into_iter().partition(is_light);
             self.queue.extend([(Mode::Mention, light), (Mode::Mention, heavy)]);
             return self.next_batch();
+        }
+        if self.is_glancing {
+            return None;
         }
         self.unproved.truncate(MAX_PROVED);
         let count = self.unproved.len().min(PROVED_AT_ONCE);

@@ -81,6 +81,9 @@ pub(super) enum Breadth {
     /// Only the likeliest candidates.
     Narrow,
     Wide,
+    /// As `Wide`, but once the likeliest have been mentioned in vain, the loops' invariants are
+    /// suspected. Ruling out every other assertion costs far more than trying that.
+    WideInLoops,
 }
 
 pub(super) async fn run<V: Verifier>(
@@ -93,7 +96,8 @@ pub(super) async fn run<V: Verifier>(
     // A loop with no invariant at all is a likelier cause than any missing assertion.
     let mut is_searched = loops.iter().all(|found| found.has_invariant);
     if is_searched {
-        remove_errors(session, proposer, &mut state, Breadth::Wide).await?;
+        let breadth = if loops.is_empty() { Breadth::Wide } else { Breadth::WideInLoops };
+        remove_errors(session, proposer, &mut state, breadth).await?;
     }
     for breadth in [Breadth::Narrow, Breadth::Wide] {
         if loops.is_empty() || session.is_repaired() {
@@ -173,7 +177,19 @@ async fn remove_error<'a, V: Verifier>(
             step,
             if is_last { Breadth::Narrow } else { Breadth::Wide },
         );
-        while let Some(found) = hunt.next().await? {
+        hunt.is_glancing = !is_last && breadth == Breadth::WideInLoops;
+        loop {
+            let Some(found) = hunt.next().await? else {
+                if !std::mem::take(&mut hunt.is_glancing) || session.is_repaired() {
+                    break;
+                }
+                // Invariants that do not finish the proof are dropped, and the hunt goes on.
+                add_invariants(session, proposer, state, Breadth::Narrow).await?;
+                if session.is_repaired() {
+                    break;
+                }
+                continue;
+            };
             if let ControlFlow::Break(next) = keep(session, state, &found).await? {
                 hunt.finish();
                 return Ok(next);

@@ -201,3 +201,21 @@ async fn a_hint_that_would_help_is_proved_in_turn_needs_dafny_4() {
     // The step has led to a hint that does without it.
     assert_eq!(run.hints(), ["assert Key(n) || !Key(n);"]);
 }
+
+#[tokio::test]
+async fn a_loop_with_some_of_its_invariants_gets_the_rest_in_few_checks_needs_dafny_4() {
+    let text = "method Target(a: array<int>) modifies a
+          ensures forall k :: 0 <= k < a.Length ==> a[k] == 2 * old(a[k])
+        {
+          var i := 0;
+          while i < a.Length
+            invariant 0 <= i <= a.Length
+          {
+            a[i] := 2 * a[i];
+            i := i + 1;
+          }
+        }";
+    let settings = Settings { max_checks: 25, ..Settings::default() };
+    let run = Dafny::best().run(text, "Target", None, &laurel_synth::Synthesiser, settings).await;
+    assert!(run.hints().iter().all(|hint| hint.starts_with("invariant ")), "{:?}", run.hints());
+}
