@@ -9,7 +9,7 @@ use std::process::Command;
 use std::{env, fs, io};
 
 /// All that `cargo xtask page` reads.
-const SOURCES: [&str; 10] = [
+const SOURCES: [&str; 11] = [
     ".cargo",
     "Cargo.toml",
     "Cargo.lock",
@@ -18,6 +18,7 @@ const SOURCES: [&str; 10] = [
     "package-lock.json",
     "tsconfig.json",
     "crates",
+    "fuzz",
     "static",
     "verifier-proxy",
 ];
