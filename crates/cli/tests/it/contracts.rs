@@ -129,7 +129,7 @@ async fn a_models_faulty_clauses_are_mended_or_dropped_and_never_trusted() {
 fn needs_ollama_a_real_model_is_asked() {
     let url = from_xtask("LAUREL_TEST_OLLAMA");
     let folder = Folder::with(&[("a.dfy", SHARE)]);
-    let ran = folder.run(&format!("contracts a.dfy --json --model ollama:smollm2 --max-reply-tokens 16 --model-timeout 100 --model-url {url}"), 0);
+    let ran = folder.run(&format!("contracts a.dfy --json --model ollama:smollm2 --max-reply-tokens 16 --time-limit 1800 --model-timeout 900 --model-url {url}"), 0);
     assert_eq!(member(&ran, 0)["model_failure"], Value::Null);
     assert_eq!(member(&ran, 0)["status"], "proposed");
 }

@@ -37,7 +37,8 @@ fn a_false_claim_is_left_untouched() {
 fn partial_progress_is_told_and_not_written() {
     let text = "function F(s: seq<int>): int\nlemma Half(s: seq<int>) {\n  assert F(s + []) == F(s);\n  assert |s| < 1000;\n}\n".to_owned();
     let folder = Folder::with(&[("a.dfy", &text)]);
-    let ran = folder.fix("a.dfy --write", 1);
+    // The whole search must run, which takes minutes where every check starts a new Dafny.
+    let ran = folder.fix("a.dfy --write --time-limit 1800", 1);
     ran.says("partial: at line 3, this removes one error: assert s + [] == s;");
     ran.says("No hint found; the claim may be false.");
     assert_eq!((ran.stdout, folder.read("a.dfy")), (String::new(), text));

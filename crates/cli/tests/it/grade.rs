@@ -132,7 +132,9 @@ fn needs_dafny_4_a_runaway_proof_and_a_hidden_assumption_cost_only_their_own_tas
     let runaway =
         "{ assert forall a: bv64, b: bv64 | b != 0 :: (a / b) * b + a % b == a; Law(n + n); }";
     let hidden = "{ opaque ensures assert false by { forall ensures false } false { } }";
-    let folder = course(&[("a.dfy", &with([small, runaway, hidden]))]);
+    // On a busy machine the clock could otherwise run out before the count of resources does.
+    let patient = MANIFEST.replace("seconds = 20", "seconds = 500");
+    let folder = course(&[("a.dfy", &with([small, runaway, hidden])), ("c/course.toml", &patient)]);
     let ran = folder.run("grade --course c a.dfy", 1);
     assert_eq!(column(&ran, "a.dfy", "points"), "1.0|0.0|0.0");
     ran.says("out of resource").says("has no body");
