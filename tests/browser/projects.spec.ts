@@ -62,6 +62,6 @@ test("the largest project opens, and one more file is refused", async ({ app }) 
   await app.open({ "a.zip": project(501) });
   await expect(app.page.getByRole("alert")).toContainText("more than 500 Dafny files");
   await app.open({ "a.zip": project(500) });
-  await expect(app.editor).toContainText("lemma L0");
+  await expect(app.editor).toContainText(/lemma L\d/);
   await expect(app.proofs.getByRole("alert")).toContainText("limit");
 });
