@@ -3,11 +3,12 @@
 //! It may go away at any time. Each caller decides what to do without it, and none is kept waiting
 //! for longer than [`PATIENCE`].
 
+use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use redis::aio::MultiplexedConnection;
-use redis::{AsyncConnectionConfig, Client, Cmd, FromRedisValue, RedisError};
+use redis::{AsyncConnectionConfig, Client, Cmd, FromRedisValue, RedisError, RedisResult};
 
 use super::{StartError, lock};
 
@@ -37,7 +38,7 @@ impl Valkey {
         let link = Link::Down { retry_at: Instant::now() };
         let valkey =
             Self { client: Client::open(url).map_err(refused)?, link: Arc::new(link.into()) };
-        match valkey.dial().await {
+        match patiently(valkey.dial()).await {
             Ok(_) => {}
             Err(error) if error.is_io_error() || error.code() == Some("LOADING") => {
                 valkey.give_up(&error)
@@ -56,7 +57,7 @@ impl Valkey {
             };
             command.query_async(&mut connection).await
         };
-        answer.await.map_err(|error| {
+        patiently(answer).await.map_err(|error| {
             self.give_up(&error);
             Unreachable
         })
@@ -84,10 +85,10 @@ impl Valkey {
         }
     }
 
-    async fn dial(&self) -> Result<MultiplexedConnection, RedisError> {
-        let config = AsyncConnectionConfig::new()
-            .set_connection_timeout(Some(PATIENCE))
-            .set_response_timeout(Some(PATIENCE));
+    async fn dial(&self) -> RedisResult<MultiplexedConnection> {
+        // One limit covers dialling and asking together, in place of the library's for each step.
+        let config =
+            AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(None);
         let mut connection =
             self.client.get_multiplexed_async_connection_with_config(&config).await?;
         redis::cmd("PING").exec_async(&mut connection).await?;
@@ -100,6 +101,10 @@ impl Valkey {
         tracing::warn!(%error, "going on without Valkey: rates count here alone, and the model is off");
         *lock(&self.link) = Link::Down { retry_at: Instant::now() + REST };
     }
+}
+
+async fn patiently<T>(talk: impl Future<Output = RedisResult<T>>) -> RedisResult<T> {
+    tokio::time::timeout(PATIENCE, talk).await.map_err(io::Error::from)?
 }
 
 /// Runs a Lua script on one key, as one step.
