@@ -12,6 +12,8 @@ const MOST_FILES: usize = 500;
 const MOST_MOMENTS: usize = 5000;
 const MOST_REPAIRS: usize = 20;
 const MOST_HINTS: usize = 100;
+/// Leaves room to add to the count in WebAssembly's 32 bits.
+const MOST_OMITTED: usize = 1 << 30;
 
 /// The error completes the sentence of [`crate::Error::Invalid`].
 pub(crate) fn check(snapshot: &Snapshot) -> Result<(), String> {
@@ -51,8 +53,11 @@ fn check_recording(files: &[SourceFile], recording: &Recording) -> Result<(), St
             "the recorded run has over {MOST_MOMENTS} events or {MOST_REPAIRS} repairs"
         ));
     }
+    if recording.omitted > MOST_OMITTED {
+        return Err(format!("the recorded run leaves out over {MOST_OMITTED} candidates"));
+    }
     let mut so_far = SoFar { files, placeholders: 0, proposals: 0 };
-    if recording.omitted <= 1 << 30 && recording.events().all(|event| so_far.admits(event)) {
+    if recording.events().all(|event| so_far.admits(event)) {
         Ok(())
     } else {
         Err("the recorded run points at places or candidates that do not exist".into())
