@@ -124,6 +124,37 @@ async fn a_models_faulty_clauses_are_counted_and_mended_or_dropped() {
     assert!(row("Invented name").eq(["1", "33.3%"]));
 }
 
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+async fn a_run_that_a_silent_model_holds_up_ends_at_its_time_limit_or_at_ctrl_c() {
+    use std::process::Stdio;
+
+    let (hangs, mut hung) = tokio::sync::mpsc::unbounded_channel();
+    let answer_only_for_first = move |prompt: String| async move {
+        if !prompt.contains("x / 2") {
+            hangs.send(()).unwrap();
+            std::future::pending::<()>().await;
+        }
+        Json(json!({ "choices": [{ "message": { "content": "" } }] }))
+    };
+    let url = mock(Router::new().fallback(answer_only_for_first)).await;
+    let model = format!("--model openai:m --model-url {url}");
+    let [first, second] = [class(""), "class B { int g() { return 1; } }".to_owned()];
+    let folder = Folder::with(&[("A.java", &first), ("B.java", &second)]);
+
+    let mut command = folder.command(&format!("contracts A.java B.java --write {model}"));
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    hung.recv().await.unwrap();
+    crate::support::signal(&child, "INT");
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    assert!(output.stdout.starts_with(b"--- a/A.java"));
+    assert_eq!(folder.read("A.java"), first);
+
+    let run = folder.run(&format!("contracts B.java --json --time-limit 1 {model}"), 1).json();
+    assert_eq!(run["files"][0]["members"][0]["status"], "out_of_time");
+}
+
 #[test]
 fn needs_ollama_a_real_model_is_asked() {
     let url = from_xtask("LAUREL_TEST_OLLAMA");

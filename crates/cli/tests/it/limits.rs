@@ -138,6 +138,23 @@ async fn needs_dafny_4_a_run_past_a_limit_proves_nothing_and_says_which() {
 }
 
 #[test]
+fn a_project_past_the_limits_on_ones_own_files_is_refused() {
+    let fix = |text: &str| run_on(&["fix"], "a.dfy", text);
+    let large = filled("lemma L() {}\n", "// é\n", "", 32 * MIB + 1);
+    assert_says(fix(&large), 2, "the limit is 33554432");
+    let deep = format!("const c := {}1{}", "(".repeat(257), ")".repeat(257));
+    assert_says(fix(&deep), 2, "256");
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.dfy"), repeated("include \"#.dfy\"\n", 5000)).unwrap();
+    for number in 0..5000 {
+        fs::write(folder.path().join(format!("{number}.dfy")), "").unwrap();
+    }
+    let many = capped().args(["fix", "a.dfy"]).current_dir(&folder).output().unwrap();
+    assert_says(words(many), 2, "the limit is 5000");
+}
+
+#[test]
 fn a_link_of_the_largest_size_opens_and_meets_the_limits_on_programs() {
     let fix = |files: Vec<SourceFile>| {
         let link = format!("http://localhost/#{}", link::encode(&Snapshot::new(files)).unwrap());
