@@ -17,6 +17,7 @@ use super::body::Payload;
 use super::clients::Client;
 use super::queue::Turn;
 use super::refusal::Refusal;
+use super::verdicts::Entry;
 use crate::dafny::Checker;
 
 /// The second stops nginx from holding the lines back.
@@ -36,17 +37,20 @@ pub(super) async fn check(
     checker.admit(&query).map_err(|error| Refusal::unacceptable(error.to_string()))?;
     // Unbounded, so that a client who reads slowly holds no worker. There is a line a member.
     let (lines, mut sent) = mpsc::unbounded_channel();
+    let shared = app.verdicts.as_ref().map(|verdicts| verdicts.entry(&checker, &query));
     if let Some(report) = checker.cached(&query) {
         app.metrics.checked("cached", None);
         replay(report, &lines);
-    } else if let Some(report) = shared(&app, &checker, &query).await {
+    } else if let Some(entry) = &shared
+        && let Some(report) = entry.get().await
+    {
         app.metrics.checked("from_valkey", None);
         replay(report, &lines);
     } else {
         let asked = Instant::now();
         let turn = app.queue.turn(client, query.priority).await?;
         app.metrics.waited(query.priority, asked.elapsed());
-        tokio::spawn(run(app, turn, client, checker, query, lines));
+        tokio::spawn(run(app, turn, client, checker, query, shared, lines));
     }
     let body = stream::poll_fn(move |context| sent.poll_recv(context).map(|line| line.map(encode)));
     Ok((HEADERS, Body::from_stream(body)).into_response())
@@ -64,10 +68,6 @@ fn choose(checkers: &[Checker], wanted: Option<DafnyVersion>) -> Result<&Checker
     })
 }
 
-async fn shared(app: &App, checker: &Checker, query: &Query) -> Option<Report> {
-    app.verdicts.as_ref()?.entry(checker, query).get().await
-}
-
 fn replay(report: Report, lines: &UnboundedSender<CheckLine>) {
     let verdicts: Vec<_> = report.members.iter().cloned().map(CheckLine::Verdict).collect();
     for line in verdicts.into_iter().chain([CheckLine::Report(report)]) {
@@ -82,6 +82,7 @@ async fn run(
     client: Client,
     checker: Checker,
     query: Query,
+    shared: Option<Entry>,
     lines: UnboundedSender<CheckLine>,
 ) {
     let started = Instant::now();
@@ -93,8 +94,8 @@ async fn run(
         () = lines.closed() => None,
     };
     drop(turn);
-    if let (Some(verdicts), Some(Ok(report))) = (&app.verdicts, &result) {
-        verdicts.entry(&checker, &query).put(report);
+    if let (Some(entry), Some(Ok(report))) = (shared, &result) {
+        entry.put(report);
     }
     let outcome = result.as_ref().map_or("cancelled", outcome);
     app.metrics.checked(outcome, Some(started.elapsed()));

@@ -11,7 +11,7 @@ use std::slice;
 
 use anyhow::{Result, ensure};
 use futures_util::{StreamExt, stream};
-use laurel_course::{Course, Grade, grade};
+use laurel_course::{Exercise, Grade, grade};
 use laurel_proxy::dafny::Checker;
 
 pub(crate) use self::rows::sentence;
@@ -90,8 +90,9 @@ async fn grade_all(arguments: &Arguments) -> Result<Vec<Row>> {
         Format::Csv => submissions::students(&course, named, is_course),
         Format::Gradescope => named.clone(),
     };
+    let exercises: Vec<_> = course.exercises.iter().map(|it| (it, it.specifications())).collect();
     let graded = students.iter().map(async |path| {
-        grade_one(&checker, &course, submissions::read(&course, path, named), is_course).await
+        grade_one(&checker, &exercises, submissions::read(&course, path, named), is_course).await
     });
     let mut graded = stream::iter(graded).buffered(checker.config().workers);
     let mut all = Vec::new();
@@ -102,15 +103,16 @@ async fn grade_all(arguments: &Arguments) -> Result<Vec<Row>> {
     Ok(all)
 }
 
+/// Each exercise comes with the tasks whose contracts are compared with the solution's.
 async fn grade_one(
     checker: &Checker,
-    course: &Course,
+    exercises: &[(&Exercise, Vec<String>)],
     submission: Submission,
     is_course: bool,
 ) -> Result<Vec<Row>> {
     let Submission { student, work, strays } = submission;
     let mut rows = Vec::new();
-    for (exercise, file) in course.exercises.iter().zip(&work) {
+    for ((exercise, specifications), file) in exercises.iter().zip(&work) {
         let grade = match file.as_ref().map(|it| &it.text) {
             Some(Ok(text)) => grade(checker, exercise, text).await?,
             Some(Err(why)) => Grade::refused(exercise, why),
@@ -118,10 +120,10 @@ async fn grade_one(
         };
         let mut own = rows::of_grade(&student, exercise, file.as_ref(), &grade, is_course);
         let text = file.as_ref().and_then(|it| it.text.as_deref().ok());
-        for task in exercise.specifications() {
-            let row = own.iter_mut().find(|row| row.task == task);
+        for task in specifications {
+            let row = own.iter_mut().find(|row| row.task == *task);
             let Some((row, text)) = row.zip(text).filter(|_| !grade.untouched) else { continue };
-            match exercise.compare_specification(checker, text, &task).await {
+            match exercise.compare_specification(checker, text, task).await {
                 Ok(comparison) => row.note(&comparison.describe("the solution").join(" ")),
                 Err(why) => row.note(&format!("The contract was not compared. {why}")),
             }
