@@ -27,8 +27,7 @@ const LIBRARY_FILE: usize = usize::MAX;
 pub struct Project {
     pub(crate) files: Vec<SourceFile>,
     pub(crate) units: Vec<Unit>,
-    /// For each file, the offset at which each line starts.
-    line_starts: Vec<Vec<usize>>,
+    lines: Vec<LineIndex<'static>>,
     /// The classes that are in no other, by qualified name.
     top_level: HashMap<String, ClassId>,
     supertypes: HashMap<ClassId, Vec<Type>>,
@@ -70,15 +69,9 @@ impl Index<ClassId> for Project {
 impl Project {
     pub fn new(files: Vec<SourceFile>) -> Self {
         let units = files.iter().map(|file| parse(&file.text)).collect();
-        let starts = |file: &SourceFile| LineIndex::new(&file.text).into_starts();
-        let line_starts = files.iter().map(starts).collect();
-        let mut project = Self {
-            files,
-            units,
-            line_starts,
-            top_level: HashMap::new(),
-            supertypes: HashMap::new(),
-        };
+        let lines = files.iter().map(|file| LineIndex::new(file.text.clone())).collect();
+        let mut project =
+            Self { files, units, lines, top_level: HashMap::new(), supertypes: HashMap::new() };
         let files = [LIBRARY_FILE].into_iter().chain(0..project.files.len());
         let all: Vec<ClassId> = files.flat_map(|file| project.classes_of(file)).collect();
         for &id in &all {
@@ -106,7 +99,7 @@ impl Project {
 
     /// From 1.
     pub(crate) fn line(&self, file: usize, offset: usize) -> usize {
-        self.line_starts[file].partition_point(|&start| start <= offset).max(1)
+        self.lines[file].line(offset) + 1
     }
 
     pub(crate) fn unit(&self, file: usize) -> &Unit {

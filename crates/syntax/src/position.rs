@@ -1,5 +1,6 @@
 //! Byte offsets, and their conversion to the lines and UTF-16 columns that Dafny and editors use.
 
+use std::borrow::Cow;
 use std::ops::{Index, Range};
 
 use serde::{Deserialize, Serialize};
@@ -75,7 +76,7 @@ pub struct Position {
 /// byte order mark takes no column.
 #[derive(Debug)]
 pub struct LineIndex<'a> {
-    text: &'a str,
+    text: Cow<'a, str>,
     starts: Vec<usize>,
     /// For each character that is not ASCII: where it ends, and by how much the bytes so far
     /// outnumber the UTF-16 units. With this, no lookup walks a line, which may be the whole file.
@@ -83,9 +84,10 @@ pub struct LineIndex<'a> {
 }
 
 impl<'a> LineIndex<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
+        let text = text.into();
         let bytes = text.as_bytes();
-        let first = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
+        let first = text.len() - text.strip_prefix('\u{feff}').unwrap_or(&text).len();
         let ends_line = |&i: &usize| {
             bytes[i] == b'\n' || (bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n'))
         };
@@ -94,12 +96,7 @@ impl<'a> LineIndex<'a> {
             *surplus += c.len_utf8() - c.len_utf16();
             Some((i + c.len_utf8(), *surplus))
         });
-        Self { text, starts: std::iter::once(first).chain(rest).collect(), wide: wide.collect() }
-    }
-
-    /// The offset of each line, for keeping beside the text.
-    pub fn into_starts(self) -> Vec<usize> {
-        self.starts
+        Self { starts: std::iter::once(first).chain(rest).collect(), wide: wide.collect(), text }
     }
 
     /// The line that holds `offset`.

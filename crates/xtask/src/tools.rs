@@ -31,6 +31,7 @@ pub(crate) fn trunk() -> Result<PathBuf> {
     };
     provide(
         "trunk",
+        "--version",
         |version| version.starts_with("trunk 0.21."),
         &[
             ("the makers' release", &from_makers),
@@ -53,6 +54,7 @@ pub(crate) fn wasm_opt() -> Result<PathBuf> {
     };
     provide(
         "wasm-opt",
+        "--version",
         |version| version.split_whitespace().find_map(|word| word.parse().ok()) >= Some(BINARYEN),
         &[
             ("the makers' release", &from_makers),
@@ -65,6 +67,7 @@ pub(crate) fn wasm_opt() -> Result<PathBuf> {
 pub(crate) fn ollama() -> Result<PathBuf> {
     provide(
         "ollama",
+        "--version",
         |_| true,
         &[("conda-forge", &|folder| packages::conda(folder, &["ollama=0.24.0=cpu*"]))],
         "Install Ollama, so that `ollama` is on the path.",
@@ -75,6 +78,7 @@ pub(crate) fn ollama() -> Result<PathBuf> {
 pub(crate) fn valkey() -> Result<PathBuf> {
     provide(
         "valkey-server",
+        "--version",
         |_| true,
         &[("conda-forge", &|folder| packages::conda(folder, &["valkey-server"]))],
         "Install Valkey, so that `valkey-server` is on the path.",
@@ -84,6 +88,7 @@ pub(crate) fn valkey() -> Result<PathBuf> {
 pub(crate) fn nginx() -> Result<PathBuf> {
     provide(
         "nginx",
+        "-v",
         |_| true,
         &[("conda-forge", &|folder| packages::conda(folder, &["nginx"]))],
         "Install nginx, so that `nginx` is on the path.",
@@ -119,16 +124,16 @@ pub(crate) fn download(url: &str, file: &Path) -> Result<()> {
     output(curl.arg(file).arg(url)).map(drop)
 }
 
-/// The program on the path if its answer to `--version` suits, else one from the first route that works.
+/// The program on the path if its version suits, else one from the first route that works.
 fn provide(
     program: &str,
+    version_flag: &str,
     suits: impl Fn(&str) -> bool,
     routes: &[Install],
     advice: &str,
 ) -> Result<PathBuf> {
     let check = |path: &Path| {
-        let flag = if program == "nginx" { "-v" } else { "--version" };
-        let version = output(Command::new(path).arg(flag))?;
+        let version = output(Command::new(path).arg(version_flag))?;
         ensure!(suits(&version), "{version} will not do");
         Ok(())
     };

@@ -1,6 +1,5 @@
 //! The one place where what Dafny said becomes verdicts, whichever back end heard it.
 
-use std::borrow::Borrow;
 use std::collections::HashSet;
 
 use laurel_core::diagnostic::{Diagnostic, Severity};
@@ -19,6 +18,8 @@ use super::process::Overrun;
 pub(super) struct MemberId(usize);
 
 pub(super) struct Ledger<'a> {
+    members: Vec<Member>,
+    /// What has been heard of each of them.
     entries: Vec<Entry>,
     /// Warnings, and errors that belong to no member.
     loose: Vec<Diagnostic>,
@@ -28,7 +29,6 @@ pub(super) struct Ledger<'a> {
 }
 
 struct Entry {
-    member: Member,
     wanted: bool,
     /// Whether a verdict of "proved" is worth reporting. For a type or constant it is only if the
     /// scope names it, since the versions of Dafny differ in which of them they mention.
@@ -46,25 +46,24 @@ impl<'a> Ledger<'a> {
             Scope::Everything => (members(&query.files), None),
             Scope::Members(names) => (members(&query.files), Some(HashSet::<_>::from_iter(names))),
         };
-        let entries = members.into_iter().map(|member| Entry {
+        let entries = members.iter().map(|member| Entry {
             wanted: names.as_ref().is_none_or(|names| names.contains(&member.name)),
             listed: member.is_callable || names.is_some(),
-            member,
             errors: Vec::new(),
             resources: None,
             settled: false,
         });
         let entries = entries.collect();
-        Self { entries, loose: Vec::new(), scope: &query.scope, audience, resolved: false }
+        Self { members, entries, loose: Vec::new(), scope: &query.scope, audience, resolved: false }
     }
 
     pub(super) fn named(&self, name: &str) -> Option<MemberId> {
-        self.entries.iter().position(|entry| entry.member.name == name).map(MemberId)
+        self.members.iter().position(|member| member.name == name).map(MemberId)
     }
 
     pub(super) fn at(&self, location: Option<Location>) -> Option<MemberId> {
         let Location { file, span } = location?;
-        innermost(&self.entries, file, span.start).map(MemberId)
+        innermost(&self.members, file, span.start).map(MemberId)
     }
 
     /// Whether the scope takes in `member`, where `None` is one that could not be traced.
@@ -82,12 +81,12 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn is_callable(&self, member: MemberId) -> bool {
-        self.entries[member.0].member.is_callable
+        self.members[member.0].is_callable
     }
 
     /// Whether Dafny ought to have a verdict on `member`.
     pub(super) fn is_due(&self, member: MemberId) -> bool {
-        self.is_callable(member) && !self.entries[member.0].member.skipped
+        self.is_callable(member) && !self.members[member.0].skipped
     }
 
     pub(super) fn has_errors(&self, member: MemberId) -> bool {
@@ -114,7 +113,7 @@ impl<'a> Ledger<'a> {
 
     /// Records that the solver gave no answer, where Dafny does not say so itself.
     pub(super) fn give_up(&mut self, member: MemberId, how: &str) {
-        let Member { name, location, .. } = &self.entries[member.0].member;
+        let Member { name, location, .. } = &self.members[member.0];
         let error = own(Severity::Error, Some(*location), format!("Verification {how} ({name})"));
         self.record(Some(member), error);
     }
@@ -123,7 +122,7 @@ impl<'a> Ledger<'a> {
     pub(super) fn settle(&mut self, member: MemberId) {
         let entry = &mut self.entries[member.0];
         if !std::mem::replace(&mut entry.settled, true)
-            && let Some(verdict) = entry.verdict()
+            && let Some(verdict) = entry.verdict(&self.members[member.0])
         {
             self.audience.tell(verdict);
         }
@@ -150,8 +149,8 @@ impl<'a> Ledger<'a> {
             self.loose.push(stopped("the program", None));
         }
         for id in unsettled {
-            let Entry { member, errors, .. } = &mut self.entries[id.0];
-            errors.push(stopped(&member.name, Some(member.location)));
+            let Member { name, location, .. } = &self.members[id.0];
+            self.entries[id.0].errors.push(stopped(name, Some(*location)));
             self.settle(id);
         }
         Ok(self.report(dafny))
@@ -160,9 +159,11 @@ impl<'a> Ledger<'a> {
     pub(super) fn report(self, dafny: DafnyVersion) -> Report {
         let Self { entries, mut loose, resolved, .. } = self;
         let mut members = Vec::new();
-        for entry in entries.iter().filter(|entry| resolved && entry.wanted) {
-            let Member { name, location, skipped, .. } = &entry.member;
-            match entry.verdict() {
+        for (member, entry) in
+            self.members.iter().zip(entries).filter(|(_, entry)| resolved && entry.wanted)
+        {
+            let Member { name, location, skipped, .. } = member;
+            match entry.verdict(member) {
                 Some(verdict) => members.push(verdict),
                 None if *skipped && entry.listed => {
                     let message = format!("{name} is not verified: an attribute skips its proof");
@@ -175,25 +176,19 @@ impl<'a> Ledger<'a> {
     }
 }
 
-impl Borrow<Member> for Entry {
-    fn borrow(&self) -> &Member {
-        &self.member
-    }
-}
-
 impl Entry {
-    fn verdict(&self) -> Option<MemberVerdict> {
+    fn verdict(&self, member: &Member) -> Option<MemberVerdict> {
         let verdict = match &self.errors[..] {
             _ if !self.wanted => return None,
-            [] if self.settled && self.listed && !self.member.skipped => Verdict::Proved,
+            [] if self.settled && self.listed && !member.skipped => Verdict::Proved,
             [] => return None,
             // A solver that runs out may also name the claim it was at, which it has not refuted.
             errors if errors.iter().any(is_no_answer) => Verdict::OutOfResources,
             _ => Verdict::NotProved,
         };
         Some(MemberVerdict {
-            name: self.member.name.clone(),
-            location: self.member.location,
+            name: member.name.clone(),
+            location: member.location,
             verdict,
             errors: in_source_order(self.errors.clone()),
             resources: self.resources,

@@ -1,6 +1,5 @@
 //! The declarations of a program, and which of them Dafny has been told not to verify.
 
-use std::borrow::Borrow;
 use std::collections::HashSet;
 use std::iter::successors;
 
@@ -36,16 +35,12 @@ pub(super) fn members(files: &[SourceFile]) -> Vec<Member> {
 }
 
 /// The index of the innermost declaration around a place.
-pub(super) fn innermost<T: Borrow<Member>>(
-    members: &[T],
-    file: usize,
-    offset: usize,
-) -> Option<usize> {
+pub(super) fn innermost(members: &[Member], file: usize, offset: usize) -> Option<usize> {
     let start = |member: &Member| (member.location.file, member.span.start);
-    let begun = members.partition_point(|member| start(member.borrow()) <= (file, offset));
-    let mut outwards = successors(begun.checked_sub(1), |&index| members[index].borrow().parent);
+    let begun = members.partition_point(|member| start(member) <= (file, offset));
+    let mut outwards = successors(begun.checked_sub(1), |&index| members[index].parent);
     outwards.find(|&index| {
-        let member = members[index].borrow();
+        let member = &members[index];
         member.location.file == file && member.span.contains(offset)
     })
 }

@@ -61,7 +61,7 @@ fn cut(text: &mut String, span: Span, entry: &Entry) -> Result<String> {
         let words: Vec<&str> = lex(removed).iter().map(|token| &removed[token.span]).collect();
         matches!(words[..], ["assert", .., ";" | "}"])
     });
-    let is_on_line = |line| LineIndex::new(text).line(span.start) + 1 == line;
+    let is_on_line = |line| LineIndex::new(text.as_str()).line(span.start) + 1 == line;
     ensure!(
         is_assertion && entry.row.line.is_none_or(is_on_line),
         "{} has no assertion at bytes {} to {}",

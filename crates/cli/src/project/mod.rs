@@ -192,7 +192,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", shown(path)))?;
     String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        let line = LineIndex::new(&valid).line(valid.len()) + 1;
+        let line = LineIndex::new(&*valid).line(valid.len()) + 1;
         anyhow!("{}:{line}: this is not UTF-8 text; save the file as UTF-8", shown(path))
     })
 }

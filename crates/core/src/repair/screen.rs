@@ -44,7 +44,7 @@ pub(super) struct Hunt<'a, 's, V> {
     batches: &'static [usize],
     batches_drawn: usize,
     /// While this is set, only the first batches are mentioned, and then the hunt pauses.
-    pub(super) is_glancing: bool,
+    is_glancing: bool,
     queue: VecDeque<(Mode, Vec<Entry>)>,
     /// Those that mentioning did not single out.
     unproved: VecDeque<Entry>,
@@ -90,7 +90,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             step,
             batches: if breadth == Breadth::Narrow { &BATCHES[..NARROW_BATCHES] } else { &BATCHES },
             batches_drawn: 0,
-            is_glancing: false,
+            is_glancing: breadth == Breadth::WideInLoops,
             queue: VecDeque::new(),
             unproved: VecDeque::new(),
             unprovable: Vec::new(),
@@ -98,6 +98,11 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             budget_fits: gave_up,
             floor: None,
         }
+    }
+
+    /// Lets a hunt that has paused after its first batches go on. False if it has ended instead.
+    pub(super) fn resume(&mut self) -> bool {
+        std::mem::take(&mut self.is_glancing)
     }
 
     /// Allows only so many more checks, and no new batch.

@@ -170,17 +170,11 @@ async fn remove_error<'a, V: Verifier>(
     let mut step = None;
     loop {
         let is_last = step.is_some() || breadth == Breadth::Narrow;
-        let mut hunt = Hunt::new(
-            session,
-            proposer,
-            state,
-            step,
-            if is_last { Breadth::Narrow } else { Breadth::Wide },
-        );
-        hunt.is_glancing = !is_last && breadth == Breadth::WideInLoops;
+        let breadth = if is_last { Breadth::Narrow } else { breadth };
+        let mut hunt = Hunt::new(session, proposer, state, step, breadth);
         loop {
             let Some(found) = hunt.next().await? else {
-                if !std::mem::take(&mut hunt.is_glancing) || session.is_repaired() {
+                if !hunt.resume() || session.is_repaired() {
                     break;
                 }
                 // Invariants that do not finish the proof are dropped, and the hunt goes on.
