@@ -1,13 +1,12 @@
 //! Opens a link that was made anywhere, or a recording file.
 
+use laurel_core::source::SourceFile;
 use laurel_share::{Address, Snapshot, link};
-use wasm_bindgen_futures::spawn_local;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::dialog::Dialog;
+use super::picker::use_text_picker;
 use super::widgets::{Icon, Tone, button, notice, text_field};
-use crate::services::disk;
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
@@ -20,7 +19,6 @@ pub(crate) struct Props {
 pub(crate) fn OpenDialog(Props { on_open, on_close }: &Props) -> Html {
     let text = use_state(String::new);
     let refusal = use_state(|| None::<String>);
-    let picker = use_node_ref();
     let refuse = refusal.setter();
     use_effect_with((*text).clone(), move |_| refuse.set(None));
 
@@ -39,21 +37,12 @@ pub(crate) fn OpenDialog(Props { on_open, on_close }: &Props) -> Html {
         let fragment = link::encode(&snapshot).unwrap_or_default();
         Ok((snapshot, fragment))
     });
-    let onchange = move |event: Event| {
-        let (picker, finish) = (event.target_unchecked_into::<HtmlInputElement>(), finish.clone());
-        let Some(file) = picker.files().and_then(|files| files.get(0)) else { return };
-        spawn_local(async move {
-            let read = disk::read(&file).await.and_then(|file| {
-                Snapshot::from_json(&file.text).map_err(|why| format!("{}: {why}", file.name))
-            });
-            picker.set_value("");
-            finish.emit(read.map(|snapshot| (snapshot, String::new())));
-        });
-    };
-    let hidden_picker = picker.clone();
-    let pick = Callback::from(move |()| {
-        hidden_picker.cast::<HtmlInputElement>().inspect(|picker| picker.click());
+    let on_pick = finish.reform(|file: Result<SourceFile, String>| {
+        let SourceFile { name, text } = file?;
+        let snapshot = Snapshot::from_json(&text).map_err(|why| format!("{name}: {why}"))?;
+        Ok((snapshot, String::new()))
     });
+    let (pick, picker) = use_text_picker(".json", on_pick);
     let is_local = text.parse::<Address>().is_ok_and(|address| address.is_localhost());
     html! {
         <Dialog title="Open a link or a recording" {on_close}>
@@ -72,7 +61,7 @@ pub(crate) fn OpenDialog(Props { on_open, on_close }: &Props) -> Html {
                     { button("", Icon::Folder, "Open a recording…", pick) }
                     <button class="primary">{"Open the link"}</button>
                 </div>
-                <input ref={picker} type="file" accept=".json" hidden=true {onchange} />
+                {picker}
             </form>
         </Dialog>
     }
