@@ -20,7 +20,8 @@ use super::{Job, legacy, since, unavailable};
 pub(super) async fn check(launcher: &Launcher, job: &Job<'_>) -> Result<Report, VerifierError> {
     let Job { query, settings, limits, .. } = job;
     let workspace = workspace().map_err(unavailable)?;
-    let scratch = Scratch::new(workspace.path(), 0, &query.files).map_err(unavailable)?;
+    let scratch =
+        Scratch::new(workspace.path(), 0, &query.files, settings.version).map_err(unavailable)?;
     let arguments = arguments(settings, query, &scratch).map_err(unavailable)?;
     let (mut process, _, stdout) = launcher.start(workspace, &arguments).map_err(unavailable)?;
     let places = Places::new(&scratch.name, &query.files, settings.version);

@@ -53,7 +53,7 @@ pub(super) async fn observe(
         priority: Priority::default(),
     };
     let workspace = workspace()?;
-    let scratch = Scratch::new(workspace.path(), 0, &query.files)?;
+    let scratch = Scratch::new(workspace.path(), 0, &query.files, settings.version)?;
     let launcher = Launcher::new(installation.clone(), None, &Limits::trusted());
     let settings = settings.clone().with_solver(launcher.z3());
     let arguments = cold::arguments(&settings, &query, &scratch)?;

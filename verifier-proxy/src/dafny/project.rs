@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use laurel_core::output::name_on_disk;
 use laurel_core::source::SourceFile;
+use laurel_core::verify::DafnyVersion;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use toml::{Table, Value};
@@ -64,23 +66,30 @@ fn anchor(folder: &Path, value: &mut Value) {
 /// being taken for its word about another.
 pub(super) struct Scratch {
     folder: TempDir,
+    dafny: DafnyVersion,
     pub(super) name: String,
 }
 
 impl Scratch {
-    pub(super) fn new(parent: &Path, serial: usize, files: &[SourceFile]) -> io::Result<Self> {
+    pub(super) fn new(
+        parent: &Path,
+        serial: usize,
+        files: &[SourceFile],
+        dafny: DafnyVersion,
+    ) -> io::Result<Self> {
         let name = format!("laurel-program-{serial:08}");
         let folder = tempfile::Builder::new().prefix(&name).rand_bytes(0).tempdir_in(parent)?;
+        let scratch = Self { folder, dafny, name };
         for file in files {
-            let path = folder.path().join(&file.name);
+            let path = scratch.path(file);
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             fs::write(path, without_mark(&file.text))?;
         }
-        Ok(Self { folder, name })
+        Ok(scratch)
     }
 
     pub(super) fn path(&self, file: &SourceFile) -> PathBuf {
-        self.folder.path().join(&file.name)
+        self.folder.path().join(name_on_disk(file, self.dafny))
     }
 
     /// Writes the project file that makes `files` one program with these options.

@@ -87,7 +87,12 @@ impl Worker {
     pub(super) async fn check(&mut self, job: &Job<'_>) -> Answer {
         self.queries += 1;
         self.sound = false;
-        let scratch = Scratch::new(self.process.workspace(), self.queries, &job.query.files);
+        let scratch = Scratch::new(
+            self.process.workspace(),
+            self.queries,
+            &job.query.files,
+            job.settings.version,
+        );
         match scratch {
             Ok(scratch) => self.converse(job, &scratch).await.unwrap_or_else(Answer::Failed),
             Err(error) => Answer::Failed(error),

@@ -70,6 +70,15 @@ async fn check_everything(checker: &Checker) -> Report {
     report
 }
 
+async fn check_accented_names(checker: &Checker) {
+    const NAME: &str = "voilà/Ångström 数.dfy";
+    let main = format!("include \"{NAME}\"\nlemma Uses() ensures false {{ Wrong(); }}");
+    let query = program(&[("été.dfy", &main), (NAME, "lemma Wrong() ensures false { }")]);
+    let report = run(checker, &query).await;
+    assert_eq!(verdicts(&report), [("Uses", Proved), ("Wrong", NotProved)], "{report:#?}");
+    assert_eq!(text_at(&query, report.member("Wrong").unwrap().errors[0].location), "{ }");
+}
+
 async fn check_scopes(checker: &Checker) {
     let some = only(&mixed(), &["Sum", "Box.Set_it'", "Box._ctor", "Skipped", "Absent"]);
     let expected = [("Sum", Proved), ("Box._ctor", NotProved), ("Box.Set_it'", Proved)];
@@ -138,6 +147,7 @@ async fn check_unusual_members(checker: &Checker) {
 
 async fn check_all(checker: &Checker) -> Report {
     let report = check_everything(checker).await;
+    check_accented_names(checker).await;
     check_scopes(checker).await;
     check_broken_programs(checker).await;
     check_budgets(checker).await;

@@ -20,23 +20,34 @@ pub use text::{Item, TextReader};
 #[derive(Debug)]
 pub struct Places<'a> {
     folder: &'a str,
-    files: Vec<(&'a str, LineIndex<'a>)>,
+    files: Vec<PlacedFile<'a>>,
     columns_are_bytes: bool,
+}
+
+#[derive(Debug)]
+struct PlacedFile<'a> {
+    name: &'a str,
+    on_disk: String,
+    lines: LineIndex<'a>,
 }
 
 impl<'a> Places<'a> {
     /// `folder` is the last part of the path of the folder in which Dafny found `files`. Only the
     /// last part is used because Dafny prints some paths in full and others as relative ones.
     pub fn new(folder: &'a str, files: &'a [SourceFile], dafny: DafnyVersion) -> Self {
-        let files = files.iter().map(|file| (file.name.as_str(), LineIndex::new(&file.text)));
-        Self { folder, files: files.collect(), columns_are_bytes: dafny.major < 3 }
+        let files = files.iter().map(|file| PlacedFile {
+            name: &file.name,
+            on_disk: name_on_disk(file, dafny),
+            lines: LineIndex::new(&file.text),
+        });
+        Self { folder, files: files.collect(), columns_are_bytes: reads_bytes(dafny) }
     }
 
     fn locate(&self, path: &str, start: Position, end: Position) -> Option<Location> {
         let path = path.replace('\\', "/");
         let name = path.split_once(self.folder)?.1.strip_prefix('/')?;
-        let file = self.files.iter().position(|(candidate, _)| *candidate == name)?;
-        let offset = |position| self.offset(&self.files[file].1, position);
+        let file = self.files.iter().position(|file| file.on_disk == name)?;
+        let offset = |position| self.offset(&self.files[file].lines, position);
         Some(Location { file, span: Span::new(offset(start), offset(end.max(start))) })
     }
 
@@ -57,9 +68,26 @@ impl<'a> Places<'a> {
             let in_path = |c: char| !c.is_whitespace() && !"'\"(".contains(c);
             shortened.push_str(before.trim_end_matches(in_path));
             rest = after.trim_start_matches(['/', '\\']);
+            if let Some(file) = self.files.iter().find(|file| rest.starts_with(&file.on_disk)) {
+                shortened.push_str(file.name);
+                rest = &rest[file.on_disk.len()..];
+            }
         }
         shortened + rest
     }
+}
+
+/// The name under which this Dafny is given `file`.
+///
+/// Dafny 2 takes each byte of a program for a character, in the path of an `include` too. So it
+/// looks for `café.dfy` under `cafÃ©.dfy`.
+#[doc(hidden)]
+pub fn name_on_disk(file: &SourceFile, dafny: DafnyVersion) -> String {
+    if reads_bytes(dafny) { file.name.bytes().map(char::from).collect() } else { file.name.clone() }
+}
+
+fn reads_bytes(dafny: DafnyVersion) -> bool {
+    dafny.major < 3
 }
 
 /// Whether the solver gave no answer, as opposed to finding that a claim might not hold.

@@ -142,6 +142,14 @@ fn boogie_names_are_spelled_back() {
 }
 
 #[test]
+fn messages_of_dafny_2_spell_a_file_as_the_user_does() {
+    let files = [SourceFile::new("café.dfy", "")];
+    let message = format!("the included file /tmp/{FOLDER}/cafÃ©.dfy contains error(s)");
+    let shortened = Places::new(FOLDER, &files, V2_3).shorten_paths(&message);
+    assert_eq!(shortened, "the included file café.dfy contains error(s)");
+}
+
+#[test]
 fn messages_do_not_show_the_scratch_folder() {
     let places = Places::new(FOLDER, &[], V4_11);
     let message = "the file '/tmp/x/laurel-program-1/lib/a.dfy' contains errors";
