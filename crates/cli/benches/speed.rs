@@ -11,11 +11,11 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
-use laurel_core::gallery::GALLERY;
 use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Job, NoModel, Outcome, Settings, Tools, repair};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{Budget, Options, Priority, Query, Report, Scope, Verdict};
+use laurel_gallery::GALLERY;
 use laurel_proxy::dafny::{Checker, Config};
 use laurel_proxy::install::{Installation, locate};
 use laurel_synth::Synthesiser;

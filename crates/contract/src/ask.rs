@@ -1,8 +1,8 @@
 //! The prompt for a contract.
 
-use laurel_core::gallery::GALLERY;
 use laurel_core::model::{Message, Prompt, Role};
 use laurel_core::similarity::align;
+use laurel_gallery::GALLERY;
 use laurel_syntax::ast::ItemKind;
 use laurel_syntax::{Span, Uses};
 

@@ -6,8 +6,6 @@
 pub mod diagnostic;
 pub mod event;
 pub mod examples;
-#[doc(hidden)]
-pub mod gallery;
 pub mod gate;
 #[doc(hidden)]
 pub mod mend;

@@ -8,10 +8,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValuesParser;
-use laurel_core::gallery::{Entry, GALLERY};
 use laurel_core::repair::{Job, NoModel, Outcome, Settings, Tools, repair};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{Query, Scope, Verdict};
+use laurel_gallery::{Entry, GALLERY};
 use laurel_proxy::dafny::{Checker, Config};
 use laurel_share::{Moment, Recording, Snapshot};
 use laurel_synth::Synthesiser;

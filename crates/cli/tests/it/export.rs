@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use laurel_core::gallery::GALLERY;
+use laurel_gallery::GALLERY;
 use laurel_share::{Snapshot, link};
 
 use crate::links::run;

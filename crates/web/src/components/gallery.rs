@@ -1,7 +1,7 @@
 //! The examples to start from.
 
-use laurel_core::gallery::{Entry, GALLERY};
 use laurel_core::verify::DafnyVersion;
+use laurel_gallery::{Entry, GALLERY};
 use yew::prelude::*;
 
 use super::dialog::Dialog;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use laurel_core::gallery::{Entry, GALLERY};
 use laurel_core::source::{Location, SourceFile};
 use laurel_core::verify::{DafnyVersion, Options};
+use laurel_gallery::{Entry, GALLERY};
 use laurel_syntax::LineIndex;
 use serde::{Deserialize, Serialize};
 use yew::Reducible;

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use laurel_core::examples::LIBRARY;
-use laurel_core::gallery::GALLERY;
 use laurel_core::similarity::Index;
 use laurel_core::source::SourceFile;
+use laurel_gallery::GALLERY;
 use yew::prelude::*;
 
 use crate::components::alignment::{AlignmentView, Side};

@@ -1,6 +1,6 @@
 use laurel_core::examples::LIBRARY;
-use laurel_core::gallery::{Entry, GALLERY};
 use laurel_core::verify::{Budget, Verdict};
+use laurel_gallery::{Entry, GALLERY};
 
 use super::Dafny;
 
