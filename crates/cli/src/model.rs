@@ -3,9 +3,10 @@
 use std::env;
 use std::time::Duration;
 
+use anyhow::anyhow;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use laurel_core::model::Variant;
-use laurel_proxy::model::{Choice, Client, Config};
+use laurel_proxy::model::{Choice, Client, Config, Server};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Language model")]
@@ -18,6 +19,8 @@ pub(crate) struct ModelArguments {
     model: std::option::Option<Choice>,
 
     /// The model's server, if it is not in the provider's usual place
+    ///
+    /// It is sent the key in LAUREL_MODEL_KEY, if there is one, and never a provider's key.
     #[arg(long, value_name = "URL")]
     model_url: Option<String>,
 
@@ -37,9 +40,11 @@ pub(crate) struct ModelArguments {
 impl ModelArguments {
     pub(crate) fn client(&self) -> anyhow::Result<Option<Client>> {
         let Some(choice) = self.model.clone() else { return Ok(None) };
+        let variable = |name: &str| env::var(name).ok();
+        let server = Server::choose(choice.provider, self.model_url.as_deref(), variable)
+            .map_err(|fault| anyhow!("{choice} {fault}"))?;
         let config = Config {
-            url: self.model_url.clone().or_else(|| variable(choice.provider.url_variable()?)),
-            key: variable(choice.provider.key_variable()),
+            server,
             choice,
             reply_tokens: self.max_reply_tokens,
             temperature: self.temperature,
@@ -62,8 +67,4 @@ pub(crate) fn variants() -> impl TypedValueParser<Value = &'static [Variant]> {
         let all: &'static [Variant] = &Variant::ALL;
         all.iter().find(|variant| variant.name() == name).map_or(all, std::slice::from_ref)
     })
-}
-
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

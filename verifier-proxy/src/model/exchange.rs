@@ -78,7 +78,7 @@ impl Client {
         meter: &Meter,
     ) -> Result<Vec<String>, Fault> {
         meter.charge(worst_case);
-        let sent = self.http.post(self.endpoint.clone()).json(request).send().await;
+        let sent = self.http.post(self.config.server.endpoint.clone()).json(request).send().await;
         let response = sent.map_err(|error| {
             if error.is_connect() {
                 meter.refund(worst_case);
@@ -128,7 +128,7 @@ impl Client {
         let code = status.as_u16();
         // Servers quote part of a key that they reject, so their words are left out.
         let what = if matches!(code, 401 | 403) {
-            let variable = self.config.choice.provider.key_variable();
+            let variable = self.config.server.key_variable;
             format!("refused access (HTTP {code}); check the key in {variable}")
         } else if let Some(complaint) = wire::complaint(body) {
             let words = self.without_key(&complaint).replace(char::is_control, " ");
@@ -147,7 +147,7 @@ impl Client {
 
     fn without_key(&self, text: &str) -> String {
         // Local servers are often given a stand-in such as "x", which is no secret.
-        match self.config.key.as_deref().filter(|key| key.len() >= 8) {
+        match self.config.server.key.as_deref().filter(|key| key.len() >= 8) {
             Some(key) => text.replace(key, "[key]"),
             None => text.to_owned(),
         }

@@ -6,19 +6,19 @@
 
 mod choice;
 mod exchange;
+mod server;
 mod wire;
 
-use std::net::IpAddr;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
 use laurel_core::model::{Model, ModelError, Prompt};
-use reqwest::Url;
 
 pub use choice::{Choice, Provider};
 use exchange::Fault;
+pub use server::Server;
 
 /// How many requests for one prompt are under way at once.
 const PARALLEL_REQUESTS: usize = 4;
@@ -27,9 +27,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub struct Config {
     pub choice: Choice,
-    /// The server's base address, or `None` for the provider's usual one.
-    pub url: Option<String>,
-    pub key: Option<String>,
+    pub server: Server,
     /// The most tokens in one reply.
     pub reply_tokens: u32,
     /// `None` leaves the server's own, which is all that some models accept.
@@ -41,19 +39,13 @@ pub struct Config {
 #[derive(Clone)]
 pub struct Client {
     config: Config,
-    endpoint: Url,
     http: reqwest::Client,
 }
 
 impl Client {
     /// Checks the configuration. Nothing is sent until the first sample.
     pub fn new(config: Config) -> Result<Self, ModelError> {
-        let provider = config.choice.provider;
-        let variable = provider.key_variable();
-        if provider.is_hosted() && config.url.is_none() && config.key.is_none() {
-            return Err(ModelError(format!("{} needs a key in {variable}", config.choice)));
-        }
-        let endpoint = provider.endpoint(config.url.as_deref()).map_err(ModelError)?;
+        let Server { endpoint, key_variable: variable, .. } = &config.server;
         let headers = wire::headers(&config)
             .map_err(|_| ModelError(format!("{variable} holds a character that no key has")))?;
         let mut http = reqwest::Client::builder()
@@ -62,13 +54,13 @@ impl Client {
             .redirect(reqwest::redirect::Policy::none())
             .tls_built_in_root_certs(endpoint.scheme() == "https")
             .connect_timeout(CONNECT_TIMEOUT);
-        if is_on_this_machine(&endpoint) {
+        if config.server.is_on_this_machine() {
             http = http.no_proxy();
         }
         let http = http
             .build()
             .map_err(|error| ModelError(format!("cannot set up an HTTP client: {error}")))?;
-        Ok(Self { config, endpoint, http })
+        Ok(Self { config, http })
     }
 
     pub fn choice(&self) -> &Choice {
@@ -77,7 +69,8 @@ impl Client {
 
     /// The host that prompts go to, or `None` if they stay on this machine.
     pub(crate) fn hosted_at(&self) -> Option<&str> {
-        self.endpoint.host_str().filter(|_| !is_on_this_machine(&self.endpoint))
+        let server = &self.config.server;
+        if server.is_on_this_machine() { None } else { server.endpoint.host_str() }
     }
 
     /// About the most tokens that `count` samples can cost: a request for each, at full length.
@@ -110,7 +103,7 @@ impl Client {
     }
 
     fn error(&self, what: &str) -> ModelError {
-        let server = self.endpoint.authority();
+        let server = self.config.server.endpoint.authority();
         ModelError(format!("The model {} at {server} {what}", self.config.choice))
     }
 
@@ -202,12 +195,6 @@ impl Meter {
     fn refund(&self, tokens: u64) {
         self.tokens.fetch_sub(tokens, Ordering::Relaxed);
     }
-}
-
-fn is_on_this_machine(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    host == "localhost"
-        || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 #[cfg(test)]

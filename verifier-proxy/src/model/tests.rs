@@ -21,10 +21,10 @@ fn prompt() -> Prompt {
 }
 
 fn config(choice: &str, url: &str) -> Config {
+    let choice: Choice = choice.parse().unwrap();
     Config {
-        choice: choice.parse().unwrap(),
-        url: Some(url.into()),
-        key: Some(KEY.into()),
+        server: Server::choose(choice.provider, Some(url), |_| Some(KEY.into())).unwrap(),
+        choice,
         reply_tokens: 12,
         temperature: None,
         timeout: Duration::from_secs(300),
@@ -126,7 +126,7 @@ async fn each_fault_is_named_without_the_key_and_retried_only_if_it_may_pass() {
     let faults: [(Answer, &str, usize); 7] = [
         (
             |_, _| refuse(401, json!({ "message": &KEY[..10] })),
-            "check the key in OPENAI_API_KEY",
+            "check the key in LAUREL_MODEL_KEY",
             1,
         ),
         (|_, _| refuse(404, json!({ "message": format!("no {KEY}") })), "404: no [key]", 1),
@@ -163,9 +163,7 @@ async fn a_silent_server_times_out_and_is_charged_for() {
 }
 
 #[test]
-fn a_hosted_model_needs_a_key_and_says_where_prompts_go() {
-    let hosted = Config { url: None, ..config("anthropic:m", "") };
-    assert_eq!(Client::new(hosted.clone()).unwrap().hosted_at(), Some("api.anthropic.com"));
-    let error = Client::new(Config { key: None, ..hosted }).err().unwrap();
-    assert_eq!(error.0, "anthropic:m needs a key in ANTHROPIC_API_KEY");
+fn a_hosted_model_says_where_prompts_go() {
+    let client = Client::new(config("anthropic:m", "https://models.example/v1")).unwrap();
+    assert_eq!(client.hosted_at(), Some("models.example"));
 }

@@ -20,7 +20,7 @@ pub(super) fn headers(config: &Config) -> Result<HeaderMap, InvalidHeaderValue> 
     if anthropic {
         headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
     }
-    if let Some(key) = &config.key {
+    if let Some(key) = &config.server.key {
         let (name, value) = match anthropic {
             true => ("x-api-key", key.clone()),
             false => ("authorization", format!("Bearer {key}")),
@@ -43,7 +43,7 @@ pub(super) fn request(config: &Config, prompt: &Prompt, count: usize) -> Value {
     }
     body["messages"] = json!(messages);
     // OpenAI's reasoning models refuse `max_tokens`, and other servers may know nothing else.
-    let to_openai = provider == Provider::OpenAi && config.url.as_deref().is_none_or(is_openai);
+    let to_openai = provider == Provider::OpenAi && config.server.is_openai();
     let limit = if to_openai { "max_completion_tokens" } else { "max_tokens" };
     body[limit] = json!(config.reply_tokens);
     if count > 1 {
@@ -53,10 +53,6 @@ pub(super) fn request(config: &Config, prompt: &Prompt, count: usize) -> Value {
         body["temperature"] = json!(temperature);
     }
     body
-}
-
-fn is_openai(url: &str) -> bool {
-    url.contains(".openai.com") || url.contains(".openai.azure.com")
 }
 
 /// The same request with the newer name for its limit, if that is what the `complaint` asks for.

@@ -1,9 +1,12 @@
+use std::sync::mpsc;
+
 use axum::http::{HeaderMap, StatusCode};
+use axum::response::Redirect;
 use axum::{Json, Router};
 use reqwest::RequestBuilder;
 use serde_json::json;
 
-use crate::support::{KEY, Server, assert_refused, from_xtask, json_of, mock};
+use crate::support::{KEY, Server, assert_refused, from_xtask, json_of, laurel, mock};
 
 fn ask(server: &Server, text: &str, count: usize, code: Option<&str>) -> RequestBuilder {
     let prompt =
@@ -57,4 +60,33 @@ async fn a_model_that_echoes_the_key_gets_it_to_neither_the_page_nor_the_log() {
     assert_refused(ask(&server, "Unpublished", 1, None), 502, "bad header Bearer [key]").await;
     let log = server.log();
     assert!(log.contains("502") && !log.contains(KEY) && !log.contains("Unpublished"), "{log}");
+}
+
+/// Every command takes its model from the same flags, so one of them stands for all.
+#[tokio::test(flavor = "multi_thread")]
+async fn each_key_reaches_only_its_own_server_and_follows_no_redirect() {
+    let (sender, keys) = mpsc::channel();
+    let stray = sender.clone();
+    let elsewhere = async move || stray.send("a redirect was followed".to_owned()).unwrap();
+    let elsewhere = mock(Router::new().fallback(elsewhere)).await;
+    let record = async move |headers: HeaderMap| {
+        let key = headers.get("authorization").or(headers.get("x-api-key"));
+        sender.send(key.map_or("none", |key| key.to_str().unwrap()).to_owned()).unwrap();
+        Redirect::temporary(&elsewhere)
+    };
+    let url = mock(Router::new().fallback(record)).await;
+    for (flags, own_key, expected) in [
+        (&["--model=openai:m", "--model-url", &url][..], "", "none"),
+        (&["--model=anthropic:m", "--model-url", &url], "own", "own"),
+        (&["--model=openai:m"], "own", "Bearer openai's"),
+        (&["--model=anthropic:m"], "own", "anthropic's"),
+    ] {
+        let mut command = laurel();
+        command.env("LAUREL_MODEL_KEY", own_key);
+        command.env("OPENAI_API_KEY", "openai's").env("OPENAI_BASE_URL", &url);
+        command.env("ANTHROPIC_API_KEY", "anthropic's").env("ANTHROPIC_BASE_URL", &url);
+        let server = Server::start_from(command, flags);
+        assert_refused(ask(&server, "Hi", 1, None), 502, "HTTP 307").await;
+        assert_eq!(keys.try_iter().collect::<Vec<_>>(), [expected], "{flags:?}");
+    }
 }

@@ -25,7 +25,7 @@ pub(crate) fn from_xtask(variable: &str) -> String {
 pub(crate) fn laurel() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_laurel"));
     command.env("LAUREL_DAFNY", from_xtask("LAUREL_TEST_DAFNY"));
-    command.env("OPENAI_API_KEY", KEY).env("NO_COLOR", "1").env_remove("LAUREL_CLASS_CODE");
+    command.env("LAUREL_MODEL_KEY", KEY).env("NO_COLOR", "1").env_remove("LAUREL_CLASS_CODE");
     command.env("LAUREL_SECRET", SECRET).env_remove("LAUREL_VALKEY");
     command
 }
