@@ -3,9 +3,9 @@
 #![no_main]
 
 use laurel_core::diagnostic::Diagnostic;
-use laurel_core::output::{Item, Places, TextReader, published};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::DafnyVersion;
+use laurel_proxy::dafny::output::{Item, Places, TextReader, published};
 
 libfuzzer_sys::fuzz_target!(|output: &str| {
     let files = [

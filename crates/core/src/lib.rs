@@ -10,8 +10,6 @@ pub mod gate;
 #[doc(hidden)]
 pub mod mend;
 pub mod model;
-#[doc(hidden)]
-pub mod output;
 pub mod place;
 pub mod prompt;
 pub mod propose;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use laurel_core::output::{is_no_answer, is_out_of_resource};
+use super::output::{is_no_answer, is_out_of_resource};
 use laurel_core::verify::{Query, Report};
 use lru::LruCache;
 

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::io;
 
+use super::output::{Item, Places, TextReader};
 use laurel_core::diagnostic::Diagnostic;
-use laurel_core::output::{Item, Places, TextReader};
 use laurel_core::verify::{Query, Report, Scope, VerifierError};
 use laurel_syntax::lex;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::io;
 use std::time::Duration;
 
+use super::output::{Places, Range, published};
 use laurel_core::diagnostic::Diagnostic;
-use laurel_core::output::{Places, Range, published};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;

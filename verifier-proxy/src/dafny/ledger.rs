@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::output::is_no_answer;
 use laurel_core::diagnostic::{Diagnostic, Severity};
-use laurel_core::output::is_no_answer;
 use laurel_core::source::Location;
 use laurel_core::verify::{
     DafnyVersion, MemberVerdict, Query, Report, Scope, Verdict, VerifierError,

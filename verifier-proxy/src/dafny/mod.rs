@@ -18,6 +18,7 @@ mod ledger;
 mod legacy;
 mod lsp;
 mod members;
+pub mod output;
 mod pool;
 mod process;
 mod project;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use laurel_core::output::name_on_disk;
+use super::output::name_on_disk;
 use laurel_core::source::SourceFile;
 use laurel_core::verify::DafnyVersion;
 use serde::{Deserialize, Serialize};

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::diagnostic::Severity;
+use laurel_core::diagnostic::Severity;
 
 const FOLDER: &str = "laurel-program-1";
 const V2_3: DafnyVersion = DafnyVersion { major: 2, minor: 3, patch: 0 };

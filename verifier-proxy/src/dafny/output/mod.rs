@@ -9,9 +9,9 @@ mod text;
 
 use laurel_syntax::{LineIndex, Position, Span};
 
-use crate::diagnostic::Diagnostic;
-use crate::source::{Location, SourceFile};
-use crate::verify::DafnyVersion;
+use laurel_core::diagnostic::Diagnostic;
+use laurel_core::source::{Location, SourceFile};
+use laurel_core::verify::DafnyVersion;
 
 pub use lsp::{Range, published};
 pub use text::{Item, TextReader};
@@ -81,7 +81,6 @@ impl<'a> Places<'a> {
 ///
 /// Dafny 2 takes each byte of a program for a character, in the path of an `include` too. So it
 /// looks for `café.dfy` under `cafÃ©.dfy`.
-#[doc(hidden)]
 pub fn name_on_disk(file: &SourceFile, dafny: DafnyVersion) -> String {
     if reads_bytes(dafny) { file.name.bytes().map(char::from).collect() } else { file.name.clone() }
 }

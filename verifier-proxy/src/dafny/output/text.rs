@@ -3,8 +3,8 @@
 use laurel_syntax::Position;
 
 use super::Places;
-use crate::diagnostic::{Diagnostic, Related, Severity};
-use crate::source::Location;
+use laurel_core::diagnostic::{Diagnostic, Related, Severity};
+use laurel_core::source::Location;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Item {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Places;
-use crate::diagnostic::{Diagnostic, Related, Severity};
-use crate::source::Location;
+use laurel_core::diagnostic::{Diagnostic, Related, Severity};
+use laurel_core::source::Location;
 
 /// Reads the parameters of `textDocument/publishDiagnostics`: all that is now known of one file.
 pub fn published(places: &Places, parameters: &Value) -> serde_json::Result<Vec<Diagnostic>> {
