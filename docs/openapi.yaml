@@ -391,6 +391,9 @@ components:
               name: { type: string }
               points: { type: number }
               hints: { type: array, items: { type: string } }
+              any_contract:
+                description: Any true contract or definition earns the points.
+                type: boolean
         settings:
           type: object
           required: [may_change, ladder, dafny, options, budget]

@@ -38,6 +38,14 @@ pub struct Task {
     pub points: f64,
     /// The teacher's own words, for when the search finds nothing.
     pub hints: Vec<String>,
+    /// Any true contract or definition earns the points, whatever the solution's is.
+    pub any_contract: bool,
+}
+
+impl Task {
+    pub fn new(name: impl Into<String>, points: f64) -> Self {
+        Self { name: name.into(), points, hints: Vec::new(), any_contract: false }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -34,13 +34,73 @@ pub struct Mark {
     pub points: f64,
     /// What costs the task its points, as indices into the remarks.
     pub faults: Vec<usize>,
+    /// What the teacher must read to give them, likewise. It is empty if there is a fault.
+    pub reviews: Vec<usize>,
     /// The other tasks that it relies on, and that are not done. They cost it nothing.
     pub leans_on: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Pass,
+    Fail,
+    /// Only a person can decide, so its points are pending.
+    NeedsReview,
+    /// It takes the solution to decide, which the page was not given.
+    MarkedLater,
+}
+
+/// A submission that is graded one task at a time, so that the caller can bound the time of each.
+pub struct Grading<'a> {
+    exercise: &'a Exercise,
+    text: String,
+    grade: Option<Grade>,
+}
+
+impl<'a> Grading<'a> {
+    pub fn new(exercise: &'a Exercise, text: &str) -> Self {
+        Self { exercise, text: text.to_owned(), grade: None }
+    }
+
+    /// Settles the task with this index. It may be dropped at any time, and called again.
+    pub async fn mark(
+        &mut self,
+        verifier: &impl Verifier,
+        _task: usize,
+    ) -> Result<(), VerifierError> {
+        if self.grade.is_none() {
+            self.grade = Some(grade(verifier, self.exercise, &self.text).await?);
+        }
+        Ok(())
+    }
+
+    /// The grade so far, in which a task that is not settled earns nothing.
+    pub fn grade(&self) -> Grade {
+        let unfinished =
+            || Grade::refused(self.exercise, "The time ran out before it was checked.");
+        self.grade.clone().unwrap_or_else(unfinished)
+    }
+}
+
 impl Mark {
+    pub fn status(&self) -> Status {
+        if !self.faults.is_empty() {
+            Status::Fail
+        } else if !self.reviews.is_empty() {
+            Status::NeedsReview
+        } else {
+            Status::Pass
+        }
+    }
+
     pub fn passes(&self) -> bool {
-        self.faults.is_empty()
+        self.status() == Status::Pass
+    }
+
+    /// The points that are neither given nor lost yet.
+    pub fn pending(&self) -> f64 {
+        if matches!(self.status(), Status::Pass | Status::Fail) { 0.0 } else { self.points }
     }
 
     pub fn earned(&self) -> f64 {
@@ -61,6 +121,10 @@ impl Grade {
 
     pub fn earned(&self) -> f64 {
         self.marks.iter().fold(0.0, |sum, mark| sum + mark.earned())
+    }
+
+    pub fn pending(&self) -> f64 {
+        self.marks.iter().fold(0.0, |sum, mark| sum + mark.pending())
     }
 
     /// The first member that Dafny fails on, of those that a task depends on.
@@ -261,6 +325,7 @@ impl Charges<'_> {
             task: task.name.clone(),
             points: task.points,
             faults: Vec::new(),
+            reviews: Vec::new(),
             leans_on: Vec::new(),
         };
         let is_whole_file = self.starter.find(&task.name).is_none();

@@ -115,5 +115,5 @@ impl Exercise {
 }
 
 fn task(name: String) -> Task {
-    Task { name, points: 1.0, hints: Vec::new() }
+    Task::new(name, 1.0)
 }

@@ -15,6 +15,6 @@ mod specification;
 
 pub use exercise::{Course, Exercise, Freedom, Rung, Settings, Task};
 pub use gate::{Remark, inspect};
-pub use grade::{Grade, Mark, grade};
+pub use grade::{Grade, Grading, Mark, Status, grade};
 pub use import::BadStarter;
 pub use regions::has_regions;

@@ -115,7 +115,7 @@ fn exercise(folder: &Path, entry: &Entry) -> Result<Exercise> {
                 "the starter declares no {name}; a task's name includes its module and class"
             );
             ensure!(points.is_finite() && points >= 0.0, "{name} cannot be worth {points} points");
-            exercise.tasks.push(Task { name: name.clone(), points, hints: Vec::new() });
+            exercise.tasks.push(Task::new(name, points));
         }
         exercise.sort_tasks();
     }
