@@ -18,8 +18,6 @@ mod installation;
 mod java;
 mod model;
 mod page;
-mod project;
-mod save;
 mod serve;
 mod setup;
 mod share;

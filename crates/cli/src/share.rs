@@ -7,13 +7,13 @@ use std::slice;
 use anyhow::{Result, bail, ensure};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::Options;
+use laurel_project::Project;
 use laurel_proxy::install;
 use laurel_share::{Address, Snapshot, link};
 use toml::Value;
 
 use crate::fix::selection::Selection;
 use crate::fix::terminal::plain;
-use crate::project::{self, Project};
 
 /// Print a playground link that holds a program
 ///
@@ -40,7 +40,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
-    let projects = project::load(&arguments.files)?;
+    let projects = laurel_project::load_self_contained(&arguments.files)?;
     let [project] = &*projects else {
         bail!("these files belong to different projects, and a link holds one program");
     };
@@ -92,7 +92,7 @@ fn member(project: &Project, files: &[SourceFile], name: String) -> Result<Strin
 
 pub(crate) fn options(project: &Project, flags: &[String]) -> Result<Options> {
     let mut options = Options::default();
-    for (name, value) in project.options()? {
+    for (name, value) in project.options().clone() {
         let value = if let Value::String(text) = value { text } else { value.to_string() };
         if set(&mut options, &name, &value).is_none() {
             eprintln!(

@@ -1,10 +1,9 @@
 //! A command's result, on standard output or in the file that `--out` names.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 /// A reader that has seen enough, such as `head`, is no failure.
 pub(crate) fn print(output: impl AsRef<[u8]>) -> io::Result<()> {
@@ -16,9 +15,7 @@ pub(crate) fn print(output: impl AsRef<[u8]>) -> io::Result<()> {
 
 pub(crate) fn print_or_save(output: impl AsRef<[u8]>, out: Option<&Path>) -> Result<()> {
     match out {
-        Some(path) => {
-            fs::write(path, output).with_context(|| format!("cannot write {}", path.display()))
-        }
+        Some(path) => laurel_project::write(path, output),
         None => Ok(print(output)?),
     }
 }

@@ -10,14 +10,14 @@ use laurel_core::diagnostic::Diagnostic;
 use laurel_core::source::SourceFile;
 use laurel_core::trim::{Outcome, trim};
 use laurel_core::verify::{Options, Query, Report, Scope, Verdict};
+use laurel_project::{Project, save, shown};
 use laurel_proxy::dafny::{Checker, Config, Trust};
 use laurel_syntax::LineIndex;
 use serde::Serialize;
 
 use crate::fix::selection::Selection;
 use crate::fix::terminal::plain;
-use crate::project::{self, Project, shown};
-use crate::{BAD_INPUT, diff, installation, save, signal};
+use crate::{BAD_INPUT, diff, installation, signal};
 
 /// Remove the assertions that proofs do not need, and print the change as a diff
 ///
@@ -61,7 +61,7 @@ struct File {
     /// The members that do not verify.
     unproved: Vec<String>,
     members: Vec<Member>,
-    diff: String,
+    diff: diff::Diff,
     written: bool,
     /// The file, with its text before and after.
     #[serde(skip)]
@@ -78,14 +78,14 @@ struct Member {
 }
 
 pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
-    let projects = project::load(&arguments.paths)?;
+    let projects = laurel_project::load(&arguments.paths, &arguments.flags)?;
     let selection = Selection::new(&projects, &arguments.member)?;
     let installation = installation::find(arguments.dafny.clone()).await?;
     let mut run = Run { format: 1, dafny: installation.version.to_string(), files: Vec::new() };
     let work = async {
         for project in &projects {
             let trust =
-                Trust::Trusted { flags: arguments.flags.clone(), project: project.config.clone() };
+                Trust::Trusted { flags: project.flags.clone(), project: project.config.clone() };
             let checker =
                 Checker::new(installation.clone(), Config { trust, ..Config::trusted() })?;
             for target in &project.targets {
@@ -111,8 +111,8 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
         }
     }
     let output = match arguments.json {
-        true => serde_json::to_string_pretty(&run)? + "\n",
-        false => run.files.iter().map(|file| diff::printable(&file.diff)).collect(),
+        true => (serde_json::to_string_pretty(&run)? + "\n").into_bytes(),
+        false => run.files.iter().flat_map(|file| diff::printable(&file.diff)).collect(),
     };
     crate::stdout::print(output)?;
     print_summary(&run);
@@ -171,7 +171,7 @@ async fn trim_file(
             );
         }
         let (old, new) = (original[0].text.clone(), files.swap_remove(0).text);
-        (file.members, file.diff) = (members, diff::unified(&file.path, &old, &new));
+        (file.members, file.diff) = (members, diff::unified(target, &old, &new));
         file.change = Some((target.to_owned(), old, new));
     }
     Ok(())

@@ -88,7 +88,7 @@ fn check_names(files: &[SourceFile]) -> Result<(), String> {
                 && part.len() <= 255
                 && !part.contains(|c: char| c.is_control() || "\\:*".contains(c))
         };
-        if !name.ends_with(".dfy") {
+        if !name.to_ascii_lowercase().ends_with(".dfy") {
             return Err(format!("The name of a Dafny file ends in .dfy, and {name:?} does not."));
         }
         if name.len() > 1024 || !name.split('/').all(is_plain) {

@@ -13,15 +13,14 @@ use tokio::process::ChildStdout;
 use super::launch::Launcher;
 use super::ledger::{Ledger, MemberId};
 use super::process::{Overrun, workspace};
-use super::project::Scratch;
+use super::scratch::Scratch;
 use super::settings::Settings;
 use super::{Job, legacy, since, unavailable};
 
 pub(super) async fn check(launcher: &Launcher, job: &Job<'_>) -> Result<Report, VerifierError> {
     let Job { query, settings, limits, .. } = job;
     let workspace = workspace().map_err(unavailable)?;
-    let scratch =
-        Scratch::new(workspace.path(), 0, &query.files, settings.version).map_err(unavailable)?;
+    let scratch = Scratch::new(workspace.path(), 0, &query.files, settings).map_err(unavailable)?;
     let arguments = arguments(settings, query, &scratch).map_err(unavailable)?;
     let (mut process, _, stdout) = launcher.start(workspace, &arguments).map_err(unavailable)?;
     let places = Places::new(&scratch.name, &query.files, settings.version);

@@ -13,7 +13,7 @@ use url::Url;
 
 use super::ledger::{Ledger, MemberId};
 use super::lsp::{Connection, Message};
-use super::project::{Scratch, without_mark};
+use super::scratch::Scratch;
 use super::{Job, since};
 
 const STALE: u8 = 0;
@@ -81,7 +81,7 @@ impl<'a> Document<'a> {
         let first = query.files.first().ok_or(io::ErrorKind::InvalidInput)?;
         let uri = Url::from_file_path(scratch.path(first));
         let uri = String::from(uri.map_err(|()| io::ErrorKind::InvalidFilename)?);
-        let text = without_mark(&first.text);
+        let text = scratch.text(first, &query.files);
         let document = json!({ "uri": uri, "languageId": "dafny", "version": 1, "text": text });
         connection.notify("textDocument/didOpen", json!({ "textDocument": document }));
         Ok(Self {

@@ -17,7 +17,7 @@ use tokio::time::{sleep, timeout};
 
 use super::launch::Launcher;
 use super::process::{Process, workspace};
-use super::project::Scratch;
+use super::scratch::Scratch;
 use super::settings::Settings;
 use super::{Limits, cold};
 use crate::install::Installation;
@@ -53,7 +53,7 @@ pub(super) async fn observe(
         priority: Priority::default(),
     };
     let workspace = workspace()?;
-    let scratch = Scratch::new(workspace.path(), 0, &query.files, settings.version)?;
+    let scratch = Scratch::new(workspace.path(), 0, &query.files, settings)?;
     let launcher = Launcher::new(installation.clone(), None, &Limits::trusted());
     let settings = settings.clone().with_solver(launcher.z3());
     let arguments = cold::arguments(&settings, &query, &scratch)?;

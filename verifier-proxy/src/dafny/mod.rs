@@ -23,6 +23,7 @@ mod pool;
 mod process;
 mod project;
 mod sandbox;
+mod scratch;
 mod settings;
 mod stats;
 mod tree;

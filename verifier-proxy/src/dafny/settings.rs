@@ -1,6 +1,6 @@
 //! The options of one run: the checker's, the user's and the query's, in that order of strength.
 
-use std::path::Path;
+use std::path::{self, Path};
 
 use laurel_core::verify::{DafnyVersion, Query, VerifierError};
 use toml::{Table, Value};
@@ -60,6 +60,8 @@ const COSMETIC: [&str; 7] = [
     "show-snippets",
     "verify-on",
 ];
+
+const LIBRARY: &str = "library";
 
 /// The default of Dafny 4.10 and later. Earlier versions would wait for ever.
 const BATCH_SECONDS: i64 = 30;
@@ -153,6 +155,10 @@ impl Settings {
         flags.filter_map(|flag| flag.split(['=', ':']).next())
     }
 
+    pub(super) fn has_libraries(&self) -> bool {
+        self.project.contains_key(LIBRARY)
+    }
+
     /// The limit on Z3's resource units, if there is one.
     pub(super) fn resources(&self) -> Option<u64> {
         let figure = self.number("resource-limit").filter(|&figure| figure > 0)?;
@@ -212,6 +218,7 @@ impl Settings {
     }
 
     fn take_flags(&mut self, flags: &[String]) -> Result<(), String> {
+        let mut libraries = Vec::new();
         let mut flags = flags.iter().map(String::as_str).peekable();
         while let Some(flag) = flags.next() {
             let (name, attached) = split_flag(flag);
@@ -221,12 +228,12 @@ impl Settings {
                     "The Dafny flag {flag} would leave proofs unchecked. Choose members with --member."
                 ));
             }
-            if VALUED.contains(&name) {
-                let value = attached.or_else(|| flags.next());
-                self.take(
-                    name,
-                    typed(value.ok_or(format!("The Dafny flag {flag} needs a value."))?),
-                );
+            let needs_value = || format!("The Dafny flag {flag} needs a value.");
+            if name == LIBRARY {
+                libraries.push(attached.or_else(|| flags.next()).ok_or_else(needs_value)?);
+            } else if VALUED.contains(&name) {
+                let value = attached.or_else(|| flags.next()).ok_or_else(needs_value)?;
+                self.take(name, typed(value));
             } else if SWITCHES.contains(&name) {
                 let value = attached.or_else(|| flags.next_if(|next| is_truth(next)));
                 self.take(name, value.map_or(true.into(), typed));
@@ -237,7 +244,28 @@ impl Settings {
                 self.flags.push(flag.to_owned());
             }
         }
+        if !libraries.is_empty() {
+            self.replace_libraries(&libraries);
+        }
         Ok(())
+    }
+
+    /// As in Dafny, the libraries of the flags take the place of the project's. An empty value
+    /// names none.
+    fn replace_libraries(&mut self, lists: &[&str]) {
+        let names = lists.iter().flat_map(|list| list.split(','));
+        let paths = names.filter_map(|name| path::absolute(name.trim()).ok());
+        let paths: Vec<String> = paths.map(|path| path.to_string_lossy().into_owned()).collect();
+        // Project files came with Dafny 4.1.
+        if !since(self.version, 4, 1) {
+            let flag = if self.version.major < 4 { "/library" } else { "--library" };
+            self.flags.extend(paths.iter().map(|path| format!("{flag}:{path}")));
+        }
+        if paths.is_empty() {
+            self.project.remove(LIBRARY);
+        } else {
+            self.project.insert(LIBRARY.to_owned(), paths.into());
+        }
     }
 
     fn take(&mut self, name: &str, value: Value) {

@@ -14,7 +14,7 @@ use super::document::Document;
 use super::launch::Launcher;
 use super::lsp::Connection;
 use super::process::{Overrun, Process, workspace};
-use super::project::Scratch;
+use super::scratch::Scratch;
 use super::settings::Settings;
 use super::{Job, since};
 
@@ -87,12 +87,8 @@ impl Worker {
     pub(super) async fn check(&mut self, job: &Job<'_>) -> Answer {
         self.queries += 1;
         self.sound = false;
-        let scratch = Scratch::new(
-            self.process.workspace(),
-            self.queries,
-            &job.query.files,
-            job.settings.version,
-        );
+        let scratch =
+            Scratch::new(self.process.workspace(), self.queries, &job.query.files, job.settings);
         match scratch {
             Ok(scratch) => self.converse(job, &scratch).await.unwrap_or_else(Answer::Failed),
             Err(error) => Answer::Failed(error),

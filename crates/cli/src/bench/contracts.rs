@@ -18,7 +18,6 @@ use super::classes::print_table;
 use crate::fix::terminal::plain;
 use crate::installation;
 use crate::model::ModelArguments;
-use crate::project::read_text;
 
 /// Remove the contracts and invariants of methods, propose new ones, and compare the two
 #[derive(clap::Args)]
@@ -86,7 +85,8 @@ async fn program(
     path: &Path,
     arguments: &Arguments,
 ) -> Result<Vec<Result<Comparison, String>>> {
-    let (original, options) = ([SourceFile::new("task.dfy", read_text(path)?)], Options::default());
+    let (original, options) =
+        ([SourceFile::new("task.dfy", laurel_project::read(path)?)], Options::default());
     let subject = |files: &[SourceFile], name: &str| {
         Subject::new(files, name, &options).map_err(|why| anyhow!(why))
     };

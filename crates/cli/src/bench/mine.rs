@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{Scope, Verdict, VerifierError};
+use laurel_project::{Project, shown};
 use laurel_proxy::dafny::Checker;
 use laurel_syntax::ast::StmtKind;
 use laurel_syntax::{LineIndex, Program, Span};
@@ -15,7 +16,6 @@ use laurel_syntax::{LineIndex, Program, Span};
 use super::dafny::{Checkers, query};
 use super::list::{self, Codebase, Manifest, Row};
 use super::terminal::{Progress, one_line};
-use crate::project::{self, Project, shown};
 
 /// Make a task list from the assertions that a codebase's proofs need
 #[derive(clap::Args)]
@@ -59,11 +59,11 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode> {
     if paths.is_empty() {
         paths.push(root.clone());
     }
-    let projects = project::load(&paths)?;
+    let projects = laurel_project::load(&paths, &arguments.flags)?;
     let installation = crate::installation::find(arguments.dafny.clone()).await?;
     let checkers = projects
         .iter()
-        .map(|project| Checkers::new(&installation, &arguments.flags, project.config.clone()));
+        .map(|project| Checkers::new(&installation, &project.flags, project.config.clone()));
     let checkers = checkers.collect::<Result<Vec<_>>>()?;
 
     let codebase = Codebase {
@@ -118,7 +118,7 @@ impl Mine {
         let name = parts.collect::<Vec<_>>().join("/");
         self.progress.begin(&name);
         let files: Vec<SourceFile> = match project.program(path) {
-            Ok(program) => program.into_iter().map(|file| project.files[file].clone()).collect(),
+            Ok(program) => program.into_iter().map(|file| project.with_mark(file)).collect(),
             Err(error) => return self.skip(&name, &format!("{error:#}")),
         };
         let members = members(&files[0].text);

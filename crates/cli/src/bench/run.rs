@@ -126,10 +126,10 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode> {
         progress.begin(&format!("{} {}", entry.id, entry.row.file));
         let task = Task::load(&arguments.checkouts, entry)?;
         let installation = installations.of_version(entry.codebase.dafny.as_deref())?;
-        let needs = (installation.version, &entry.codebase.flags, task.project.clone());
+        let needs = (installation.version, task.flags.clone(), task.project.clone());
         let checkers = match held.take().filter(|(had, _)| *had == needs) {
             Some((_, checkers)) => checkers,
-            None => Checkers::new(installation, &entry.codebase.flags, task.project.clone())?,
+            None => Checkers::new(installation, &task.flags, task.project.clone())?,
         };
         let result = if entry.passes_without {
             Measurement { status: Status::PassesWithout, ..Measurement::default() }

@@ -7,7 +7,6 @@ use laurel_core::source::SourceFile;
 use laurel_syntax::{LineIndex, Span, lex, outline, parse};
 
 use super::list::{Entry, digest};
-use crate::project;
 
 pub(super) struct Task {
     /// The broken file, and then those that it needs.
@@ -17,6 +16,8 @@ pub(super) struct Task {
     pub(super) member: Option<String>,
     /// The `dfyconfig.toml` whose options apply.
     pub(super) project: Option<PathBuf>,
+    /// The flags for Dafny.
+    pub(super) flags: Vec<String>,
 }
 
 impl Task {
@@ -36,7 +37,7 @@ fn read(root: &Path, entry: &Entry) -> Result<Task> {
     };
     let own_home = home(&path);
     let paths: Vec<PathBuf> = [path.clone()].into_iter().chain(own_home.clone()).collect();
-    let projects = project::load(&paths)?;
+    let projects = laurel_project::load(&paths, &entry.codebase.flags)?;
     let project = projects.into_iter().find(|project| project.targets.contains(&path));
     let project = project.with_context(|| format!("{} is not a plain path", entry.file))?;
     let program = project.program(&path)?;
@@ -45,14 +46,14 @@ fn read(root: &Path, entry: &Entry) -> Result<Task> {
     };
     let examples = (0..project.files.len()).filter(is_example);
     let examples = examples.map(|file| project.files[file].clone()).collect();
-    let mut files: Vec<_> = program.iter().map(|&file| project.files[file].clone()).collect();
+    let mut files: Vec<_> = program.iter().map(|&file| project.with_mark(file)).collect();
 
     let text = &mut files[0].text;
     let is_same = entry.row.digest.as_ref().is_none_or(|expected| *expected == digest(text));
     ensure!(is_same, "{} has changed since the list was made", entry.file);
     let member = entry.cut.map(|span| cut(text, span, entry)).transpose()?;
     let member = member.filter(|_| !entry.codebase.whole_file);
-    Ok(Task { files, examples, member, project: project.config })
+    Ok(Task { files, examples, member, project: project.config, flags: project.flags })
 }
 
 /// Removes the assertion at `span`, and gives the qualified name of the member that held it.

@@ -7,12 +7,12 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use laurel_core::source::SourceFile;
 use laurel_java::{Project, Verdict};
+use laurel_project::files_under;
 use serde::Deserialize;
 
 use super::classes::percent;
 use super::java::print_errors;
 use crate::fix::terminal::plain;
-use crate::project::{files_under, read_text};
 
 /// Compare the JML checker's verdicts with a list of OpenJML's
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ struct Row {
 }
 
 pub(super) fn run(Arguments { list, folder }: &Arguments) -> Result<ExitCode> {
-    let text = read_text(list)?;
+    let text = laurel_project::read(list)?;
     let mut reader =
         csv::ReaderBuilder::new().delimiter(b'\t').quoting(false).from_reader(text.as_bytes());
     let rows: Vec<Row> = reader
@@ -75,7 +75,7 @@ fn laid_over(folders: [&Path; 2]) -> Result<Project> {
         for path in files_under(folder, "java")? {
             files.insert(
                 path.strip_prefix(folder)?.to_string_lossy().replace('\\', "/"),
-                read_text(&path)?,
+                laurel_project::read(&path)?,
             );
         }
     }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use laurel_contract::{Member, Outcome, Subject, compare, members, propose, strength};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{Options, Query, Scope, Verdict, VerifierError};
+use laurel_project::{Project, shown};
 use laurel_proxy::dafny::{Checker, Config, Trust};
 use laurel_proxy::model::Client;
 use tokio::time::{Instant, timeout_at};
@@ -16,13 +17,12 @@ use super::output::{File, Run};
 use super::{MEMBER_TIME, Request};
 use crate::fix::selection::Selection;
 use crate::fix::terminal::plain;
-use crate::project::{self, Project, read_text, shown};
 use crate::{installation, signal};
 
 pub(super) async fn run(arguments: Request) -> Result<ExitCode> {
-    let projects = project::load(&arguments.paths)?;
+    let projects = laurel_project::load(&arguments.paths, &arguments.flags)?;
     let selection = Selection::new(&projects, &arguments.member)?;
-    let reference = arguments.reference.as_deref().map(read_text).transpose()?;
+    let reference = arguments.reference.as_deref().map(laurel_project::read).transpose()?;
     let model = arguments.model.client()?;
     let installation = installation::find(arguments.dafny.clone()).await?;
     let deadline = arguments.time_limit.map(|limit| Instant::now() + limit);
@@ -30,7 +30,7 @@ pub(super) async fn run(arguments: Request) -> Result<ExitCode> {
     let work = async {
         for mut project in projects {
             let trust =
-                Trust::Trusted { flags: arguments.flags.clone(), project: project.config.clone() };
+                Trust::Trusted { flags: project.flags.clone(), project: project.config.clone() };
             let checker =
                 &Checker::new(installation.clone(), Config { trust, ..Config::trusted() })?;
             let is_named = !arguments.member.is_empty();

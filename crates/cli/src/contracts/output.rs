@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use laurel_project::save;
 use serde::Serialize;
 
 use super::Request;
 use crate::fix::terminal::plain;
 use crate::stdout::print;
-use crate::{BAD_INPUT, diff, save};
+use crate::{BAD_INPUT, diff};
 
 #[derive(Serialize)]
 pub(crate) struct Run<Finding> {
@@ -25,7 +26,7 @@ pub(crate) struct File<Finding> {
     /// Why the file could not be read, resolved, compared or written.
     pub(crate) problem: Option<String>,
     pub(crate) members: Vec<Finding>,
-    diff: String,
+    diff: diff::Diff,
     written: bool,
     /// The file, with its text before and after.
     #[serde(skip)]
@@ -38,7 +39,7 @@ impl<Finding> File<Finding> {
             path: path.to_owned(),
             problem,
             members: Vec::new(),
-            diff: String::new(),
+            diff: diff::Diff::default(),
             written: false,
             change: None,
         }
@@ -68,7 +69,7 @@ impl<Finding: Serialize> Run<Finding> {
     ) -> Result<ExitCode> {
         for file in &mut self.files {
             let Some((path, old, new)) = &file.change else { continue };
-            file.diff = diff::unified(&file.path, old, new);
+            file.diff = diff::unified(path, old, new);
             if !request.write || stopped.is_some() || file.problem.is_some() {
                 continue;
             }
@@ -77,8 +78,8 @@ impl<Finding: Serialize> Run<Finding> {
             (file.written, file.problem) = (saved.is_ok(), saved.err().map(|it| format!("{it:#}")));
         }
         print(match request.json {
-            true => serde_json::to_string_pretty(&self)? + "\n",
-            false => self.files.iter().map(|file| diff::printable(&file.diff)).collect(),
+            true => (serde_json::to_string_pretty(&self)? + "\n").into_bytes(),
+            false => self.files.iter().flat_map(|file| diff::printable(&file.diff)).collect(),
         })?;
         let problems: Vec<&String> = self.files.iter().flat_map(|it| &it.problem).collect();
         problems.iter().for_each(|it| eprintln!("error: {}", plain(it)));

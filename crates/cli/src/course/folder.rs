@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use laurel_core::source::SourceFile;
 use laurel_course::{Course, Exercise, Rung, Task, has_regions};
+use laurel_project::{Project, shown};
 
 use super::manifest::{self, Entry, Manifest};
-use crate::project::{self, Project, read_text, shown};
 
 /// What makes a starter's name that of its solution.
 const SUFFIXES: [&str; 6] = ["_solution", "-solution", ".solution", "Solution", "_sol", "-sol"];
@@ -39,12 +39,13 @@ impl Material {
         if let Some(path) = &beside {
             eprintln!("note: {} shows what the starter leaves open.", shown(path));
         }
-        let solution = solution.or(beside.as_deref()).map(read_text).transpose()?;
+        let solution = solution.or(beside.as_deref()).map(laurel_project::read).transpose()?;
         let (file, libraries) = program(starter, "")?;
         let mut exercise = Exercise::from_starter(file, solution, libraries)
             .with_context(|| format!("{} cannot be a starter", shown(starter)))?;
-        if let Some(config) =
-            project::load(&[starter.to_owned()]).ok().and_then(|it| it.into_iter().next())
+        if let Some(config) = laurel_project::load_self_contained(&[starter.to_owned()])
+            .ok()
+            .and_then(|it| it.into_iter().next())
         {
             exercise.settings.options = crate::share::options(&config, &[])?;
         }
@@ -101,7 +102,9 @@ fn exercise(folder: &Path, entry: &Entry) -> Result<Exercise> {
     let solution =
         entry.solution.as_ref().map(|name| folder.join(name)).or_else(|| solution_beside(&path));
     let mut exercise = match solution {
-        Some(solution) => Exercise::from_starter(file, Some(read_text(&solution)?), libraries)?,
+        Some(solution) => {
+            Exercise::from_starter(file, Some(laurel_project::read(&solution)?), libraries)?
+        }
         None => Exercise::from_marked(file, libraries)?,
     };
     exercise.title = entry.title.clone().unwrap_or(exercise.title);
@@ -149,8 +152,8 @@ fn solution_beside(starter: &Path) -> Option<PathBuf> {
 /// The manifest of a folder that has none. Each file is an exercise, unless it is the solution of
 /// another or is only included.
 pub(super) fn discover(folder: &Path) -> Result<Manifest> {
-    let folder = project::absolute(folder)?;
-    let files = project::files_under(&folder, "dfy")?;
+    let folder = laurel_project::absolute(folder)?;
+    let files = laurel_project::files_under(&folder, "dfy")?;
     let solutions: HashSet<PathBuf> =
         files.iter().filter_map(|file| solution_beside(file)).collect();
     let mut included = HashSet::new();
@@ -164,7 +167,10 @@ pub(super) fn discover(folder: &Path) -> Result<Manifest> {
     let mut exercises = Vec::new();
     for file in files.iter().filter(|file| !solutions.contains(*file)) {
         let solution = solution_beside(file);
-        if solution.is_some() || !included.contains(file) || has_regions(&read_text(file)?) {
+        if solution.is_some()
+            || !included.contains(file)
+            || has_regions(&laurel_project::read(file)?)
+        {
             exercises.push(Entry {
                 file: name(file),
                 solution: solution.as_deref().map(name),

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{DafnyVersion, Options};
+use laurel_project::Project;
 use laurel_proxy::dafny::{Config, Trust, sandbox_available};
 use laurel_share::{Snapshot, link};
 use laurel_syntax::{lex, outline, parse};
 
 use super::Arguments;
-use crate::project::Project;
 
 /// What `--write` calls its folder, with a number if that is taken.
 const FOLDER: &str = "link";

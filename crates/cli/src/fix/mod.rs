@@ -16,6 +16,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use laurel_project::{save, shown};
 
 use laurel_core::model::Variant;
 use laurel_core::repair::Settings;
@@ -23,8 +24,7 @@ use laurel_proxy::dafny::{Checker, Config, Trust};
 use tokio::time::Instant;
 
 use crate::model::{ModelArguments, variants};
-use crate::project::{self, shown};
-use crate::{BAD_INPUT, diff, installation, save, signal, units};
+use crate::{BAD_INPUT, diff, installation, signal, units};
 use driver::Driver;
 use link::Link;
 use outcome::{FileOutcome, Remark, Run, Standing, Status};
@@ -116,8 +116,8 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
         run.outcome = Standing::Interrupted;
     }
     let output = match arguments.json {
-        true => serde_json::to_string_pretty(&run)? + "\n",
-        false => run.files.iter().map(|file| diff::printable(&file.diff)).collect(),
+        true => (serde_json::to_string_pretty(&run)? + "\n").into_bytes(),
+        false => run.files.iter().flat_map(|file| diff::printable(&file.diff)).collect(),
     };
     crate::stdout::print(output)?;
     terminal::print_summary(&run, arguments.write);
@@ -133,7 +133,10 @@ impl Findings {
         let link = Link::among(arguments)?;
         let (projects, members) = match &link {
             Some(link) => (vec![link.project(arguments.write)?], link.members(&arguments.member)),
-            None => (project::load(&arguments.paths)?, arguments.member.clone()),
+            None => (
+                laurel_project::load(&arguments.paths, &arguments.flags)?,
+                arguments.member.clone(),
+            ),
         };
         let selection = Selection::new(&projects, &members)?;
         let model = arguments.model.client()?;
@@ -150,7 +153,8 @@ impl Findings {
         let mut progress = Progress::new(left);
         for files in self.files.chunk_by_mut(|one, next| one.0 == next.0) {
             let workspace = &mut self.workspaces[files[0].0];
-            let (flags, project) = (arguments.flags.clone(), workspace.project.config.clone());
+            let (flags, project) =
+                (workspace.project.flags.clone(), workspace.project.config.clone());
             let config = Config { trust: Trust::Trusted { flags, project }, ..Config::trusted() };
             let config = link.as_ref().map_or(config, Link::config);
             let checker = &Checker::new(installation.clone(), config)?;
@@ -175,7 +179,7 @@ impl Findings {
 
     /// Lists the files to repair. A file comes after those that it needs, so that it does not lean
     /// on a proof which is about to be repaired.
-    fn plan(&mut self, projects: Vec<project::Project>, selection: &Selection) {
+    fn plan(&mut self, projects: Vec<laurel_project::Project>, selection: &Selection) {
         for project in projects {
             let has_members =
                 |file: usize| !selection.members_of(&project.files[file].text).is_empty();
@@ -196,7 +200,7 @@ impl Findings {
             let Workspace { project, files, .. } = &self.workspaces[workspace];
             let Ok(file) = project.index(&target) else { return outcome };
             let (old, new) = (&project.files[file].text, &files[file].text);
-            outcome.diff = diff::unified(&outcome.path, old, new);
+            outcome.diff = diff::unified(&target, old, new);
             let is_stable = outcome.members.iter().all(|member| member.status != Status::Unstable);
             if write && old != new && is_stable {
                 match save::replace(&target, old, new) {

@@ -38,7 +38,7 @@ pub(crate) struct FileOutcome {
     pub(crate) errors: Vec<Remark>,
     pub(crate) warnings: Vec<Remark>,
     pub(crate) members: Vec<MemberOutcome>,
-    pub(crate) diff: String,
+    pub(crate) diff: crate::diff::Diff,
     pub(crate) written: bool,
 }
 

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, bail};
+use laurel_project::Project;
 use laurel_syntax::{Declaration, outline, parse};
-
-use crate::project::Project;
 
 /// Qualified names, or `None` for every member.
 pub(crate) struct Selection(Option<HashSet<String>>);

@@ -7,10 +7,10 @@ use laurel_core::event::{Hint, Origin, Reliance};
 use laurel_core::examples::{Codebase, Selection};
 use laurel_core::repair::VerifiedPatch;
 use laurel_core::source::{Location, SourceFile};
+use laurel_project::{Project, shown};
 use laurel_syntax::{LineIndex, Span};
 
 use super::outcome::{HintOutcome, Place, Remark};
-use crate::project::{Project, shown};
 
 pub(crate) struct Workspace {
     pub(crate) project: Project,

@@ -5,11 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use laurel_java::{Finding, Verdict};
+use laurel_project::save;
 
 use super::{Sources, openjml};
+use crate::BAD_INPUT;
 use crate::fix::terminal::plain;
 use crate::stdout::print;
-use crate::{BAD_INPUT, save};
 
 /// Check that the JML pre- and postconditions of Java files are well formed
 ///

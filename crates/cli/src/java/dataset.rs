@@ -5,11 +5,11 @@ use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use laurel_project::absolute;
 use serde::Serialize;
 
 use super::{Sources, methods};
 use crate::fix::terminal::plain;
-use crate::project::absolute;
 use crate::stdout::print_or_save;
 
 /// Collect the methods that have JML contracts, as JSON lines to train a model on

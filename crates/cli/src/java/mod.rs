@@ -10,8 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use laurel_core::source::SourceFile;
 use laurel_java::{MethodId, Project};
-
-use crate::project::{absolute, files_under, has_extension, read_text, shown};
+use laurel_project::{absolute, files_under, has_extension, shown};
 
 /// Java files that were named together, and so may use each other.
 pub(crate) struct Sources {
@@ -47,7 +46,7 @@ impl Sources {
         all.dedup();
         let (mut files, mut paths, mut unread) = (Vec::new(), Vec::new(), Vec::new());
         for path in all {
-            match read_text(&path) {
+            match laurel_project::read(&path) {
                 Ok(text) => {
                     files.push(SourceFile::new(shown(&path), text));
                     paths.push(path);

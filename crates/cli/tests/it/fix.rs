@@ -117,11 +117,8 @@ fn bad_input_is_named_and_stops_no_other_file() {
         ("empty.dfy", "\u{feff}\r\n"),
         ("notes.txt", "lemma A() {}"),
     ]);
-    fs::write(folder.0.path().join("latin.dfy"), b"// caf\xe9\nlemma A() {}").unwrap();
-    let ran = folder.fix("syntax.dfy empty.dfy latin.dfy good.dfy --json", 2);
-    ran.says("syntax.dfy:2:15: error: ")
-        .says("empty.dfy is empty")
-        .says("latin.dfy:1: this is not UTF-8");
+    let ran = folder.fix("syntax.dfy empty.dfy good.dfy --json", 2);
+    ran.says("syntax.dfy:2:15: error: ").says("empty.dfy is empty");
     assert_eq!(ran.members(), ["Fine verified", "Off skipped"]);
 
     for (arguments, cause) in [

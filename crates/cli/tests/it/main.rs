@@ -12,6 +12,7 @@ mod limits;
 mod links;
 #[cfg(unix)]
 mod openapi;
+mod projects;
 mod repair;
 #[cfg(unix)]
 mod replicas;

@@ -8,28 +8,38 @@ use std::path::{Path, PathBuf};
 use laurel_syntax::ast::{Item, ItemKind};
 use laurel_syntax::{LineIndex, TokenKind, lex, parse};
 
-use super::paths;
+use crate::paths;
 
-pub(super) struct Needs {
+pub(crate) struct Needs {
     /// Each with the line that includes it, from 0.
-    pub(super) includes: Vec<(usize, PathBuf)>,
+    pub(crate) includes: Vec<(usize, PathBuf)>,
+    /// The deepest folder that the file is in and that none of its includes climbs out of.
+    pub(crate) root: PathBuf,
     /// The names of the top level. That of `module A.B` is dotted.
     declares: Vec<String>,
     mentions: HashSet<String>,
 }
 
 impl Needs {
-    pub(super) fn of(path: &Path, text: &str) -> Self {
+    pub(crate) fn of(path: &Path, text: &str) -> Self {
         let (file, lines) = (parse(text), LineIndex::new(text));
-        // Dafny finds an absolute path by itself, and a second copy would clash with that one.
-        let relative =
-            file.includes.iter().filter(|include| Path::new(&include.path).is_relative());
-        let includes = relative.map(|include| {
-            (lines.line(include.span.start), paths::tidy(&path.with_file_name(&include.path)))
-        });
+        let folder = path.parent().unwrap_or(path);
+        let (mut includes, mut root) = (Vec::new(), folder.to_owned());
+        for include in &file.includes {
+            let written = Path::new(&include.path);
+            // Dafny finds an absolute path by itself, and a second copy would clash with that one.
+            if written.is_absolute() {
+                continue;
+            }
+            includes.push((lines.line(include.span.start), paths::beside(path, written)));
+            for start in written.ancestors().filter(|start| start.ends_with("..")) {
+                root = paths::common_folder([&*root, &paths::beside(path, start)].into_iter());
+            }
+        }
         let words = lex(text).into_iter().filter(|token| token.kind == TokenKind::Ident);
         Self {
-            includes: includes.collect(),
+            includes,
+            root,
             declares: file.items.iter().flat_map(declared_names).collect(),
             mentions: words.map(|word| text[word.span].trim_end_matches('?').to_owned()).collect(),
         }
@@ -40,7 +50,7 @@ fn declared_names(item: &Item) -> Vec<String> {
     let mut names = vec![item.name.clone()];
     match &item.kind {
         ItemKind::Datatype(constructors) => {
-            names.extend(constructors.iter().map(|c| c.name.clone()))
+            names.extend(constructors.iter().map(|constructor| constructor.name.clone()))
         }
         ItemKind::Import { .. } | ItemKind::Export => names.clear(),
         _ => {}
@@ -50,13 +60,13 @@ fn declared_names(item: &Item) -> Vec<String> {
 
 /// The names that some files declare and mention between them.
 #[derive(Default)]
-pub(super) struct Names<'a> {
+pub(crate) struct Names<'a> {
     declared: HashSet<&'a str>,
     mentioned: HashSet<&'a str>,
 }
 
 impl<'a> Names<'a> {
-    pub(super) fn of(files: impl Iterator<Item = &'a Needs>) -> Self {
+    pub(crate) fn of(files: impl Iterator<Item = &'a Needs>) -> Self {
         let mut names = Self::default();
         for file in files {
             names.declared.extend(file.declares.iter().map(String::as_str));
@@ -66,7 +76,7 @@ impl<'a> Names<'a> {
     }
 
     /// Whether `other` declares something that these files mention and do not declare.
-    pub(super) fn lack(&self, other: &Needs) -> bool {
+    pub(crate) fn lack(&self, other: &Needs) -> bool {
         other.declares.iter().any(|name| {
             !self.declared.contains(name.as_str())
                 && name.split('.').all(|part| self.mentioned.contains(part))

@@ -1,0 +1,24 @@
+//! The user's files on disk.
+//!
+//! [`load`] turns paths on a command line into Dafny programs. [`read`] and [`decode`] are the one
+//! way from a source file to its text. [`save::replace`] puts changed text back, and [`write()`]
+//! saves a whole output file.
+
+mod arguments;
+mod config;
+mod encode;
+mod libraries;
+mod needs;
+mod paths;
+mod project;
+pub mod save;
+mod source;
+
+pub use arguments::{load, load_self_contained};
+pub use paths::{absolute, files_under, has_extension, shown};
+pub use project::Project;
+pub use save::{check_writable, write};
+pub use source::{MAX_SOURCE_BYTES, decode, read};
+
+#[cfg(test)]
+mod tests;
