@@ -2,8 +2,8 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   testDir: "tests/browser",
-  // The tests share one `laurel serve`, and Dafny wants the cores.
-  workers: 1,
+  // Each has a `laurel serve` for its tests. One would leave a core idle whenever a test waits.
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   // Backstops for a loaded machine. No test passes or fails by how fast it is.

@@ -85,7 +85,7 @@ test("files are added, renamed, repaired across, removed and brought back", asyn
   expect(await app.download()).toBe(text);
 });
 
-test("the options and the version go to Dafny", { tag: "@needs-dafny-4" }, async ({ app }) => {
+test("the options and the version go to Dafny", { tag: "@needs-dafny-4-3" }, async ({ app }) => {
   const server = await serve(["--dafny", required("LAUREL_TEST_DAFNY_4_3")]);
   try {
     await app.visit(server.url);

@@ -215,7 +215,7 @@ mod needs_dafny_4 {
     }
 
     #[test]
-    fn the_chosen_dafny_comes_first_then_ours_then_the_paths() {
+    fn the_chosen_dafny_comes_first_then_ours_then_the_paths_needs_dafny_4_3() {
         let user = User::new();
         let used = |arguments: &[&str], phrase| {
             let output = String::from_utf8(user.run(arguments).stdout).unwrap();

@@ -21,7 +21,10 @@ const USAGE: &str = "\
 Usage: cargo xtask TASK
 
   serve [ARGS]               Set everything up, build, and run `laurel serve ARGS`
-  test [lint|rust|browser]   Set everything up, and run every check or only those named
+  test [lint|rust|browser]   Set everything up, and run the checks or only those named
+       [--all]               Add the slow checks, and those that need more to be installed
+       [--only NAME]         Run only the tests that have NAME in their name
+  record                     Record Dafny's answers anew for the tests that replay them
   build                      Set everything up, and leave target/release/laurel with the page embedded
   package [--check]          Make a release archive; with --check, also try it outside the checkout
   page                       Build only the page, and print its folder";
@@ -41,7 +44,8 @@ fn run(arguments: &[&str]) -> Result<()> {
     workspace::start_clock();
     match arguments {
         ["serve", arguments @ ..] => Laurel::build(Profile::Dev)?.serve(arguments)?,
-        ["test", parts @ ..] => test::run(parts)?,
+        ["test", arguments @ ..] => test::run(arguments)?,
+        ["record"] => test::record()?,
         ["build"] => {
             let laurel = Laurel::build(Profile::Release)?;
             laurel.set_up_dafny()?;

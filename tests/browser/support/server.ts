@@ -26,6 +26,8 @@ export async function serve(flags: string[] = [], port = "0"): Promise<Server> {
     [
       ...["serve", "--port", port, "--dafny", required("LAUREL_TEST_DAFNY")],
       ...(folder ? ["--page", folder] : []),
+      // A server starts all its workers at once, and each is a Dafny to wait for.
+      ...(flags.some((flag) => flag.startsWith("--workers")) ? [] : ["--workers", "1"]),
       ...flags,
     ],
     { stdio: ["ignore", "pipe", "pipe"] },

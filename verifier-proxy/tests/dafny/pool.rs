@@ -50,24 +50,31 @@ mod needs_dafny_4 {
 
     use super::*;
 
+    async fn check_no_stale_correct(variable: &str) {
+        let config = Config { cache_bytes: 0, ..Config::trusted() };
+        let checker = Checker::new(dafny(variable), config).unwrap();
+        // All three have the same file name, and a member of the same name in the same place.
+        let (holds, fails) = (query(TRUE), query(FALSE));
+        let broken = query(&TRUE.replace("{}", "{"));
+        for round in 0..12 {
+            assert_eq!(verdicts(&run(&checker, &holds).await), [("Claim", Proved)]);
+            assert_eq!(verdicts(&run(&checker, &broken).await), []);
+            // Leave at some point of the run, so that its "correct" may be on its way.
+            let patience = Duration::from_millis(round * 12);
+            tokio::time::timeout(patience, checker.run(&holds, |_| {})).await.ok();
+            assert_eq!(verdicts(&run(&checker, &fails).await), [("Claim", NotProved)]);
+        }
+        assert_eq!(checker.stats().cold_runs, 0);
+    }
+
     #[tokio::test]
     async fn a_stale_correct_is_never_credited_to_a_newer_text() {
-        for variable in [BEST, DAFNY_4_3] {
-            let config = Config { cache_bytes: 0, ..Config::trusted() };
-            let checker = Checker::new(dafny(variable), config).unwrap();
-            // All three have the same file name, and a member of the same name in the same place.
-            let (holds, fails) = (query(TRUE), query(FALSE));
-            let broken = query(&TRUE.replace("{}", "{"));
-            for round in 0..12 {
-                assert_eq!(verdicts(&run(&checker, &holds).await), [("Claim", Proved)]);
-                assert_eq!(verdicts(&run(&checker, &broken).await), []);
-                // Leave at some point of the run, so that its "correct" may be on its way.
-                let patience = Duration::from_millis(round * 12);
-                tokio::time::timeout(patience, checker.run(&holds, |_| {})).await.ok();
-                assert_eq!(verdicts(&run(&checker, &fails).await), [("Claim", NotProved)]);
-            }
-            assert_eq!(checker.stats().cold_runs, 0);
-        }
+        check_no_stale_correct(BEST).await;
+    }
+
+    #[tokio::test]
+    async fn needs_dafny_4_3_a_stale_correct_is_never_credited_to_a_newer_text() {
+        check_no_stale_correct(DAFNY_4_3).await;
     }
 
     #[tokio::test]

@@ -11,7 +11,7 @@ const CHECKS: usize = 2000;
 const QUARTER: usize = CHECKS / 4;
 
 #[tokio::test]
-async fn needs_dafny_4_two_thousand_checks() {
+async fn needs_dafny_4_needs_soak_two_thousand_checks() {
     let mark = Mark::new("soak");
     let config = Config {
         trust: Trust::Untrusted { sandbox: false },

@@ -56,8 +56,7 @@ async fn needs_dafny_4_a_flag_that_the_server_lacks_means_cold_runs() {
     assert_eq!((stats.workers_started, stats.cold_runs), (1, 2));
 }
 
-#[tokio::test]
-async fn needs_dafny_4_the_options_of_a_project_and_of_its_base_apply() {
+async fn check_options_of_a_project(variable: &str) {
     let folder = tempfile::tempdir().unwrap();
     let project = folder.path().join("dfyconfig.toml");
     let own = "\u{feff}base = 'base.toml'\r\nincludes = ['src/*.dfy']\n[options]\nfunction-syntax = 3\n\
@@ -66,12 +65,20 @@ async fn needs_dafny_4_the_options_of_a_project_and_of_its_base_apply() {
     let base = "[options]\nfunction-syntax = '4'\ndisable-nonlinear-arithmetic = true";
     fs::write(folder.path().join("base.toml"), base).unwrap();
     let text = format!("{PRODUCT} function method F(x: int): int {{ var x := 1; x }}");
-    for variable in [BEST, DAFNY_4_3] {
-        for backend in [Backend::Automatic, Backend::Cold] {
-            let config = Config { backend, ..trusted(&[], Some(project.clone())) };
-            let report = run(&Checker::new(dafny(variable), config).unwrap(), &query(&text)).await;
-            assert_eq!(verdicts(&report), [("Product", NotProved), ("F", Proved)], "{report:?}");
-            assert!(report.diagnostics.iter().any(|warning| warning.message.contains("Shadowed")));
-        }
+    for backend in [Backend::Automatic, Backend::Cold] {
+        let config = Config { backend, ..trusted(&[], Some(project.clone())) };
+        let report = run(&Checker::new(dafny(variable), config).unwrap(), &query(&text)).await;
+        assert_eq!(verdicts(&report), [("Product", NotProved), ("F", Proved)], "{report:?}");
+        assert!(report.diagnostics.iter().any(|warning| warning.message.contains("Shadowed")));
     }
+}
+
+#[tokio::test]
+async fn needs_dafny_4_the_options_of_a_project_and_of_its_base_apply() {
+    check_options_of_a_project(BEST).await;
+}
+
+#[tokio::test]
+async fn needs_dafny_4_3_the_options_of_a_project_and_of_its_base_apply() {
+    check_options_of_a_project(DAFNY_4_3).await;
 }

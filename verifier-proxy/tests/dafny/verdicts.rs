@@ -219,11 +219,14 @@ async fn needs_dafny_2_the_last_resort_gives_the_same_verdicts() {
 }
 
 #[tokio::test]
-async fn needs_dafny_4_an_option_works_or_is_refused_by_name() {
-    let query = with_standard_libraries();
-    let report = run(&checker(BEST, Backend::Automatic), &query).await;
+async fn needs_dafny_4_the_standard_libraries_can_be_used() {
+    let report = run(&checker(BEST, Backend::Automatic), &with_standard_libraries()).await;
     assert_eq!(verdicts(&report), [("L", Proved)]);
+}
 
+#[tokio::test]
+async fn needs_dafny_4_3_an_option_that_it_lacks_is_refused_by_name() {
+    let query = with_standard_libraries();
     let refusal = checker(DAFNY_4_3, Backend::Automatic).run(&query, |_| {}).await;
     let message = "The option standard-libraries needs Dafny 4.4 or later, and this is 4.3.0.";
     assert_eq!(refusal, Err(VerifierError::Refused(message.to_owned())));

@@ -132,7 +132,7 @@ async fn needs_dafny_4_shutdown_turns_a_waiting_check_away_and_exits_cleanly() {
 }
 
 #[tokio::test]
-async fn needs_dafny_4_several_versions_are_offered_and_each_answers_for_itself() {
+async fn needs_dafny_4_3_several_versions_are_offered_and_each_answers_for_itself() {
     let (newer, older) = (from_xtask("LAUREL_TEST_DAFNY"), from_xtask("LAUREL_TEST_DAFNY_4_3"));
     let server = Server::start(&["--dafny", &newer, "--dafny", &older]);
     let version = json!({ "major": 4, "minor": 3, "patch": 0 });

@@ -1,9 +1,9 @@
-use std::env;
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use axum::Router;
+pub(crate) use laurel_testing::from_xtask;
 use reqwest::{RequestBuilder, Response};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
@@ -17,10 +17,6 @@ pub(crate) const COURSE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../cour
 
 /// Far longer than anything takes. It turns a hang into a failure, and measures nothing.
 const PATIENCE: Duration = Duration::from_secs(300);
-
-pub(crate) fn from_xtask(variable: &str) -> String {
-    env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set: run `cargo xtask test`"))
-}
 
 pub(crate) fn laurel() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_laurel"));
@@ -81,6 +77,10 @@ impl Server {
     pub(crate) fn start_from(mut command: Command, arguments: &[&str]) -> Self {
         let log = NamedTempFile::new().unwrap();
         command.args(["serve", "--port", "0", "--log-level", "debug"]).args(arguments);
+        // A server starts all its workers at once, and each is a Dafny to wait for.
+        if !arguments.iter().any(|argument| argument.starts_with("--workers")) {
+            command.arg("--workers=1");
+        }
         let mut child =
             command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());

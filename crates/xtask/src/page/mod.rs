@@ -16,29 +16,36 @@ use crate::tools;
 use crate::workspace::{Stamp, cargo, root, step, target};
 
 /// Crates that no part of the page is made from.
-const NATIVE_CRATES: [&str; 3] = ["cli", "provision", "xtask"];
+const NATIVE_CRATES: [&str; 6] = ["bench", "cli", "project", "provision", "testing", "xtask"];
+
+/// Whether `crates/bindgen` has just been compiled.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Bindgen {
+    Built,
+    ToBuild,
+}
 
 /// Builds the page unless it is up to date, and returns its folder.
 pub(crate) fn build() -> Result<PathBuf> {
-    build_beside(|| {})
+    build_with(Bindgen::ToBuild, || {})
 }
 
 /// [`build`], with other work to do meanwhile: optimising the page keeps only one core busy.
-pub(crate) fn build_beside(meanwhile: impl FnOnce() + Send) -> Result<PathBuf> {
+pub(crate) fn build_with(bindgen: Bindgen, meanwhile: impl FnOnce() + Send) -> Result<PathBuf> {
     let dist = target()?.join("page/dist");
     let stamp = Stamp::new(dist.with_extension("stamp"), &sources()?)?;
     if stamp.is_current() && dist.join("index.html").is_file() {
         step("The page is up to date");
     } else {
-        stamp.renew(|| make(&dist, meanwhile))?;
+        stamp.renew(|| make(&dist, bindgen, meanwhile))?;
     }
     Ok(dist)
 }
 
-fn make(dist: &Path, meanwhile: impl FnOnce() + Send) -> Result<()> {
+fn make(dist: &Path, bindgen: Bindgen, meanwhile: impl FnOnce() + Send) -> Result<()> {
     npm::install(Packages::ToBuild)?;
     let (toolchain, trunk, wasm_opt) = (Toolchain::provide()?, tools::trunk()?, tools::wasm_opt()?);
-    let wasm_bindgen = wasm_bindgen()?;
+    let wasm_bindgen = wasm_bindgen(bindgen)?;
 
     step("Building the page (a few minutes the first time)");
     run(&mut npm::script("build"))?;
@@ -56,7 +63,7 @@ fn make(dist: &Path, meanwhile: impl FnOnce() + Send) -> Result<()> {
 }
 
 /// A `wasm-bindgen` of exactly the version that the page is compiled with.
-fn wasm_bindgen() -> Result<PathBuf> {
+fn wasm_bindgen(bindgen: Bindgen) -> Result<PathBuf> {
     let lock = fs::read_to_string(root().join("Cargo.lock"))?.replace('\r', "");
     let is_locked = |program: &PathBuf| {
         let reply = output(Command::new(program).arg("--version")).unwrap_or_default();
@@ -66,8 +73,10 @@ fn wasm_bindgen() -> Result<PathBuf> {
     if let Some(program) = find_program("wasm-bindgen").filter(is_locked) {
         return Ok(program);
     }
-    step("Building wasm-bindgen");
-    run(cargo().args(["build", "--locked", "--package", "laurel-bindgen"]))?;
+    if bindgen == Bindgen::ToBuild {
+        step("Building wasm-bindgen");
+        run(cargo().args(["build", "--locked", "--package", "laurel-bindgen"]))?;
+    }
     // rustc refuses to compile anything named wasm-bindgen that has our version number.
     let bin = target()?.join("page/bin");
     fs::create_dir_all(&bin)?;

@@ -1,46 +1,56 @@
 //! Formatters, linters and type checks.
 
-use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result};
-use laurel_provision::output;
+use laurel_provision::{output, run};
 
 use crate::page::npm;
 use crate::page::wasm::{self, Toolchain};
 use crate::workspace::{cargo, command, step};
 
-const STRICT: [&str; 5] = ["--locked", "--all-targets", "--", "--deny", "warnings"];
+const STRICT: [&str; 4] = ["--locked", "--", "--deny", "warnings"];
 
-pub(super) fn run(page: &Path) -> Result<()> {
-    provide("fmt", "rustfmt")?;
-    provide("clippy", "clippy")?;
-
+/// Everything that needs no compiler.
+pub(super) fn check_sources() -> Result<()> {
     step("Checking the formatting of Rust");
-    laurel_provision::run(cargo().args(["fmt", "--all", "--check"]))
-        .context("run `cargo fmt --all`")?;
+    run(cargo().args(["fmt", "--all", "--check"])).context("run `cargo fmt --all`")?;
 
     step("Checking TypeScript and styles");
-    laurel_provision::run(&mut npm::script("check"))
-        .context("`npm run format` mends what can be mended")?;
+    run(&mut npm::script("check")).context("`npm run format` mends what can be mended")
+}
 
-    step("Running Clippy");
-    laurel_provision::run(
-        cargo().args(["clippy", "--workspace"]).args(STRICT).env("LAUREL_PAGE", page),
-    )?;
+/// A cargo that compiles this workspace's crates with Clippy's driver, and denies warnings.
+///
+/// `cargo clippy` sets the same two variables, but keeps no machine code, so that it and the tests'
+/// build would each go through every dependency.
+pub(super) fn cargo_with_clippy() -> Command {
+    let mut cargo = cargo();
+    cargo.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "--deny=warnings");
+    cargo
+}
+
+/// Runs Clippy on what the tests' build leaves out.
+pub(super) fn check_other_targets() -> Result<()> {
+    step("Running Clippy on the fuzz targets");
+    run(cargo().args(["clippy", "--package", "laurel-fuzz"]).args(STRICT))?;
 
     step("Running Clippy for WebAssembly");
     let mut clippy = Toolchain::provide()?.command("cargo-clippy", &[])?;
-    laurel_provision::run(
-        clippy.args(["clippy", "--package", "laurel-web", "--target", wasm::TARGET]).args(STRICT),
-    )
+    // With the page's profile, the macros that its build compiled serve again.
+    clippy.args(["clippy", "--package", "laurel-web", "--profile", "page"]);
+    run(clippy.args(["--target", wasm::TARGET]).args(STRICT))
 }
 
-fn provide(subcommand: &str, component: &str) -> Result<()> {
-    if output(cargo().args([subcommand, "--version"])).is_err() {
-        step(&format!("Installing {component}"));
-        output(command("rustup").args(["component", "add", component])).with_context(|| {
-            format!("`cargo {subcommand}` is missing; install {component} for this Rust")
-        })?;
+/// Installs rustfmt and Clippy, unless they are there.
+pub(super) fn provide() -> Result<()> {
+    for (subcommand, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
+        if output(cargo().args([subcommand, "--version"])).is_err() {
+            step(&format!("Installing {component}"));
+            output(command("rustup").args(["component", "add", component])).with_context(|| {
+                format!("`cargo {subcommand}` is missing; install {component} for this Rust")
+            })?;
+        }
     }
     Ok(())
 }

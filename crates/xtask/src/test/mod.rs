@@ -1,119 +1,155 @@
 //! `cargo xtask test`: every check, against real programs.
+//!
+//! A build ends on one core and a test often waits, so two jobs run side by side throughout.
 
+mod browser;
 mod lint;
+mod needs;
 mod ollama;
+mod plan;
 mod programs;
+mod rust;
 
-use std::path::Path;
-use std::process::Command;
+use std::path::PathBuf;
+use std::thread;
 
-use anyhow::{Result, bail};
-use laurel_provision::output;
+use anyhow::{Result, anyhow, ensure};
 
-use self::programs::{Need, Programs};
+use self::browser::Site;
+use self::needs::Need;
+use self::plan::Plan;
+use self::programs::Programs;
 use crate::laurel::Laurel;
-use crate::page;
+use crate::package;
 use crate::page::npm::{self, Packages};
-use crate::workspace::{cargo, step, target};
+use crate::page::{self, Bindgen};
+use crate::workspace::{command, root, step, target};
 
-const PARTS: [&str; 3] = ["lint", "rust", "browser"];
+/// What a whole run with `--all` does besides more tests.
+const CHECKS_OF_ALL: [&str; 5] = [
+    "Clippy on the fuzz targets, and for WebAssembly",
+    "the checks of the training script",
+    "the release archive, tried outside the checkout",
+    "the browser tests on the release binary, with the page embedded",
+    "the browser tests tagged @last-resort, on Dafny 2",
+];
 
-/// Runs the named parts, or all of them.
-pub(crate) fn run(parts: &[&str]) -> Result<()> {
-    if let Some(unknown) = parts.iter().find(|part| !PARTS.contains(part)) {
-        bail!("there is no part `{unknown}`; choose among {}", PARTS.join(", "));
+pub(crate) fn run(arguments: &[&str]) -> Result<()> {
+    let plan = Plan::parse(arguments)?;
+    lint::provide()?;
+    let (laurel, chromium) = side_by_side(rust::build, || prepare(&plan))?;
+    if plan.all {
+        run_checks_of_all(&plan)?;
     }
-    let [lint, rust, browser] = PARTS.map(|part| parts.is_empty() || parts.contains(&part));
-    npm::install(Packages::ToTest)?;
-    let page = page::build()?;
-    if lint {
-        lint::run(&page)?;
+    if plan.rust || plan.browser {
+        let programs = Programs::provide(&laurel, plan.all)?;
+        let rust_tests = || if plan.rust { rust::run(&programs, plan.filter) } else { Ok(()) };
+        let browser_tests = || match chromium {
+            Some(chromium) => {
+                browser::test(&site(&plan, laurel, chromium)?, &programs, plan.filter)
+            }
+            None => Ok(()),
+        };
+        side_by_side(rust_tests, browser_tests)?;
+        return report(&plan, &programs);
     }
-    let mut skipped = Vec::new();
-    if rust || browser {
-        step("Building the tests");
-        laurel_provision::run(cargo_test(&page).arg("--no-run"))?;
-        let laurel = Laurel { path: target()?.join("debug/laurel") };
-        let programs = Programs::provide(&laurel)?;
-        if rust {
-            skipped.extend(rust_tests(&page, &programs)?);
-        }
-        if browser {
-            skipped.extend(browser_tests(&laurel, &programs)?);
-        }
-    }
-    report(&skipped);
+    step("Every lint passed");
     Ok(())
 }
 
-/// The tests that did not run for want of one program.
-struct Skipped {
-    need: Need,
-    tests: Vec<String>,
+/// `cargo xtask record`.
+pub(crate) fn record() -> Result<()> {
+    lint::provide()?;
+    let programs = Programs::provide(&rust::build()?, false)?;
+    ensure!(!programs.missing.contains(&Need::Dafny4), "answers are recorded from Dafny 4.11");
+    rust::record(&programs)
 }
 
-fn cargo_test(page: &Path) -> Command {
-    let mut cargo = cargo();
-    cargo.args(["test", "--locked", "--workspace", "--no-fail-fast"]);
-    cargo.args(["--exclude", "laurel-bindgen", "--exclude", "laurel-fuzz"]);
-    cargo.env("LAUREL_PAGE", page);
-    cargo
-}
-
-fn rust_tests(page: &Path, programs: &Programs) -> Result<Vec<Skipped>> {
-    step("Running the Rust tests");
-    let skips = programs.missing.iter().flat_map(|need| ["--skip", need.rust_name()]);
-    laurel_provision::run(programs.offer_to(&mut cargo_test(page)).arg("--").args(skips))?;
-
-    let list = |&need: &Need| {
-        let list = output(cargo_test(page).args(["--", "--list", need.rust_name()]))?;
-        let tests = list
-            .lines()
-            .filter_map(|line| line.strip_suffix(": test"))
-            .map(str::to_owned)
-            .collect();
-        Ok(Skipped { need, tests })
-    };
-    programs.missing.iter().map(list).collect()
-}
-
-fn browser_tests(laurel: &Laurel, programs: &Programs) -> Result<Vec<Skipped>> {
-    let chromium = programs::chromium()?;
-    let playwright = |dafny: &Path| {
-        let mut npm = npm::script("test");
-        programs.offer_to(&mut npm).env("LAUREL_TEST_DAFNY", dafny);
-        npm.env("LAUREL_BIN", &laurel.path).env("LAUREL_CHROMIUM", &chromium);
-        npm
-    };
-    let tags: Vec<_> = programs.missing.iter().map(|need| need.browser_tag()).collect();
-    let skips = (!tags.is_empty()).then(|| format!("--grep-invert={}", tags.join("|")));
-
-    step("Running the browser tests");
-    laurel_provision::run(playwright(&programs.dafny).args(&skips))?;
-    if let Some(last_resort) =
-        programs.last_resort.as_ref().filter(|last_resort| **last_resort != programs.dafny)
-    {
-        step("Running the browser tests on the last-resort Dafny");
-        laurel_provision::run(playwright(last_resort).arg("--grep=@last-resort").args(&skips))?;
+/// The work that needs no compiler. It gives Chromium, if the browser tests are to run.
+fn prepare(plan: &Plan) -> Result<Option<PathBuf>> {
+    if plan.lint || plan.browser {
+        npm::install(Packages::ToTest)?;
     }
-
-    let list = |&need: &Need| {
-        let arguments =
-            ["--list", "--reporter=list", "--pass-with-no-tests", "--grep", &need.browser_tag()];
-        let list = output(playwright(&programs.dafny).args(arguments))?;
-        let tests =
-            list.lines().filter_map(|line| Some(line.split_once(" › ")?.1.to_owned())).collect();
-        Ok(Skipped { need, tests })
-    };
-    programs.missing.iter().map(list).collect()
+    if plan.lint {
+        lint::check_sources()?;
+    }
+    plan.browser.then(programs::chromium).transpose()
 }
 
-fn report(skipped: &[Skipped]) {
-    for Skipped { need, tests } in skipped.iter().filter(|skipped| !skipped.tests.is_empty()) {
-        println!("\nSkipped for want of {need}:\n  {}", tests.join("\n  "));
+fn run_checks_of_all(plan: &Plan) -> Result<()> {
+    if !plan.is_whole() {
+        return if plan.lint { lint::check_other_targets() } else { Ok(()) };
     }
-    match skipped.iter().map(|skipped| skipped.tests.len()).sum::<usize>() {
-        0 => step("Every check passed"),
-        _ => step("Every check that could run passed; the skipped tests are named above"),
+    let release = || {
+        page::build_with(Bindgen::Built, || {})?;
+        package::check(&package::build()?)
+    };
+    let training = || {
+        step("Checking the training script");
+        laurel_provision::run(&mut command(root().join("training/check")))
+    };
+    side_by_side(release, training)?;
+    lint::check_other_targets()
+}
+
+fn site(plan: &Plan, laurel: Laurel, chromium: PathBuf) -> Result<Site> {
+    if plan.all && plan.is_whole() {
+        let release = Laurel { path: target()?.join("release/laurel") };
+        return Ok(Site { laurel: release, page: None, chromium });
     }
+    Ok(Site { laurel, page: Some(page::build_with(Bindgen::Built, || {})?), chromium })
+}
+
+/// Lets both jobs finish, and fails with the error of each that failed.
+fn side_by_side<A, B: Send>(
+    first: impl FnOnce() -> Result<A>,
+    second: impl FnOnce() -> Result<B> + Send,
+) -> Result<(A, B)> {
+    let results = thread::scope(|scope| {
+        let second = scope.spawn(second);
+        (first(), second.join().unwrap_or_else(|_| Err(anyhow!("a job panicked"))))
+    });
+    match results {
+        (Err(first), Err(second)) => Err(anyhow!("{first:#}\nerror: {second:#}")),
+        (first, second) => Ok((first?, second?)),
+    }
+}
+
+/// Says what did not run, and why.
+fn report(plan: &Plan, programs: &Programs) -> Result<()> {
+    let mut left = tests_that_need(plan, &programs.deferred)?;
+    if plan.is_whole() && !plan.all {
+        left.extend(CHECKS_OF_ALL.map(str::to_owned));
+    }
+    if !left.is_empty() {
+        println!("\nLeft for `cargo xtask test --all`:\n  {}", left.join("\n  "));
+    }
+    let mut is_complete = left.is_empty();
+    for &need in &programs.missing {
+        let skipped = tests_that_need(plan, &[need])?;
+        if !skipped.is_empty() {
+            println!("\nSkipped for want of {need}:\n  {}", skipped.join("\n  "));
+            is_complete = false;
+        }
+    }
+    println!();
+    if is_complete {
+        step("Every check passed");
+    } else {
+        step("Every check that ran passed; the others are named above");
+    }
+    Ok(())
+}
+
+/// Those of the plan's tests that have any of these needs.
+fn tests_that_need(plan: &Plan, needs: &[Need]) -> Result<Vec<String>> {
+    let mut tests = Vec::new();
+    if plan.rust && !needs.is_empty() {
+        tests.extend(rust::list(needs)?);
+    }
+    if plan.browser && !needs.is_empty() {
+        tests.extend(browser::list(needs)?);
+    }
+    tests.retain(|test| test.contains(plan.filter));
+    Ok(tests)
 }

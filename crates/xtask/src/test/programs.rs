@@ -1,106 +1,137 @@
-//! The real programs that tests run against, and which of them cannot be had.
+//! The real programs that tests run against, and which of them this run goes without.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fmt, fs};
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use laurel_provision::{find_program, first_route, output, run};
+use laurel_provision::{find_program, first_route, output, packages, run};
 
+use super::needs::Need;
 use super::ollama::Ollama;
 use crate::laurel::Laurel;
 use crate::tools;
 use crate::workspace::{archives, command, step, target};
 
-/// Something that a test may say it needs, in its name or a tag.
-#[derive(Clone, Copy)]
-pub(super) enum Need {
-    Dafny4,
-    Dafny2,
-    Ollama,
-    Sandbox,
-    Valkey,
-    Nginx,
-}
+/// The best Dafny there is.
+pub(super) const DAFNY: &str = "LAUREL_TEST_DAFNY";
+const STANDARD_LIBRARY: &str = "LAUREL_TEST_STDLIB";
+const DAFNY_4_3: &str = "LAUREL_TEST_DAFNY_4_3";
+const LAST_RESORT: &str = "LAUREL_TEST_DAFNY_2_3";
+const OLLAMA: &str = "LAUREL_TEST_OLLAMA";
+const VALKEY: &str = "LAUREL_TEST_VALKEY";
+const NGINX: &str = "LAUREL_TEST_NGINX";
 
-impl Need {
-    pub(super) fn rust_name(self) -> &'static str {
-        match self {
-            Self::Dafny4 => "needs_dafny_4",
-            Self::Dafny2 => "needs_dafny_2",
-            Self::Ollama => "needs_ollama",
-            Self::Sandbox => "needs_sandbox",
-            Self::Valkey => "needs_valkey",
-            Self::Nginx => "needs_nginx",
-        }
-    }
+/// Just-in-time compilation is most of what a short-lived Dafny does. These settings have .NET
+/// optimise a method again only after 1,024 calls, not 30, and let idle threads sleep at once, where
+/// spinning would take a core from another test.
+const DOTNET: [(&str, &str); 2] =
+    [("DOTNET_TC_CallCountThreshold", "400"), ("DOTNET_ThreadPool_UnfairSemaphoreSpinLimit", "0")];
 
-    pub(super) fn browser_tag(self) -> String {
-        format!("@{}", self.rust_name().replace('_', "-"))
-    }
-}
-
-impl fmt::Display for Need {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Dafny4 => "Dafny 4",
-            Self::Dafny2 => "Dafny 2",
-            Self::Ollama => "Ollama",
-            Self::Sandbox => "a sandbox",
-            Self::Valkey => "Valkey",
-            Self::Nginx => "nginx",
-        })
-    }
-}
-
+#[derive(Default)]
 pub(super) struct Programs {
-    /// The best Dafny there is.
-    pub(super) dafny: PathBuf,
-    pub(super) last_resort: Option<PathBuf>,
+    /// What could not be had.
     pub(super) missing: Vec<Need>,
-    variables: Vec<(&'static str, Option<OsString>)>,
+    /// What only `--all` sets up.
+    pub(super) deferred: Vec<Need>,
+    variables: BTreeMap<&'static str, OsString>,
     /// Serves until this is dropped.
-    _ollama: Option<Ollama>,
+    ollama: Option<Ollama>,
 }
 
 impl Programs {
-    /// Installs and starts all that can be had. A machine with the folder of archives is meant to
-    /// run every test, so there anything missing is an error.
-    pub(super) fn provide(laurel: &Laurel) -> Result<Self> {
-        let mut missing = Vec::new();
-        step("Setting up Dafny 4.11, 4.3 and the last resort");
-        let dafny_4 = optional(Need::Dafny4, Dafny4::provide(laurel), &mut missing)?;
-        let last_resort = optional(Need::Dafny2, laurel.set_up(&["--last-resort"]), &mut missing)?;
-        let dafny = dafny_4.as_ref().map(|found| found.default.clone()).or(last_resort.clone());
-        let dafny =
-            dafny.context("the tests need a Dafny; the messages above say how to get one")?;
-        optional(Need::Sandbox, check_sandbox(), &mut missing)?;
-        let ollama = optional(Need::Ollama, Ollama::start(), &mut missing)?;
-        let valkey = optional(Need::Valkey, tools::valkey(), &mut missing)?;
-        let nginx = optional(Need::Nginx, tools::nginx(), &mut missing)?;
-        let variables = vec![
-            ("LAUREL_DAFNY", None),
-            ("LAUREL_TEST_DAFNY", Some(dafny.clone().into())),
-            ("LAUREL_TEST_DAFNY_4_3", dafny_4.as_ref().map(|found| found.paper.clone().into())),
-            ("LAUREL_TEST_STDLIB", dafny_4.map(|found| found.library.into())),
-            ("LAUREL_TEST_DAFNY_2_3", last_resort.clone().map(Into::into)),
-            ("LAUREL_TEST_OLLAMA", ollama.as_ref().map(|ollama| ollama.url().into())),
-            ("LAUREL_TEST_VALKEY", valkey.map(Into::into)),
-            ("LAUREL_TEST_NGINX", nginx.map(Into::into)),
-        ];
-        Ok(Self { dafny, last_resort, missing, variables, _ollama: ollama })
+    /// Installs and starts all that the run needs and can have.
+    pub(super) fn provide(laurel: &Laurel, all: bool) -> Result<Self> {
+        let mut programs = Self::default();
+        programs.provide_dafny(laurel, all)?;
+        programs.optional(Need::Sandbox, check_sandbox())?;
+        programs.optional(Need::Java, provide_jdk())?;
+        if all {
+            programs.provide_servers()?;
+        } else {
+            programs.deferred.extend([Need::Ollama, Need::Valkey, Need::Nginx, Need::Soak]);
+        }
+        Ok(programs)
     }
 
-    /// Tells a test runner where the programs are.
+    /// The needs whose tests must not run.
+    pub(super) fn unmet(&self) -> Vec<Need> {
+        [&self.missing[..], &self.deferred].concat()
+    }
+
+    /// The last-resort Dafny, if it is there beside a better one.
+    pub(super) fn spare_last_resort(&self) -> Option<&OsString> {
+        self.variables.get(LAST_RESORT).filter(|&found| *found != self.variables[DAFNY])
+    }
+
+    /// Tells a test runner where the programs are, and hides any others that the user has named.
     pub(super) fn offer_to<'a>(&self, runner: &'a mut Command) -> &'a mut Command {
-        for (name, value) in &self.variables {
-            match value {
-                Some(value) => runner.env(name, value),
-                None => runner.env_remove(name),
-            };
+        for name in
+            ["LAUREL_DAFNY", STANDARD_LIBRARY, DAFNY_4_3, LAST_RESORT, OLLAMA, VALKEY, NGINX]
+        {
+            runner.env_remove(name);
         }
-        runner
+        runner.envs(&self.variables).envs(DOTNET)
+    }
+
+    fn provide_dafny(&mut self, laurel: &Laurel, all: bool) -> Result<()> {
+        step("Setting up Dafny");
+        let newest = laurel.set_up_from_archives(&["--dafny-version=4.11.0"]);
+        let mut best = self.optional(Need::Dafny4, newest)?;
+        if let Some(newest) = &best {
+            self.variables.insert(STANDARD_LIBRARY, unpack_standard_library(newest)?.into());
+        }
+        if all {
+            let paper = laurel.set_up_from_archives(&["--dafny-version=4.3.0"]);
+            self.name(DAFNY_4_3, Need::Dafny4_3, paper)?;
+        } else {
+            self.deferred.push(Need::Dafny4_3);
+        }
+        if all || best.is_none() {
+            self.name(LAST_RESORT, Need::Dafny2, laurel.set_up(&["--last-resort"]))?;
+            best = best.or(self.variables.get(LAST_RESORT).map(PathBuf::from));
+        } else {
+            self.deferred.push(Need::Dafny2);
+        }
+        let best = best.context("the tests need a Dafny; the messages above say how to get one")?;
+        self.variables.insert(DAFNY, best.into());
+        Ok(())
+    }
+
+    fn provide_servers(&mut self) -> Result<()> {
+        self.ollama = self.optional(Need::Ollama, Ollama::start())?;
+        if let Some(ollama) = &self.ollama {
+            self.variables.insert(OLLAMA, ollama.url().into());
+        }
+        self.name(VALKEY, Need::Valkey, tools::valkey())?;
+        self.name(NGINX, Need::Nginx, tools::nginx())
+    }
+
+    /// Sets `variable` to the program, if it could be had.
+    fn name(&mut self, variable: &'static str, need: Need, program: Result<PathBuf>) -> Result<()> {
+        if let Some(program) = self.optional(need, program)? {
+            self.variables.insert(variable, program.into());
+        }
+        Ok(())
+    }
+
+    /// A machine with the folder of archives is meant to run every test, so there anything missing
+    /// is an error.
+    fn optional<T>(&mut self, need: Need, provided: Result<T>) -> Result<Option<T>> {
+        match provided {
+            Ok(found) => Ok(Some(found)),
+            Err(error) if archives().is_some() => bail!(
+                "no test may be skipped on a machine with Dafny's archives, and {need} is missing: \
+                 {error:#}"
+            ),
+            Err(error) => {
+                eprintln!("warning: tests that need {need} will be skipped: {error:#}");
+                self.missing.push(need);
+                Ok(None)
+            }
+        }
     }
 }
 
@@ -129,21 +160,6 @@ pub(super) fn chromium() -> Result<PathBuf> {
     )
 }
 
-struct Dafny4 {
-    default: PathBuf,
-    paper: PathBuf,
-    /// The text of the standard library.
-    library: PathBuf,
-}
-
-impl Dafny4 {
-    fn provide(laurel: &Laurel) -> Result<Self> {
-        let default = laurel.set_up_from_archives(&["--dafny-version=4.11.0"])?;
-        let paper = laurel.set_up_from_archives(&["--dafny-version=4.3.0"])?;
-        Ok(Self { library: unpack_standard_library(&default)?, default, paper })
-    }
-}
-
 fn unpack_standard_library(launcher: &Path) -> Result<PathBuf> {
     let installation = launcher.ancestors().nth(2).context("`laurel setup` printed no path")?;
     let folder = target()?.join("standard-library");
@@ -166,18 +182,12 @@ fn check_sandbox() -> Result<()> {
         .map(drop)
 }
 
-fn optional<T>(need: Need, provided: Result<T>, missing: &mut Vec<Need>) -> Result<Option<T>> {
-    match provided {
-        Ok(found) => Ok(Some(found)),
-        Err(error) if archives().is_some() => {
-            bail!(
-                "no test may be skipped on a machine with Dafny's archives, and {need} is missing: {error:#}"
-            )
-        }
-        Err(error) => {
-            eprintln!("warning: tests that need {need} will be skipped: {error:#}");
-            missing.push(need);
-            Ok(None)
-        }
+/// Runs `javac` to find out, since macOS has one that only asks for a JDK.
+fn provide_jdk() -> Result<()> {
+    let check = || output(Command::new("javac").arg("-version")).map(drop);
+    if check().is_err() {
+        step("Installing a JDK");
+        packages::apt(&["default-jdk-headless"]).context("put `javac` and `java` on the path")?;
     }
+    check()
 }

@@ -6,20 +6,15 @@ mod gallery;
 mod places;
 mod search;
 
-use std::path::Path;
-
 use laurel_core::event::{Event, Judgement, Proposal, Repair};
 use laurel_core::model::{Model, ModelError, Prompt};
 use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Job, Outcome, Settings, Tools, repair};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{Budget, Options, Priority, Query, Report, Scope, Verifier};
-use laurel_proxy::dafny::{Checker, Config};
-use laurel_proxy::install::locate;
+use laurel_testing::SharedDafny;
 
-use crate::support::from_xtask;
-
-struct Dafny(Checker);
+struct Dafny<V = SharedDafny>(V);
 
 /// A model that gives these replies, or fails if there are none.
 struct Scripted<'a>(&'a [&'a str]);
@@ -34,14 +29,15 @@ struct Run {
 
 impl Dafny {
     fn named_by(variable: &str) -> Self {
-        let installation = locate(Some(Path::new(&from_xtask(variable)))).unwrap();
-        Self(Checker::new(installation, Config { workers: 1, ..Config::trusted() }).unwrap())
+        Self(SharedDafny::named_by(variable))
     }
 
     fn best() -> Self {
-        Self::named_by("LAUREL_TEST_DAFNY")
+        Self(SharedDafny::best())
     }
+}
 
+impl<V: Verifier> Dafny<V> {
     async fn check(&self, text: &str, budget: Budget) -> Report {
         let files = vec![SourceFile::new("a.dfy", text)];
         let query = Query {

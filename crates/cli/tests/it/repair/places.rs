@@ -80,7 +80,7 @@ async fn on_4_11_needs_dafny_4() {
 }
 
 #[tokio::test]
-async fn on_4_3_needs_dafny_4() {
+async fn on_4_3_needs_dafny_4_3() {
     check_every_kind(Dafny::named_by("LAUREL_TEST_DAFNY_4_3")).await;
 }
 
