@@ -10,7 +10,7 @@ const SOLVED: usize = 8;
 const MODULES: [&str; 5] = ["Collections.Seq", "Functions", "Math", "Relations", "Wrappers"];
 
 #[test]
-fn needs_dafny_4_the_rate_on_the_standard_library_has_not_dropped() {
+fn needs_dafny_4_needs_soak_the_rate_on_the_standard_library_has_not_dropped() {
     let (folder, library) = (
         tempfile::tempdir().unwrap(),
         fs::read_to_string(from_xtask("LAUREL_TEST_STDLIB")).unwrap(),
