@@ -6,8 +6,8 @@ use laurel_core::diagnostic::{Diagnostic, Severity};
 use laurel_core::examples::Codebase;
 use laurel_core::place::placeholders;
 use laurel_core::source::{Location, SourceFile};
-use laurel_core::standing::dependencies;
-use laurel_syntax::{LineIndex, Program, Scope, lex, outline, parse, parse_expression};
+use laurel_core::trust::{assumptions, not_verified};
+use laurel_syntax::{LineIndex, Scope, Snapshot, lex, parse, parse_expression};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (tokens, file, lines) = (lex(text), parse(text), LineIndex::new(text));
@@ -18,10 +18,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     text.lines().for_each(prints_as_it_reads);
 
-    let (program, files) = (Program::new([text]), [SourceFile::new("a.dfy", text)]);
-    let names: Vec<String> = outline(&file).into_iter().map(|it| it.name).collect();
-    dependencies(&files, &names);
-    Codebase::new(&files);
+    let program = Snapshot::new([SourceFile::new("a.dfy", text)]);
+    not_verified(&program);
+    for (id, _) in program.decls() {
+        assumptions(&program, id);
+        program.uses().cycle(id);
+    }
+    Codebase::new(program.clone());
     for (id, decl) in program.decls().filter(|(_, decl)| decl.callable().is_some()) {
         let own = program.tokens(0, decl.item.span);
         for token in own.iter().step_by(own.len() / 3 + 1).chain(own.last()) {

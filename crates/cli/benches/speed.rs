@@ -12,13 +12,14 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use laurel_core::propose::{Proposer, Site, Suggestion};
-use laurel_core::repair::{Job, NoModel, Outcome, Settings, Tools, repair};
+use laurel_core::repair::{NoModel, Outcome, Settings, Tools};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{Budget, Options, Priority, Query, Report, Scope, Verdict};
 use laurel_gallery::GALLERY;
 use laurel_proxy::dafny::{Checker, Config};
 use laurel_proxy::install::{Installation, locate};
 use laurel_synth::Synthesiser;
+use laurel_workspace::check::{Request, repair_member};
 use tempfile::TempDir;
 
 const COLD_RUNS: usize = 5;
@@ -188,16 +189,11 @@ impl Bench {
         proposer: &dyn Proposer,
     ) -> Result<(f64, String)> {
         let files = &[SourceFile::new("main.dfy", text)];
-        let job = Job {
-            files,
-            member,
-            report: None,
-            examples: Default::default(),
-            settings: Settings::default(),
-        };
+        let request =
+            Request { files, member, report: None, examples: &[], settings: Settings::default() };
         let tools = Tools { verifier: &self.checker, model: None::<&NoModel>, proposer };
         let start = Instant::now();
-        match repair(job, tools, &mut drop).await? {
+        match repair_member(request, tools, &mut drop).await? {
             Outcome::Repaired(patch) => {
                 Ok((start.elapsed().as_secs_f64(), patch.files()[0].text.clone()))
             }

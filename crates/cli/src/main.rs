@@ -5,7 +5,9 @@
 
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "this crate owns the terminal")]
 
+mod batch;
 mod bench;
+mod clock;
 mod completions;
 mod contracts;
 mod course;

@@ -12,7 +12,7 @@ use laurel_proxy::install;
 use laurel_share::{Address, Snapshot, link};
 use toml::Value;
 
-use crate::fix::selection::Selection;
+use crate::batch::selection::select;
 use crate::fix::terminal::plain;
 
 /// Print a playground link that holds a program
@@ -83,9 +83,11 @@ fn program(project: &Project) -> Result<Vec<SourceFile>> {
 
 /// The qualified name that `name` stands for.
 fn member(project: &Project, files: &[SourceFile], name: String) -> Result<String> {
-    let selection = Selection::new(slice::from_ref(project), slice::from_ref(&name))?;
-    let found = files.iter().flat_map(|file| selection.members_of(&file.text));
+    let selection = select(slice::from_ref(project), slice::from_ref(&name))?;
+    let found =
+        files.iter().flat_map(|file| laurel_syntax::outline(&laurel_syntax::parse(&file.text)));
     let mut names: Vec<String> = found.map(|declaration| declaration.name).collect();
+    names.retain(|name| selection.includes(name));
     ensure!(names.len() == 1, "{name} could be any of {}", names.join(", "));
     Ok(names.remove(0))
 }

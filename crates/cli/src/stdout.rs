@@ -13,6 +13,19 @@ pub(crate) fn print(output: impl AsRef<[u8]>) -> io::Result<()> {
     }
 }
 
+/// Prints a run as JSON, or else its diffs.
+pub(crate) fn print_result<'a>(
+    run: &impl serde::Serialize,
+    as_json: bool,
+    diffs: impl Iterator<Item = &'a crate::diff::Diff>,
+) -> Result<()> {
+    let output = match as_json {
+        true => (serde_json::to_string_pretty(run)? + "\n").into_bytes(),
+        false => diffs.flat_map(crate::diff::printable).collect(),
+    };
+    Ok(print(output)?)
+}
+
 pub(crate) fn print_or_save(output: impl AsRef<[u8]>, out: Option<&Path>) -> Result<()> {
     match out {
         Some(path) => laurel_project::write(path, output),

@@ -1,23 +1,21 @@
 //! `laurel trim`: removes the assertions that proofs do not need.
-//!
-//! As with `fix`, standard output has the diff or the JSON alone, and files are written last.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use laurel_core::diagnostic::Diagnostic;
-use laurel_core::source::SourceFile;
-use laurel_core::trim::{Outcome, trim};
-use laurel_core::verify::{Options, Query, Report, Scope, Verdict};
-use laurel_project::{Project, save, shown};
-use laurel_proxy::dafny::{Checker, Config, Trust};
-use laurel_syntax::LineIndex;
+use anyhow::Result;
+use laurel_core::verify::DafnyVersion;
+use laurel_proxy::dafny::Checker;
+use laurel_syntax::FileId;
+use laurel_workspace::trim::FileOutcome;
+use laurel_workspace::{FileError, Job, Workspace};
 use serde::Serialize;
 
-use crate::fix::selection::Selection;
+use crate::batch::selection::select;
+use crate::batch::{Batch, Ending, FileChange, Work, WorkedFile};
+use crate::clock::Stopwatch;
 use crate::fix::terminal::plain;
-use crate::{BAD_INPUT, diff, installation, signal};
+use crate::{BAD_INPUT, installation, stdout};
 
 /// Remove the assertions that proofs do not need, and print the change as a diff
 ///
@@ -53,165 +51,94 @@ struct Run {
     files: Vec<File>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct File {
     path: String,
     /// Why the file could not be read, resolved or written.
     problem: Option<String>,
-    /// The members that do not verify.
-    unproved: Vec<String>,
-    members: Vec<Member>,
-    diff: diff::Diff,
-    written: bool,
-    /// The file, with its text before and after.
-    #[serde(skip)]
-    change: Option<(PathBuf, String, String)>,
-}
-
-#[derive(Serialize)]
-struct Member {
-    name: String,
-    /// The lines of the assertions that went, in the file as it was read.
-    removed: Vec<usize>,
-    resources_before: Option<u64>,
-    resources_after: Option<u64>,
+    #[serde(flatten)]
+    outcome: FileOutcome,
+    #[serde(flatten)]
+    change: FileChange,
 }
 
 pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     let projects = laurel_project::load(&arguments.paths, &arguments.flags)?;
-    let selection = Selection::new(&projects, &arguments.member)?;
+    let selection = select(&projects, &arguments.member)?;
     let installation = installation::find(arguments.dafny.clone()).await?;
-    let mut run = Run { format: 1, dafny: installation.version.to_string(), files: Vec::new() };
-    let work = async {
-        for project in &projects {
-            let trust =
-                Trust::Trusted { flags: project.flags.clone(), project: project.config.clone() };
-            let checker =
-                Checker::new(installation.clone(), Config { trust, ..Config::trusted() })?;
-            for target in &project.targets {
-                let mut file = File { path: shown(target), ..File::default() };
-                let trimmed = trim_file(&checker, project, target, &selection, &mut file).await;
-                file.problem = trimmed.err().map(|error| format!("{error:#}"));
-                run.files.push(file);
-            }
-        }
-        anyhow::Ok(())
+    let batch = Batch {
+        projects: &projects,
+        selection: &selection,
+        installation: &installation,
+        limit: None,
+        write: arguments.write,
+        link: None,
     };
-    let stopped = tokio::select! {
-        done = work => done.map(|()| None)?,
-        code = signal::stop()? => Some(code),
-    };
-    for file in &mut run.files {
-        if let Some((path, old, new)) =
-            file.change.as_ref().filter(|_| arguments.write && stopped.is_none())
-        {
-            let saved = save::replace(path, old, new)
-                .with_context(|| format!("{} was not written", file.path));
-            (file.written, file.problem) = (saved.is_ok(), saved.err().map(|it| format!("{it:#}")));
-        }
+    let Ending { files, stopped, error } = batch.run(&Trim).await?;
+    if let Some(error) = error {
+        return Err(error);
     }
-    let output = match arguments.json {
-        true => (serde_json::to_string_pretty(&run)? + "\n").into_bytes(),
-        false => run.files.iter().flat_map(|file| diff::printable(&file.diff)).collect(),
-    };
-    crate::stdout::print(output)?;
+    let files = files.into_iter().map(File::new).collect();
+    let run = Run { format: 1, dafny: installation.version.to_string(), files };
+    stdout::print_result(&run, arguments.json, run.files.iter().map(|file| &file.change.diff))?;
     print_summary(&run);
-    let code = |file: &File| {
-        if file.problem.is_some() { BAD_INPUT } else { u8::from(!file.unproved.is_empty()) }
-    };
-    Ok(ExitCode::from(stopped.or(run.files.iter().map(code).max()).unwrap_or_default()))
+    let worst = run.files.iter().map(File::exit_code).max();
+    Ok(ExitCode::from(stopped.or(worst).unwrap_or_default()))
 }
 
-async fn trim_file(
-    checker: &Checker,
-    project: &Project,
-    target: &Path,
-    selection: &Selection,
-    file: &mut File,
-) -> Result<()> {
-    let original: Vec<SourceFile> =
-        project.program(target)?.into_iter().map(|it| project.files[it].clone()).collect();
-    eprintln!("Checking {}", plain(&file.path));
-    let before = check(checker, &original).await?;
-    if let Some(error) = before.diagnostics.iter().find(|it| it.is_error() && !before.resolved) {
-        return Err(unresolved(&file.path, &original, error));
+struct Trim;
+
+impl Work for Trim {
+    type Outcome = FileOutcome;
+
+    fn new_outcome(&self, _: &str) -> FileOutcome {
+        FileOutcome::default()
     }
-    let (mut files, mut members) = (original.clone(), Vec::new());
-    // Last first, so that each member's lines are still those of the file as it was read.
-    for name in selection.members_of(&original[0].text).into_iter().rev().map(|it| it.name) {
-        let outcome = match before.member(&name).map(|it| it.verdict) {
-            Some(Verdict::Proved) => trim(checker, &files, &name, &Options::default()).await?,
-            Some(_) => Outcome::NotProved,
-            None => continue,
-        };
-        match outcome {
-            Outcome::Trimmed(trimmed) => {
-                let lines = LineIndex::new(&original[0].text);
-                let removed = trimmed.removed().iter().map(|it| lines.line(it.start) + 1).collect();
-                let (resources_before, resources_after) = trimmed.effort().unzip();
-                let member = Member { name, removed, resources_before, resources_after };
-                eprintln!("{}", plain(&member.describe()));
-                members.insert(0, member);
-                files = trimmed.files().to_vec();
-            }
-            Outcome::NotProved => file.unproved.insert(0, name),
-            Outcome::Unchanged => {}
-        }
+
+    async fn run(
+        &self,
+        job: &mut Job<'_, Checker, Stopwatch>,
+        workspace: &mut Workspace<'_>,
+        target: FileId,
+        outcome: &mut FileOutcome,
+    ) -> Result<(), FileError> {
+        job.trim_file(workspace, target, outcome).await
     }
-    if !members.is_empty() {
-        // A function's body is part of the proofs that use it.
-        let after = check(checker, &files).await?;
-        for old in before.members.iter().filter(|it| it.verdict == Verdict::Proved) {
-            let holds = after.member(&old.name).is_some_and(|it| it.verdict == Verdict::Proved);
-            ensure!(
-                holds,
-                "{} is left as it is, since {} fails once it is trimmed",
-                file.path,
-                old.name
+
+    fn print(&self, outcome: &FileOutcome, _: DafnyVersion) {
+        for member in &outcome.members {
+            let effort = match (member.resources_before, member.resources_after) {
+                (Some(before), Some(after)) => {
+                    format!("; {before} resource units before, {after} after")
+                }
+                _ => String::new(),
+            };
+            eprintln!(
+                "{}: {} not needed{effort}",
+                plain(&member.name),
+                assertions(member.removed.len())
             );
         }
-        let (old, new) = (original[0].text.clone(), files.swap_remove(0).text);
-        (file.members, file.diff) = (members, diff::unified(target, &old, &new));
-        file.change = Some((target.to_owned(), old, new));
+        for name in &outcome.unproved {
+            eprintln!("{}: not proved, so left as it is", plain(name));
+        }
     }
-    Ok(())
 }
 
-/// The error for a file at `path` whose program Dafny cannot read.
-pub(crate) fn unresolved(path: &str, files: &[SourceFile], error: &Diagnostic) -> anyhow::Error {
-    let at = error.location.map(|at| {
-        let SourceFile { name, text } = &files[at.file];
-        format!("{name}:{}: ", LineIndex::new(text).line(at.span.start) + 1)
-    });
-    anyhow!("Dafny cannot parse or resolve {path}: {}{}", at.unwrap_or_default(), error.message)
-}
+impl File {
+    /// A change that failed the final check is of no use to anyone, so it is not even shown.
+    fn new(
+        WorkedFile { path, mut outcome, mut problem, mut change }: WorkedFile<FileOutcome>,
+    ) -> Self {
+        if let Some(why) = change.withheld.take() {
+            problem = Some(format!("{path} is left as it is: once it is trimmed, {why}"));
+            (outcome.members, change) = (Vec::new(), FileChange::default());
+        }
+        Self { path, problem, outcome, change }
+    }
 
-/// Dafny's verdicts on the members of the first file.
-async fn check(checker: &Checker, files: &[SourceFile]) -> Result<Report> {
-    let names =
-        laurel_syntax::outline(&laurel_syntax::parse(&files[0].text)).into_iter().map(|it| it.name);
-    let (options, budget, priority) = Default::default();
-    let query = Query {
-        files: files.to_vec(),
-        scope: Scope::Members(names.collect()),
-        options,
-        budget,
-        priority,
-    };
-    Ok(checker.run(&query, |_| {}).await?)
-}
-
-impl Member {
-    fn describe(&self) -> String {
-        let effort = self.resources_before.zip(self.resources_after);
-        let effort = effort
-            .map(|(before, after)| format!("; {before} resource units before, {after} after"));
-        format!(
-            "{}: {} not needed{}",
-            self.name,
-            assertions(self.removed.len()),
-            effort.unwrap_or_default()
-        )
+    fn exit_code(&self) -> u8 {
+        if self.problem.is_some() { BAD_INPUT } else { u8::from(!self.outcome.unproved.is_empty()) }
     }
 }
 
@@ -220,17 +147,16 @@ fn assertions(count: usize) -> String {
 }
 
 fn print_summary(run: &Run) {
-    for file in &run.files {
-        file.unproved
-            .iter()
-            .for_each(|name| eprintln!("{}: not proved, so left as it is", plain(name)));
-        file.problem.iter().for_each(|problem| eprintln!("error: {}", plain(problem)));
+    for problem in run.files.iter().flat_map(|file| &file.problem) {
+        eprintln!("error: {}", plain(problem));
     }
-    let members = run.files.iter().flat_map(|file| &file.members);
+    let members = run.files.iter().flat_map(|file| &file.outcome.members);
     let removed = members.map(|member| member.removed.len()).sum();
     eprintln!("Dafny {}: {} can go.", run.dafny, assertions(removed));
-    run.files.iter().filter(|it| it.written).for_each(|it| eprintln!("Wrote {}.", plain(&it.path)));
-    if removed > 0 && run.files.iter().all(|file| !file.written) {
+    for file in &run.files {
+        file.change.print(&file.path);
+    }
+    if removed > 0 && run.files.iter().all(|file| !file.change.written) {
         eprintln!("No file was changed.");
     }
 }

@@ -3,14 +3,13 @@
 //! To ask whether postconditions imply others, one method promises the first with no body, and
 //! another calls it and promises the second. So `old`, `fresh` and frames mean what they always do.
 
-use laurel_core::examples::Codebase;
 use laurel_core::repair::{Job, NoModel, Outcome, Settings, Tools, repair};
 use laurel_core::source::SourceFile;
 use laurel_core::suspicion::Values;
 use laurel_core::verify::{
     Budget, Priority, Query, Report, Scope, Verdict, Verifier, VerifierError,
 };
-use laurel_syntax::{ExprKind, Span, lex};
+use laurel_syntax::{ExprKind, Snapshot, Span, lex};
 use laurel_synth::Synthesiser;
 use laurel_synth::contracts::{Case, RESULT};
 
@@ -57,10 +56,14 @@ impl<V: Verifier> Logic<'_, V> {
         member: &str,
         max_checks: usize,
     ) -> Result<Outcome, VerifierError> {
-        let examples = Codebase::new(&[]);
-        let settings =
-            Settings { options: self.subject.options.clone(), max_checks, ..Settings::default() };
-        let job = Job { files, member, report: None, examples: examples.except(&[]), settings };
+        let settings = Settings {
+            options: self.subject.options.clone(),
+            max_checks,
+            establish: false,
+            ..Settings::default()
+        };
+        let snapshot = &Snapshot::new(files);
+        let job = Job { snapshot, member, report: None, examples: Default::default(), settings };
         let tools =
             Tools { verifier: self.verifier, model: None::<&NoModel>, proposer: &Synthesiser };
         repair(job, tools, &mut |_| {}).await
@@ -75,7 +78,7 @@ impl<V: Verifier> Logic<'_, V> {
     pub(crate) async fn proves_with_hints(&self, claim: Claim<'_>) -> Result<bool, VerifierError> {
         const CHECKS: usize = 12;
         let outcome = self.repair(&self.scratch(claim, false), &self.sibling(GOAL), CHECKS).await?;
-        Ok(matches!(outcome, Outcome::Repaired(_) | Outcome::AlreadyProved { .. }))
+        Ok(matches!(outcome, Outcome::Repaired(_) | Outcome::AlreadyProved(_)))
     }
 
     /// Why Dafny cannot read these clauses on the member, if it cannot.

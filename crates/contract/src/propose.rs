@@ -4,10 +4,11 @@ use laurel_core::diagnostic::{Diagnostic, Kind};
 use laurel_core::event::Reliance;
 use laurel_core::model::Model;
 use laurel_core::repair::Outcome as Repair;
-use laurel_core::source::{Insertion, SourceFile, insert};
+use laurel_core::source::{Insertion, Location, SourceFile, insert};
+use laurel_core::trust::establish;
 use laurel_core::verify::{DafnyVersion, Report, Verdict, Verifier, VerifierError};
-use laurel_syntax::Uses;
 use laurel_syntax::ast::StmtKind;
+use laurel_syntax::{Edit, Snapshot, Span};
 use laurel_synth::contracts::{Sketch, sketch};
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,8 @@ const MOST_CLAUSES: usize = 24;
 /// The checks that the repair loop gets for all the clauses together, and then for each.
 const CHECKS: [usize; 2] = [50, 20];
 const RESOURCES: u32 = 10_000_000;
+const NOT_PROVED_AT_LAST: &str =
+    "The contract that was found could not be proved on the final text.";
 
 /// Clauses with which Dafny proved the member, in exactly these files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,7 +108,7 @@ fn candidates(subject: &Subject, offered: &Contract) -> Contract {
 }
 
 fn callers(subject: &Subject) -> Vec<String> {
-    let uses = Uses::new(&subject.program);
+    let uses = subject.program.uses();
     let callers = subject
         .program
         .decls()
@@ -260,10 +263,10 @@ impl<V: Verifier> Search<'_, V> {
 
     /// Has the repair loop prove the contract, and keeps the hints that it takes.
     async fn repair(&mut self, checks: usize) -> Result<Result<(), String>, VerifierError> {
-        let Written { files, block, .. } = self.hinted.with(&self.contract);
+        let Written { files, .. } = self.hinted.with(&self.contract);
         let patch = match self.logic().repair(&files, self.hinted.name(), checks).await? {
             Repair::Repaired(patch) => patch,
-            Repair::AlreadyProved { .. } => return Ok(Ok(())),
+            Repair::AlreadyProved(_) => return Ok(Ok(())),
             Repair::Explained(cause) => {
                 return Ok(Err(format!("{} {}", cause.kind.headline(), cause.message)));
             }
@@ -276,10 +279,10 @@ impl<V: Verifier> Search<'_, V> {
             }
         };
         let file = self.hinted.decl().file;
-        let growth = files[file].text.len() - self.hinted.text().len();
-        let moved = |it: &Insertion| match it.offset {
-            offset if offset >= block.end => Insertion { offset: offset - growth, ..it.clone() },
-            offset => Insertion { offset: offset.min(block.start), ..it.clone() },
+        let clauses = Edit::between(&self.hinted.files, &files);
+        let moved = |insertion: &Insertion| {
+            let at = Location { file, span: Span::empty(insertion.offset) };
+            Insertion { offset: clauses.back(at).span.start, ..insertion.clone() }
         };
         let insertions: Vec<Insertion> = patch.repair().insertions.iter().map(moved).collect();
         if let Ok(mut files) = insert(&self.hinted.files, &insertions) {
@@ -304,20 +307,20 @@ impl<V: Verifier> Search<'_, V> {
             return Ok(Err("No clause was found that says more than the signature and the contract already do.".to_owned()));
         }
         let files = self.hinted.with(&self.contract).files;
-        let (files, leans_on) =
-            match self.logic().repair(&files, self.hinted.name(), CHECKS[1]).await? {
-                Repair::AlreadyProved { leans_on } => (files, leans_on),
-                Repair::Repaired(patch) => {
-                    self.note(patch.repair());
-                    (patch.files().to_vec(), patch.repair().leans_on.clone())
-                }
-                _ => {
-                    return Ok(Err(
-                        "The contract that was found could not be proved on the final text."
-                            .to_owned(),
-                    ));
-                }
-            };
+        let files = match self.logic().repair(&files, self.hinted.name(), CHECKS[1]).await? {
+            Repair::AlreadyProved(_) => files,
+            Repair::Repaired(patch) => {
+                self.note(patch.repair());
+                patch.files().to_vec()
+            }
+            _ => return Ok(Err(NOT_PROVED_AT_LAST.to_owned())),
+        };
+        let (name, snapshot) = ([self.hinted.name().to_owned()], Snapshot::new(files.clone()));
+        let evidence = establish(self.verifier, &snapshot, &self.hinted.options, &name).await?;
+        let standing = evidence.standing(&name[0]);
+        if !standing.is_proved() {
+            return Ok(Err(NOT_PROVED_AT_LAST.to_owned()));
+        }
         let verified: Vec<String> = before
             .members
             .iter()
@@ -334,7 +337,7 @@ impl<V: Verifier> Search<'_, V> {
             strength: strength(&self.hinted.in_text(files[self.hinted.decl().file].text.clone())),
             broken_callers: broken.collect(),
             dafny: after.dafny,
-            leans_on,
+            leans_on: standing.leans_on().to_vec(),
             files,
         }))
     }

@@ -80,8 +80,6 @@ pub struct Subject {
 /// The program with clauses added to the member.
 pub(crate) struct Written {
     pub(crate) files: Vec<SourceFile>,
-    /// All that was added.
-    pub(crate) block: Span,
     /// Each precondition and then each postcondition.
     pub(crate) clauses: Vec<Span>,
 }
@@ -200,7 +198,7 @@ impl Subject {
         block += if end == start { "" } else { outer };
         let mut files = self.files.clone();
         files[self.decl().file].text.replace_range(start..end, &block);
-        Written { files, block: Span::new(start, start + block.len()), clauses }
+        Written { files, clauses }
     }
 
     /// A function's call of itself on its own parameters, which is its result.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Prompt, Variant};
 use crate::source::{Insertion, Location};
+pub use crate::trust::Reliance;
 use crate::verify::{DafnyVersion, MemberVerdict};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,7 +32,8 @@ pub enum Event {
     /// What became of some candidates, by index into the proposals so far. A later judgement of a
     /// candidate replaces an earlier one.
     Judged(Vec<(usize, Judgement)>),
-    /// Dafny proved the whole member with these hints. Alternatives may follow.
+    /// Dafny proved the whole member with these hints. Alternatives may follow. A repair with the
+    /// insertions of an earlier one replaces it: more is known of what it leans on.
     Repaired(Repair),
     /// How the repair of this index, among those so far, fared under other seeds.
     Rechecked(usize, Stability),
@@ -164,14 +166,6 @@ pub struct Hint {
     pub index: usize,
     pub proposal: Proposal,
     pub location: Location,
-}
-
-/// Something unproved that a proof depends on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reliance {
-    pub location: Location,
-    /// A noun phrase, such as "an `assume` in `Helper`".
-    pub what: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

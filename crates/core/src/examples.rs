@@ -5,12 +5,12 @@ use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
 use laurel_syntax::ast::StmtKind;
-use laurel_syntax::{DeclId, Expr, Program, Span};
+use laurel_syntax::{DeclId, Expr, FileId, Program, Snapshot, Span};
 
 use crate::event::SelectedExample;
 use crate::place::{MARKER, excerpt};
 use crate::similarity::{Index, align};
-use crate::source::{SourceFile, parse};
+use crate::source::SourceFile;
 
 /// The paper's m.
 const SHOWN: usize = 6;
@@ -86,21 +86,18 @@ impl Shelf {
 /// Files to take examples from. They are parsed and indexed once, for any number of repairs.
 #[derive(Debug)]
 pub struct Codebase {
-    names: Vec<String>,
-    program: Program,
+    snapshot: Snapshot,
     shelf: Shelf,
 }
 
 impl Codebase {
-    pub fn new(files: &[SourceFile]) -> Self {
-        let program = parse(files);
-        let names = files.iter().map(|file| file.name.clone()).collect();
-        Self { names, shelf: Shelf::new(&program, |_| true), program }
+    pub fn new(snapshot: Snapshot) -> Self {
+        Self { shelf: Shelf::new(&snapshot, |_| true), snapshot }
     }
 
-    /// All but the files with these indices. Those of the program under repair belong here, since
+    /// All but the files with these ids. Those of the program under repair belong here, since
     /// the search takes their examples itself.
-    pub fn except<'a>(&'a self, files: &'a [usize]) -> Selection<'a> {
+    pub fn except<'a>(&'a self, files: &'a [FileId]) -> Selection<'a> {
         Selection { codebase: Some(self), except: files }
     }
 }
@@ -109,7 +106,7 @@ impl Codebase {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Selection<'a> {
     codebase: Option<&'a Codebase>,
-    except: &'a [usize],
+    except: &'a [FileId],
 }
 
 /// A shelf, and where its examples are from.
@@ -119,7 +116,7 @@ struct Source<'p> {
     shelf: &'p Shelf,
     /// Empty for the built-in library.
     names: Vec<&'p str>,
-    except: &'p [usize],
+    except: &'p [FileId],
 }
 
 impl<'p> Source<'p> {
@@ -143,25 +140,26 @@ pub(crate) struct Pool<'p>(Vec<Source<'p>>);
 
 impl<'p> Pool<'p> {
     pub(crate) fn new(
-        files: &'p [SourceFile],
-        program: &'p Program,
+        snapshot: &'p Snapshot,
         shelf: &'p Shelf,
         Selection { codebase, except }: Selection<'p>,
     ) -> Self {
         static BUILT_IN: LazyLock<Codebase> = LazyLock::new(|| {
-            Codebase::new(&LIBRARY.map(|(name, text)| SourceFile::new(name, text)))
+            Codebase::new(Snapshot::new(LIBRARY.map(|(name, text)| SourceFile::new(name, text))))
         });
-        let of = |Codebase { program, shelf, .. }: &'p Codebase, names, except| Source {
-            program,
+        let named = |snapshot: &'p Snapshot, shelf, except| Source {
+            program: snapshot,
             shelf,
-            names,
+            names: snapshot.sources().iter().map(|file| file.name.as_str()).collect(),
             except,
         };
-        let names = files.iter().map(|file| file.name.as_str()).collect();
-        let own = Source { program, shelf, names, except: &[] };
-        let others =
-            codebase.map(|it| of(it, it.names.iter().map(String::as_str).collect(), except));
-        Self([own].into_iter().chain(others).chain([of(&BUILT_IN, Vec::new(), &[])]).collect())
+        let mut sources = vec![named(snapshot, shelf, &[])];
+        if let Some(Codebase { snapshot, shelf }) = codebase {
+            sources.push(named(snapshot, shelf, except));
+        }
+        sources
+            .push(Source { names: Vec::new(), ..named(&BUILT_IN.snapshot, &BUILT_IN.shelf, &[]) });
+        Self(sources)
     }
 
     /// The nearest examples however far away they are, with their scores.

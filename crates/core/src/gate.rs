@@ -5,11 +5,10 @@
 
 use laurel_syntax::ast::{CallableKind, Stmt, StmtKind};
 use laurel_syntax::{
-    Context, DeclId, Expr, ExprKind, Symbol, TokenKind, Uses, lex, parse_expression,
-    parse_statement,
+    Context, DeclId, Expr, ExprKind, Symbol, TokenKind, lex, parse_expression, parse_statement,
 };
 
-use crate::standing::reliances;
+use crate::trust::assumptions;
 
 /// Text that can only help a proof, never stand in for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +48,7 @@ pub enum Refusal {
 
 impl Candidate {
     /// Judges `text` as a hint for the place that `context` describes.
-    pub fn admit(context: &Context<'_>, uses: &Uses<'_>, text: &str) -> Result<Self, Refusal> {
+    pub fn admit(context: &Context<'_>, text: &str) -> Result<Self, Refusal> {
         check_tokens(text)?;
         let statement = parse_statement(text).map_err(|error| Refusal::Syntax(error.message))?;
         let statement = guarded_call(&statement).unwrap_or(&statement);
@@ -62,7 +61,7 @@ impl Candidate {
                 Form::Assertion(text[claim.span].to_owned())
             }
             StmtKind::Reveal(_) => Form::Reveal,
-            StmtKind::Call(call) => Form::LemmaCall(proved_lemma(context, uses, call)?),
+            StmtKind::Call(call) => Form::LemmaCall(proved_lemma(context, call)?),
             _ => return Err(Refusal::NotProofText),
         };
         Ok(Self { text: text.to_owned(), form })
@@ -158,7 +157,7 @@ fn check_tokens(text: &str) -> Result<(), Refusal> {
     if end < text.len() || has_control { Err(Refusal::Layout) } else { Ok(()) }
 }
 
-fn proved_lemma(context: &Context<'_>, uses: &Uses<'_>, call: &Expr) -> Result<DeclId, Refusal> {
+fn proved_lemma(context: &Context<'_>, call: &Expr) -> Result<DeclId, Refusal> {
     let program = context.program;
     let ExprKind::Call(callee, _) = call.kind() else { return Err(Refusal::NotProofText) };
     let is_lemma =
@@ -167,7 +166,10 @@ fn proved_lemma(context: &Context<'_>, uses: &Uses<'_>, call: &Expr) -> Result<D
         context.reference(callee).map(|it| it.symbol).and_then(Symbol::decl).filter(is_lemma);
     let lemma = lemma.ok_or(Refusal::NotProofText)?;
     // A call of the member itself is induction, whose termination Dafny checks.
-    if lemma != context.owner && !reliances(program, uses, lemma, &[]).is_empty() {
+    let assumes_something = |id: DeclId| !assumptions(program, id).is_empty();
+    if lemma != context.owner
+        && program.uses().all(lemma).into_iter().chain([lemma]).any(assumes_something)
+    {
         return Err(Refusal::Unproved(program[lemma].item.name.clone()));
     }
     Ok(lemma)

@@ -17,7 +17,7 @@ pub mod repair;
 mod reply;
 pub mod similarity;
 pub mod source;
-pub mod standing;
 pub mod suspicion;
 pub mod trim;
+pub mod trust;
 pub mod verify;

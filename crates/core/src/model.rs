@@ -10,6 +10,12 @@ pub trait Model {
         prompt: &Prompt,
         count: usize,
     ) -> impl Future<Output = Result<Vec<String>, ModelError>>;
+
+    /// Why the latest request failed, if it did and this has not been asked since. A search can end
+    /// while a failing model is still being retried.
+    fn take_fault(&self) -> Option<ModelError> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,14 +2,13 @@
 //! question with its answer, and then the member to repair.
 
 use laurel_syntax::ast::CallableKind;
-use laurel_syntax::{DeclId, LineIndex, Program, Span, Uses};
+use laurel_syntax::{DeclId, LineIndex, Program, Snapshot, Span};
 
 use crate::diagnostic::Diagnostic;
 use crate::examples::{Pool, Selection, Shelf};
 use crate::model::{Message, Prompt, Role, Variant};
 use crate::place::{excerpt, locate};
 use crate::reply::on_one_line;
-use crate::source::{SourceFile, parse};
 
 /// The most that a follow-up lists of each.
 const MAX_FAILURES: usize = 10;
@@ -26,17 +25,16 @@ const WITHOUT_PLACEHOLDER: &str = "Reply with only the number of the line that t
 /// The prompt that a repair of `member` would send for `error`. `None` if there is no such member,
 /// or no place in it for a hint.
 pub fn preview(
-    files: &[SourceFile],
+    snapshot: &Snapshot,
     member: &str,
     error: &Diagnostic,
     variant: Variant,
     seed: u64,
 ) -> Option<Prompt> {
-    let program = parse(files);
-    let member = program.find(member)?;
-    let shelf = Shelf::new(&program, |id| id != member);
-    let pool = Pool::new(files, &program, &shelf, Selection::default());
-    build(&program, member, &pool, error, variant, seed)
+    let member = snapshot.find(member)?;
+    let shelf = Shelf::new(snapshot, |id| id != member);
+    let pool = Pool::new(snapshot, &shelf, Selection::default());
+    build(snapshot, member, &pool, error, variant, seed)
 }
 
 pub(crate) fn has_placeholder(variant: Variant) -> bool {
@@ -97,7 +95,6 @@ pub(crate) fn build(
 pub(crate) fn follow_up(
     earlier: &Prompt,
     program: &Program,
-    uses: &Uses<'_>,
     member: DeclId,
     failures: &[(String, String)],
 ) -> Prompt {
@@ -105,7 +102,7 @@ pub(crate) fn follow_up(
     let hints: Vec<&str> = failures.iter().map(|(hint, _)| hint.as_str()).collect();
     let mut question = "None of these makes it verify:\n".to_owned();
     question.extend(failures.iter().map(|(hint, reason)| format!("{hint} // {reason}\n")));
-    let signatures = signatures(program, uses, member);
+    let signatures = signatures(program, member);
     if !signatures.is_empty() {
         question += &format!(
             "The proof involves:\n<signatures>\n{}\n</signatures>\n",
@@ -120,12 +117,12 @@ pub(crate) fn follow_up(
 }
 
 /// The functions that the member uses, and those that they use in turn, nearest first.
-fn signatures(program: &Program, uses: &Uses<'_>, member: DeclId) -> Vec<String> {
+fn signatures(program: &Program, member: DeclId) -> Vec<String> {
     let is_function =
         |id: &DeclId| program[*id].callable().is_some_and(|it| it.kind == CallableKind::Function);
     let (mut found, mut next) = (vec![member], 0);
     while next < found.len() && found.len() <= MAX_SIGNATURES {
-        let used = uses.direct(found[next]).into_iter().filter(is_function);
+        let used = program.uses().direct(found[next]).into_iter().filter(is_function);
         found.extend(used.filter(|id| !found.contains(id)).collect::<Vec<_>>());
         next += 1;
     }

@@ -87,3 +87,13 @@ impl Suggestion {
         }
     }
 }
+
+/// Stands in for the synthesiser when a model is tried alone.
+#[derive(Clone, Copy, Debug)]
+pub struct Silent;
+
+impl Proposer for Silent {
+    fn suggest<'a>(&'a self, _: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
+        Box::new(std::iter::empty())
+    }
+}

@@ -8,6 +8,8 @@ pub struct File {
     pub includes: Vec<Include>,
     pub items: Vec<Item>,
     pub errors: Vec<SyntaxError>,
+    /// The tokens that name a new variable, also in the few places that the tree leaves out.
+    pub(crate) binders: Vec<Span>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +37,8 @@ pub struct Item {
     pub modifiers: Vec<String>,
     pub attributes: Vec<Attribute>,
     pub type_parameters: Vec<String>,
+    /// The traits that a type extends.
+    pub extends: Vec<Type>,
     pub kind: ItemKind,
     /// What stands between the braces of a module or a type.
     pub members: Vec<Item>,
@@ -52,7 +56,6 @@ pub enum ItemKind {
     Export,
     Class {
         is_trait: bool,
-        extends: Vec<Type>,
     },
     Datatype(Vec<Constructor>),
     /// A synonym, subset type, newtype or (with an unknown base) abstract type.
@@ -233,6 +236,7 @@ impl Item {
             modifiers: Vec::new(),
             attributes: Vec::new(),
             type_parameters: Vec::new(),
+            extends: Vec::new(),
             kind,
             members: Vec::new(),
         }

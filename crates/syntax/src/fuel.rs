@@ -13,12 +13,6 @@ const FUEL: usize = 2;
 /// that needs one names it.
 const FAN_OUT: usize = 8;
 
-/// What each declaration uses, worked out once.
-struct Graph<'a, 'p> {
-    uses: &'a Uses<'p>,
-    edges: BTreeMap<DeclId, BTreeSet<DeclId>>,
-}
-
 impl Uses<'_> {
     /// An estimate of the functions whose bodies matter when `added` is inserted into `member`.
     pub(crate) fn unfoldable(&self, member: DeclId, added: &str) -> BTreeSet<DeclId> {
@@ -26,10 +20,9 @@ impl Uses<'_> {
         let own = &program.text(member)[program[member].item.span];
         let revealed = [revealed(own), revealed(added)].concat();
         let named =
-            lex(added).into_iter().flat_map(|token| self.named(&added[token.span]).to_vec());
+            lex(added).into_iter().flat_map(|token| program.named(&added[token.span]).to_vec());
         let mut pending: Vec<(DeclId, usize)> =
             self.direct(member).into_iter().chain(named).map(|id| (id, FUEL)).collect();
-        let mut graph = Graph { uses: self, edges: BTreeMap::new() };
         let (mut most, mut kept) = (BTreeMap::new(), BTreeSet::new());
         while let Some((id, fuel)) = pending.pop() {
             if most.get(&id).is_some_and(|known| *known >= fuel) {
@@ -42,42 +35,36 @@ impl Uses<'_> {
             if let Some(body) =
                 program.body(id).filter(|_| fuel == 0 || is_hidden || !self.is_function(id))
             {
-                let header = self.named_in(id, Span::new(item.span.start, body.start));
+                let header = program.named_in(id, Span::new(item.span.start, body.start));
                 pending.extend(header.into_iter().map(|used| (used, FUEL)));
                 continue;
             }
             kept.insert(id);
             let (cycle, others): (Vec<_>, Vec<_>) =
-                graph.of(id).into_iter().partition(|&used| graph.path(used, id).is_some());
+                self.direct(id).into_iter().partition(|&used| self.calls(used, id).is_some());
             let left = if cycle.len() > FAN_OUT { 0 } else { fuel.saturating_sub(1) };
             pending.extend(cycle.into_iter().map(|used| (used, left)));
             pending.extend(others.into_iter().map(|used| (used, FUEL)));
         }
         // A function that lost its cycle would be unfolded without limit.
         let cycles: Vec<DeclId> =
-            kept.iter().flat_map(|&id| graph.path(id, id)).flatten().collect();
+            kept.iter().flat_map(|&id| self.calls(id, id)).flatten().collect();
         kept.extend(cycles);
         kept
     }
 
     pub(crate) fn is_function(&self, id: DeclId) -> bool {
-        self.program[id].callable().is_some_and(|it| it.kind == CallableKind::Function)
-    }
-}
-
-impl Graph<'_, '_> {
-    fn of(&mut self, id: DeclId) -> BTreeSet<DeclId> {
-        self.edges.entry(id).or_insert_with(|| self.uses.direct(id)).clone()
+        self.program[id].callable().is_some_and(|callable| callable.kind == CallableKind::Function)
     }
 
     /// The functions on a shortest chain of one or more calls.
-    fn path(&mut self, from: DeclId, to: DeclId) -> Option<Vec<DeclId>> {
+    fn calls(&self, from: DeclId, to: DeclId) -> Option<Vec<DeclId>> {
         let (mut pending, mut seen) = (VecDeque::from([vec![from]]), BTreeSet::new());
         while let Some(path) = pending.pop_front() {
-            for next in self.of(*path.last()?) {
+            for &next in self.edges(*path.last()?) {
                 if next == to {
                     return Some(path);
-                } else if self.uses.is_function(next) && seen.insert(next) {
+                } else if self.is_function(next) && seen.insert(next) {
                     pending.push_back([path.as_slice(), &[next]].concat());
                 }
             }
@@ -90,6 +77,7 @@ impl Graph<'_, '_> {
 fn revealed(text: &str) -> Vec<&str> {
     let words: Vec<&str> = lex(text).iter().map(|token| &text[token.span]).collect();
     let statements = words.split(|word| *word == ";");
-    let named = statements.flat_map(|it| it.iter().copied().skip_while(|word| *word != "reveal"));
+    let named =
+        statements.flat_map(|words| words.iter().copied().skip_while(|word| *word != "reveal"));
     named.chain(words.iter().filter_map(|word| word.strip_prefix("reveal_"))).collect()
 }

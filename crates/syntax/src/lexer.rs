@@ -1,6 +1,7 @@
 //! Splits Dafny text into tokens. White space and comments yield none.
 
 use crate::Span;
+use crate::preprocess::blank_unread_lines;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
@@ -22,8 +23,9 @@ pub enum TokenKind {
     Invalid,
 }
 
-/// Lexes any text. A leading byte order mark is skipped.
+/// Lexes any text. A leading byte order mark is skipped, and so are the lines that `#if` leaves out.
 pub fn lex(text: &str) -> Vec<Token> {
+    let text = &*blank_unread_lines(text);
     let mut tokens: Vec<Token> = Vec::new();
     let mut at = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
     while at < text.len() {
@@ -212,6 +214,13 @@ mod tests {
     fn comments_nest_and_a_lone_carriage_return_ends_a_line() {
         check("\u{feff}a /* é /* \" */ */ b // c\rd", "Ident(a) Ident(b) Ident(d)");
         check("a /* /* */", "Ident(a) Invalid(/* /* */)");
+    }
+
+    #[test]
+    fn the_preprocessor_comes_before_comments() {
+        check("#if X\n/*\n#endif\na\n #if X\r*/\r#endif", "Ident(a)");
+        check("\u{feff}#if X\né\n#elsif ! !X\nb\n#elsif !X\nc\n#else\nd\n#endif", "Ident(c)");
+        check("#if X\n#if !Y\na\n#else\nb\n#endif\n#else\nc\n#endif", "Ident(c)");
     }
 
     #[test]

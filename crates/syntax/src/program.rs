@@ -1,21 +1,23 @@
-//! The declarations of several files, and what each name refers to.
-//!
-//! Resolution is a best effort that ignores export sets. Dafny judges whatever is built from it.
+//! The declarations of several files.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Index;
+use std::sync::{Arc, OnceLock};
 
 use crate::ast::{Callable, Constructor, Include, Item, ItemKind};
-use crate::{Expr, ExprKind, Span, SyntaxError, Token, Type, lex, parse};
+use crate::parser::parse_tokens;
+use crate::{FileId, Span, SyntaxError, Token, lex};
 
-/// How many `refines` or `extends` links are followed. It also ends cycles.
-const MAX_ANCESTORS: usize = 16;
+/// How many parts of a dotted module name make modules. It keeps qualified names short on any input.
+const MAX_DOTS: usize = 150;
 
 #[derive(Debug)]
 pub struct Program {
-    files: Vec<ParsedFile>,
-    decls: Vec<Decl>,
+    files: Vec<Arc<ParsedFile>>,
+    pub(crate) decls: Vec<Decl>,
     by_name: HashMap<String, DeclId>,
+    /// Every declaration but the modules, by its own name without those of what holds it.
+    by_simple_name: HashMap<String, Vec<DeclId>>,
 }
 
 #[derive(Debug)]
@@ -24,23 +26,42 @@ pub struct ParsedFile {
     pub tokens: Vec<Token>,
     pub includes: Vec<Include>,
     pub errors: Vec<SyntaxError>,
+    /// The tokens that name a new variable, in source order.
+    pub(crate) binders: Vec<Span>,
+    items: Vec<ItemTree>,
+}
+
+/// An item in a form that several programs can share.
+#[derive(Debug)]
+struct ItemTree {
+    /// The `A` of `module A.B`.
+    outer_names: Vec<String>,
+    item: Arc<Item>,
+    members: Vec<ItemTree>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct DeclId(usize);
+pub struct DeclId(pub(crate) usize);
 
 #[derive(Debug)]
 pub struct Decl {
     /// Qualified: `Module.Class.Member`.
     pub name: String,
-    pub file: usize,
+    pub file: FileId,
     /// Its members are moved out, and are declarations of their own.
-    pub item: Item,
+    pub item: Arc<Item>,
     pub parent: DeclId,
-    names: BTreeMap<String, Symbol>,
-    /// The module that this one refines or imports, or the traits that this class extends.
-    links: Vec<DeclId>,
-    opened: Vec<DeclId>,
+    /// Its text up to its first member.
+    pub own_span: Span,
+    /// What it declares. A constructor may share its name with a declaration or another constructor.
+    pub(crate) names: BTreeMap<String, Vec<Symbol>>,
+    /// The module that it imports, or what it refines and the traits that it extends.
+    pub(crate) links: Vec<DeclId>,
+    pub(crate) opened: Vec<DeclId>,
+    /// Whether anything refines or extends it.
+    pub(crate) is_inherited: bool,
+    /// What it uses itself, once that has been asked for.
+    pub(crate) uses: OnceLock<Vec<DeclId>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,11 +88,19 @@ impl Decl {
         matches!(self.item.kind, ItemKind::Module { .. })
     }
 
+    pub fn is_import(&self) -> bool {
+        matches!(self.item.kind, ItemKind::Import { .. })
+    }
+
     pub fn is_type(&self) -> bool {
         matches!(
             self.item.kind,
             ItemKind::Class { .. } | ItemKind::Datatype(_) | ItemKind::Type { .. }
         )
+    }
+
+    pub fn is_trait(&self) -> bool {
+        matches!(self.item.kind, ItemKind::Class { is_trait: true })
     }
 
     pub fn constructors(&self) -> &[Constructor] {
@@ -82,32 +111,57 @@ impl Decl {
     }
 }
 
+impl ParsedFile {
+    pub(crate) fn new(text: &str) -> Self {
+        let tokens = lex(text);
+        let file = parse_tokens(text, tokens.clone());
+        Self {
+            text: text.to_owned(),
+            tokens,
+            includes: file.includes,
+            errors: file.errors,
+            binders: file.binders,
+            items: file.items.into_iter().map(ItemTree::new).collect(),
+        }
+    }
+}
+
+impl ItemTree {
+    fn new(mut item: Item) -> Self {
+        let mut outer_names: Vec<String> = item.name.split('.').map(str::to_owned).collect();
+        item.name = outer_names.pop().unwrap_or_default();
+        outer_names.truncate(MAX_DOTS);
+        let members = std::mem::take(&mut item.members).into_iter().map(Self::new).collect();
+        Self { outer_names, item: Arc::new(item), members }
+    }
+}
+
 impl Program {
     /// The module that holds whatever is declared outside any other.
     pub(crate) const ROOT: DeclId = DeclId(0);
 
     pub fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut program = Self { files: Vec::new(), decls: Vec::new(), by_name: HashMap::new() };
-        program.push(String::new(), 0, implicit_module(""), Self::ROOT);
-        for (index, text) in texts.into_iter().enumerate() {
-            let file = parse(text);
-            file.items.into_iter().for_each(|item| program.declare(index, item, Self::ROOT));
-            let (includes, errors) = (file.includes, file.errors);
-            program.files.push(ParsedFile {
-                text: text.to_owned(),
-                tokens: lex(text),
-                includes,
-                errors,
-            });
+        Self::from_parsed(texts.into_iter().map(|text| Arc::new(ParsedFile::new(text))).collect())
+    }
+
+    pub(crate) fn from_parsed(files: Vec<Arc<ParsedFile>>) -> Self {
+        let mut program = Self {
+            files: files.clone(),
+            decls: Vec::new(),
+            by_name: HashMap::new(),
+            by_simple_name: HashMap::new(),
+        };
+        program.push(String::new(), 0, implied_module(""), Self::ROOT);
+        for (file, parsed) in files.iter().enumerate() {
+            for tree in &parsed.items {
+                program.declare(file, tree, Self::ROOT);
+            }
         }
-        // An import may go through another import, so the second pass finds what the first could not.
-        for _ in 0..2 {
-            (0..program.decls.len()).for_each(|id| program.link(DeclId(id)));
-        }
+        program.link_all();
         program
     }
 
-    pub fn files(&self) -> &[ParsedFile] {
+    pub fn files(&self) -> &[Arc<ParsedFile>] {
         &self.files
     }
 
@@ -119,16 +173,38 @@ impl Program {
         self.by_name.get(qualified_name).copied().filter(|&id| id != Self::ROOT)
     }
 
+    /// Every declaration with this unqualified name, but no module.
+    pub fn named(&self, name: &str) -> &[DeclId] {
+        self.by_simple_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
     /// The text of the file that holds a declaration.
     pub fn text(&self, id: DeclId) -> &str {
         &self.files[self[id].file].text
     }
 
     /// The tokens that start inside `span`.
-    pub fn tokens(&self, file: usize, span: Span) -> &[Token] {
+    pub fn tokens(&self, file: FileId, span: Span) -> &[Token] {
         let tokens = &self.files[file].tokens;
         let index = |offset| tokens.partition_point(|token| token.span.start < offset);
         &tokens[index(span.start)..index(span.end)]
+    }
+
+    /// The tokens of a declaration, without those of its members.
+    pub fn own_tokens(&self, id: DeclId) -> &[Token] {
+        match self[id].own_span {
+            span if span.is_empty() => &[],
+            span => self.tokens(self[id].file, span),
+        }
+    }
+
+    /// Whether one of these keywords introduces a declaration, as `least` or `constructor` may.
+    pub fn is_declared_with(&self, id: DeclId, keywords: &[&str]) -> bool {
+        let item = &self[id].item;
+        // A constructor without a name has its keyword for one.
+        let end = if item.name == "_ctor" { item.name_span.end } else { item.name_span.start };
+        let header = self.tokens(self[id].file, Span::new(item.span.start, end));
+        header.iter().any(|token| keywords.contains(&&self.text(id)[token.span]))
     }
 
     /// A callable's body, with its braces.
@@ -141,20 +217,24 @@ impl Program {
 
     /// What a module or a type declares itself.
     pub fn members(&self, id: DeclId) -> impl Iterator<Item = &Decl> {
-        self[id].names.values().filter_map(|symbol| Some(&self[symbol.decl()?]))
+        self.member_ids(id).map(|member| &self[member])
     }
 
-    /// Members are declared right after what holds them.
-    pub(crate) fn first_member(&self, id: DeclId) -> Option<DeclId> {
-        self.decls.get(id.0 + 1).filter(|next| next.parent == id).map(|_| DeclId(id.0 + 1))
+    pub(crate) fn member_ids(&self, id: DeclId) -> impl Iterator<Item = DeclId> {
+        self[id].names.values().flatten().filter_map(|symbol| symbol.decl())
+    }
+
+    /// A declaration, and then each type and module around it, from the inside out.
+    pub fn enclosing(&self, id: DeclId) -> impl Iterator<Item = DeclId> {
+        std::iter::successors(Some(id), |&inner| match inner {
+            Self::ROOT => None,
+            _ => Some(self[inner].parent),
+        })
     }
 
     /// The module that holds a declaration, or the declaration itself if it is one.
-    pub fn module_of(&self, mut id: DeclId) -> DeclId {
-        while !self[id].is_module() {
-            id = self[id].parent;
-        }
-        id
+    pub fn module_of(&self, id: DeclId) -> DeclId {
+        self.enclosing(id).find(|&outer| self[outer].is_module()).unwrap_or(Self::ROOT)
     }
 
     /// The type whose instance `this` is inside a member.
@@ -163,112 +243,21 @@ impl Program {
         (self[parent].is_type() && !self[member].item.has_modifier("static")).then_some(parent)
     }
 
-    /// What a bare name means inside the declaration `from`, local variables aside.
-    pub fn lookup(&self, from: DeclId, name: &str) -> Option<Symbol> {
-        let module = self.module_of(from);
-        let opened = self.ancestry(module).into_iter().flat_map(|id| self[id].opened.clone());
-        let owner = [from, self[from].parent].into_iter().find(|&id| self[id].is_type());
-        owner.into_iter().chain([module]).chain(opened).find_map(|id| self.member(id, name))
-    }
-
-    /// What `owner.name` means, for a module or a type.
-    pub fn member(&self, owner: DeclId, name: &str) -> Option<Symbol> {
-        let symbol =
-            self.ancestry(owner).into_iter().find_map(|id| self[id].names.get(name).copied())?;
-        match symbol {
-            Symbol::Decl(id) if matches!(self[id].item.kind, ItemKind::Import { .. }) => {
-                self[id].links.first().copied().map(Symbol::Decl)
-            }
-            _ => Some(symbol),
+    fn declare(&mut self, file: FileId, tree: &ItemTree, mut parent: DeclId) {
+        for name in &tree.outer_names {
+            parent = self.enter(file, implied_module(name), parent);
         }
-    }
-
-    /// What a dotted path means inside `from`.
-    pub(crate) fn lookup_path(&self, from: DeclId, path: &str) -> Option<Symbol> {
-        let mut names = path.split('.');
-        let first = self.lookup(from, names.next()?)?;
-        names.try_fold(first, |symbol, name| self.member(symbol.decl()?, name))
-    }
-
-    /// The declared type that a path names. A constructor of the same name does not hide it.
-    pub fn lookup_type(&self, from: DeclId, path: &str) -> Option<DeclId> {
-        match self.lookup_path(from, path.trim_end_matches('?'))? {
-            Symbol::Constructor(datatype, _) => Some(datatype),
-            Symbol::Decl(id) => self[id].is_type().then_some(id),
+        let id = self.enter(file, Arc::clone(&tree.item), parent);
+        let span = tree.item.span;
+        let end = tree.members.first().map_or(span.end, |first| first.item.span.start);
+        self.decls[id.0].own_span = Span::new(span.start, end);
+        for member in &tree.members {
+            self.declare(file, member, id);
         }
-    }
-
-    /// The shortest expression that names `symbol` inside `from`, if one is within reach.
-    pub fn path_to(&self, from: DeclId, symbol: Symbol) -> Option<Expr> {
-        let (owner, name) = match symbol {
-            Symbol::Decl(id) => (self[id].parent, self[id].item.name.as_str()),
-            Symbol::Constructor(id, index) => (id, self[id].constructors()[index].name.as_str()),
-        };
-        let ambiguous =
-            matches!(symbol, Symbol::Constructor(..)) && self.constructors_named(name) > 1;
-        if !ambiguous && self.lookup(from, name) == Some(symbol) {
-            return Some(Expr::name(name));
-        }
-        let base = if self[owner].is_module() {
-            self.module_path(self.module_of(from), |module| {
-                self.member(module, name) == Some(symbol)
-            })?
-        } else {
-            self.path_to(from, Symbol::Decl(owner))?
-        };
-        Some(ExprKind::Field(base, name.to_owned()).into())
-    }
-
-    fn constructors_named(&self, name: &str) -> usize {
-        self.decls.iter().flat_map(Decl::constructors).filter(|it| it.name == name).count()
-    }
-
-    /// Follows imports and submodules outwards from `start`, nearest first.
-    fn module_path(&self, start: DeclId, wanted: impl Fn(DeclId) -> bool) -> Option<Expr> {
-        let mut found: Vec<(DeclId, Option<Expr>)> = vec![(start, None)];
-        for next in 0.. {
-            let (module, path) = found.get(next)?.clone();
-            if path.is_some() && wanted(module) {
-                return path;
-            }
-            for name in self.ancestry(module).into_iter().flat_map(|id| self[id].names.keys()) {
-                if let Some(Symbol::Decl(inner)) = self.member(module, name)
-                    && self[inner].is_module()
-                    && found.iter().all(|(seen, _)| *seen != inner)
-                {
-                    let longer =
-                        path.clone().map(|path| ExprKind::Field(path, name.clone()).into());
-                    found.push((inner, Some(longer.unwrap_or_else(|| Expr::name(name)))));
-                }
-            }
-        }
-        None
-    }
-
-    /// A module or type, followed by what it refines or extends.
-    fn ancestry(&self, id: DeclId) -> Vec<DeclId> {
-        let mut line = vec![id];
-        for next in 0..MAX_ANCESTORS {
-            let Some(&id) = line.get(next) else { break };
-            line.extend(&self[id].links);
-        }
-        line
-    }
-
-    fn declare(&mut self, file: usize, mut item: Item, mut parent: DeclId) {
-        let path = std::mem::take(&mut item.name);
-        let mut names: Vec<&str> = path.split('.').collect();
-        item.name = names.pop().unwrap_or_default().to_owned();
-        for name in names.into_iter().take(MAX_ANCESTORS) {
-            parent = self.enter(file, implicit_module(name), parent);
-        }
-        let members = std::mem::take(&mut item.members);
-        let id = self.enter(file, item, parent);
-        members.into_iter().for_each(|member| self.declare(file, member, id));
     }
 
     /// `module A.B` may come before `module A`, which then takes over the module that it implied.
-    fn enter(&mut self, file: usize, item: Item, parent: DeclId) -> DeclId {
+    fn enter(&mut self, file: FileId, item: Arc<Item>, parent: DeclId) -> DeclId {
         let prefix = &self[parent].name;
         let name =
             if prefix.is_empty() { item.name.clone() } else { format!("{prefix}.{}", item.name) };
@@ -279,23 +268,25 @@ impl Program {
             }
             return id;
         }
-        let id = self.push(name, file, item, parent);
-        let constructors =
-            self[id].constructors().iter().map(|it| it.name.clone()).collect::<Vec<_>>();
-        for (index, name) in constructors.into_iter().enumerate() {
-            for owner in [id, parent] {
-                self.decls[owner.0]
-                    .names
-                    .entry(name.clone())
-                    .or_insert(Symbol::Constructor(id, index));
+        let id = self.push(name, file, Arc::clone(&item), parent);
+        if let ItemKind::Datatype(constructors) = &item.kind {
+            for (index, constructor) in constructors.iter().enumerate() {
+                self.bind(id, &constructor.name, Symbol::Constructor(id, index));
+                self.bind(parent, &constructor.name, Symbol::Constructor(id, index));
             }
         }
-        let name = self[id].item.name.clone();
-        self.decls[parent.0].names.entry(name).or_insert(Symbol::Decl(id));
+        self.bind(parent, &item.name, Symbol::Decl(id));
+        if !is_module {
+            self.by_simple_name.entry(item.name.clone()).or_default().push(id);
+        }
         id
     }
 
-    fn push(&mut self, name: String, file: usize, item: Item, parent: DeclId) -> DeclId {
+    fn bind(&mut self, owner: DeclId, name: &str, symbol: Symbol) {
+        self.decls[owner.0].names.entry(name.to_owned()).or_default().push(symbol);
+    }
+
+    fn push(&mut self, name: String, file: FileId, item: Arc<Item>, parent: DeclId) -> DeclId {
         let id = DeclId(self.decls.len());
         self.by_name.entry(name.clone()).or_insert(id);
         self.decls.push(Decl {
@@ -303,49 +294,14 @@ impl Program {
             file,
             item,
             parent,
+            own_span: Span::default(),
             names: BTreeMap::new(),
             links: Vec::new(),
             opened: Vec::new(),
+            is_inherited: false,
+            uses: OnceLock::new(),
         });
         id
-    }
-
-    fn link(&mut self, id: DeclId) {
-        let parent = self[id].parent;
-        let links: Vec<DeclId> = match &self[id].item.kind {
-            ItemKind::Module { refines: Some(path) } | ItemKind::Import { path, .. } => {
-                self.imported(id, path).into_iter().collect()
-            }
-            ItemKind::Class { extends, .. } => extends
-                .iter()
-                .filter_map(|ty| {
-                    if let Type::Named(path, _) = ty {
-                        self.lookup_type(parent, path)
-                    } else {
-                        None
-                    }
-                })
-                .collect(),
-            _ => return,
-        };
-        if matches!(self[id].item.kind, ItemKind::Import { opened: true, .. })
-            && self[id].links.is_empty()
-        {
-            self.decls[parent.0].opened.extend(&links);
-        }
-        self.decls[id.0].links = links;
-    }
-
-    /// The first name of an import is sought in each enclosing module in turn.
-    fn imported(&self, importer: DeclId, path: &str) -> Option<DeclId> {
-        let outwards = std::iter::successors(Some(self[importer].parent), |&id| {
-            (id != Self::ROOT).then_some(self[id].parent)
-        });
-        outwards.into_iter().find_map(|module| {
-            let found =
-                path.split('.').try_fold(module, |owner, name| self.member(owner, name)?.decl())?;
-            (found != importer && self[found].is_module()).then_some(found)
-        })
     }
 }
 
@@ -358,6 +314,7 @@ impl Symbol {
     }
 }
 
-fn implicit_module(name: &str) -> Item {
-    Item { name: name.to_owned(), ..Item::new(ItemKind::Module { refines: None }, Span::default()) }
+fn implied_module(name: &str) -> Arc<Item> {
+    let module = Item::new(ItemKind::Module { refines: None }, Span::default());
+    Arc::new(Item { name: name.to_owned(), ..module })
 }

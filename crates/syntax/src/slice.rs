@@ -5,8 +5,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::ast::ItemKind;
-use crate::uses::IMPLICIT;
-use crate::{DeclId, Program, Span, TokenKind, Uses, lex};
+use crate::meanings::FAILURE_MEMBERS;
+use crate::{DeclId, FileId, Program, Snapshot, Span, TokenKind, Uses, lex};
 
 /// How a member is to be checked, which decides what it depends on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,7 +43,7 @@ impl Uses<'_> {
         let unfoldable = shallow.then(|| self.unfoldable(member, added));
         let body = |id: DeclId| {
             let span =
-                program.body(id).filter(|it| id != member && removable(id) && it.len() > 2)?;
+                program.body(id).filter(|body| id != member && removable(id) && body.len() > 2)?;
             let text = &program.text(id)[span];
             if !text.starts_with('{') || !text.ends_with('}') {
                 None
@@ -58,22 +58,24 @@ impl Uses<'_> {
             .filter(|(id, decl)| !decl.is_module() && !removable(*id))
             .map(|(id, _)| id)
             .collect();
-        pending.extend(self.named(&program[member].item.name));
-        pending.extend(lex(added).iter().flat_map(|token| self.named(&added[token.span])));
+        pending.extend(program.named(&program[member].item.name));
+        pending.extend(lex(added).iter().flat_map(|token| program.named(&added[token.span])));
         let (mut kept, mut followed) = (BTreeSet::new(), HashSet::new());
         while let Some(id) = pending.pop() {
             if !kept.insert(id) {
                 continue;
             }
-            let tokens = program.tokens(program[id].file, self.own_span(id)).iter();
+            let tokens = program.own_tokens(id).iter();
             let cuts = if id == member { skipped.to_vec() } else { Vec::from_iter(body(id)) };
-            let tokens = tokens.filter(|it| cuts.iter().all(|cut| !cut.covers(it.span)));
-            for word in tokens.map(|it| &program.text(id)[it.span]) {
-                let implicit =
-                    IMPLICIT.iter().filter(|(sign, _)| *sign == word).flat_map(|(_, names)| *names);
-                let names = implicit.copied().chain([word.strip_prefix("reveal_").unwrap_or(word)]);
+            let tokens = tokens.filter(|token| cuts.iter().all(|cut| !cut.covers(token.span)));
+            for word in tokens.map(|token| &program.text(id)[token.span]) {
+                let implicit: &[&str] = if word == ":-" { &FAILURE_MEMBERS } else { &[] };
+                let names =
+                    implicit.iter().copied().chain([word.strip_prefix("reveal_").unwrap_or(word)]);
                 pending.extend(
-                    names.filter(|name| followed.insert(*name)).flat_map(|name| self.named(name)),
+                    names
+                        .filter(|name| followed.insert(*name))
+                        .flat_map(|name| program.named(name)),
                 );
             }
         }
@@ -90,16 +92,12 @@ impl Uses<'_> {
     }
 }
 
-impl Program {
+impl Snapshot {
     /// The files that `file` needs: those that declare a module or a top-level name that it uses,
-    /// those that `included` says it includes, and so on in turn. Sorted, and with `file` itself.
-    pub fn files_needed_by(
-        &self,
-        file: usize,
-        included: impl Fn(usize, &str) -> Option<usize>,
-    ) -> Vec<usize> {
+    /// those that it includes, and so on in turn. Sorted, and with `file` itself.
+    pub fn files_needed_by(&self, file: FileId) -> Vec<FileId> {
         let outermost = self.decls().filter(|(_, decl)| {
-            !decl.item.span.is_empty() && (decl.parent == Self::ROOT || decl.is_module())
+            !decl.item.span.is_empty() && (decl.parent == Program::ROOT || decl.is_module())
         });
         let outermost: Vec<_> = outermost.map(|(_, decl)| decl).collect();
         let mut needed = BTreeSet::new();
@@ -118,8 +116,9 @@ impl Program {
                     || matches!(decl.item.kind, ItemKind::Import { .. })
             });
             pending.extend(declaring.map(|decl| decl.file));
-            pending
-                .extend(source.includes.iter().filter_map(|include| included(next, &include.path)));
+            pending.extend(
+                source.includes.iter().filter_map(|include| self.included(next, &include.path)),
+            );
         }
         needed.into_iter().collect()
     }

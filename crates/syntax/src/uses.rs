@@ -1,101 +1,125 @@
-//! Which declarations a member uses.
+//! The graph of which declarations use which. It errs towards more edges.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{DeclId, Program, Span, Symbol, TokenKind};
+use crate::{DeclId, Program, Span};
 
-/// Used without being named: by `:-`, and by `new C(…)`.
-pub(crate) const IMPLICIT: [(&str, &[&str]); 2] =
-    [(":-", &["IsFailure", "PropagateFailure", "Extract"]), ("new", &["_ctor"])];
-
-/// The graph of what each declaration names. Where a name cannot be resolved it errs towards
-/// more edges, because a missing edge could hide something that a proof takes on trust.
-#[derive(Debug)]
+/// A program's graph of uses. Its edges are worked out once, and kept with the program.
+#[derive(Clone, Copy, Debug)]
 pub struct Uses<'p> {
     pub(crate) program: &'p Program,
-    by_simple_name: HashMap<&'p str, Vec<DeclId>>,
+}
+
+impl Program {
+    pub fn uses(&self) -> Uses<'_> {
+        Uses { program: self }
+    }
 }
 
 impl<'p> Uses<'p> {
     pub fn new(program: &'p Program) -> Self {
-        let mut by_simple_name: HashMap<&str, Vec<DeclId>> = HashMap::new();
-        for (id, decl) in program.decls().filter(|(_, decl)| !decl.is_module()) {
-            by_simple_name.entry(&decl.item.name).or_default().push(id);
-        }
-        Self { program, by_simple_name }
-    }
-
-    pub(crate) fn named(&self, name: &str) -> &[DeclId] {
-        self.by_simple_name.get(name).map_or(&[], Vec::as_slice)
+        Self { program }
     }
 
     /// A declaration's text up to its first member.
     pub fn own_span(&self, id: DeclId) -> Span {
-        let span = self.program[id].item.span;
-        let first = self.program.first_member(id).map(|first| self.program[first].item.span.start);
-        Span::new(span.start, first.filter(|&start| span.contains(start)).unwrap_or(span.end))
+        self.program[id].own_span
     }
 
-    /// What `id` names itself.
+    /// What `id` uses itself.
     pub fn direct(&self, id: DeclId) -> BTreeSet<DeclId> {
-        self.named_in(id, self.own_span(id))
-    }
-
-    /// What a part of the text of `id` names.
-    pub(crate) fn named_in(&self, id: DeclId, part: Span) -> BTreeSet<DeclId> {
-        let (program, decl) = (self.program, &self.program[id]);
-        let tokens = program.tokens(decl.file, part);
-        let word =
-            |index: usize| tokens.get(index).map_or("", |token| &program.text(id)[token.span]);
-        let parameters =
-            decl.callable().into_iter().flat_map(|it| it.parameters.iter().chain(&it.results));
-        let parameters: Vec<&str> = parameters.map(|it| it.name.as_str()).collect();
-        let mut used = BTreeSet::new();
-        let mut previous = None;
-        for (index, token) in tokens.iter().enumerate() {
-            let implicit = IMPLICIT
-                .iter()
-                .filter(|(sign, _)| *sign == word(index))
-                .flat_map(|(_, names)| *names);
-            used.extend(implicit.flat_map(|name| self.named(name)).filter(|&&it| {
-                program[it].item.name != "_ctor"
-                    || (index..index + 8).any(|i| word(i) == program[program[it].parent].item.name)
-            }));
-            if token.kind != TokenKind::Ident || token.span == decl.item.name_span {
-                previous = previous.filter(|_| word(index) == ".");
-                continue;
-            }
-            let (name, dotted) = (word(index), index > 0 && word(index - 1) == ".");
-            let symbol = match previous.filter(|_| dotted) {
-                Some(owner) => program.member(owner, name),
-                None if dotted || parameters.contains(&name) => None,
-                None => program.lookup(id, name),
-            };
-            match symbol {
-                Some(Symbol::Decl(found) | Symbol::Constructor(found, _)) => used.extend([found]),
-                None if dotted => used.extend(
-                    self.named(name).iter().filter(|&&it| program[program[it].parent].is_type()),
-                ),
-                None if word(index + 1) == "(" && !parameters.contains(&name) => {
-                    used.extend(self.named(name))
-                }
-                None => {}
-            }
-            previous = symbol
-                .and_then(Symbol::decl)
-                .filter(|&it| program[it].is_module() || program[it].is_type());
-        }
-        used.retain(|&it| !program[it].is_module());
-        used
+        self.edges(id).iter().copied().collect()
     }
 
     /// Everything that `id` uses, directly or not. It holds `id` only if that is recursive.
+    ///
+    /// A use of a declaration may reach whatever overrides or refines it, so those count too, if
+    /// they are in a module that `id` can see.
     pub fn all(&self, id: DeclId) -> BTreeSet<DeclId> {
-        let mut reached = BTreeSet::new();
-        let mut pending = vec![id];
+        self.reach(id).into_keys().collect()
+    }
+
+    /// The declarations that `id` uses and that use `id`. It is empty unless `id` is recursive.
+    pub fn cycle(&self, id: DeclId) -> BTreeSet<DeclId> {
+        let users = self.reach(id);
+        let (mut cycle, mut pending) = (BTreeSet::new(), vec![id]);
         while let Some(next) = pending.pop() {
-            pending.extend(self.direct(next).into_iter().filter(|&used| reached.insert(used)));
+            for &user in users.get(&next).into_iter().flatten() {
+                if cycle.insert(user) {
+                    pending.push(user);
+                }
+            }
         }
-        reached
+        cycle
+    }
+
+    /// Each declaration that `start` reaches, with those that it is reached from.
+    fn reach(&self, start: DeclId) -> BTreeMap<DeclId, Vec<DeclId>> {
+        let program = self.program;
+        let mut visible = None;
+        let mut users: BTreeMap<DeclId, Vec<DeclId>> = BTreeMap::new();
+        let mut pending = vec![start];
+        while let Some(user) = pending.pop() {
+            let mut used = self.edges(user).to_vec();
+            if users.contains_key(&user) {
+                for overrider in program.overriders(user) {
+                    let visible = visible.get_or_insert_with(|| self.modules_seen_from(start));
+                    if visible.contains(&program.module_of(overrider)) {
+                        used.push(overrider);
+                    }
+                }
+            }
+            for next in used {
+                if !users.contains_key(&next) {
+                    pending.push(next);
+                }
+                users.entry(next).or_default().push(user);
+            }
+        }
+        users
+    }
+
+    /// The module of `id`, and those that it holds, imports or refines, and so on in turn.
+    fn modules_seen_from(&self, id: DeclId) -> BTreeSet<DeclId> {
+        let program = self.program;
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![program.module_of(id)]);
+        while let Some(module) = pending.pop() {
+            if seen.insert(module) {
+                let inside = program.member_ids(module).filter_map(|id| program.through_import(id));
+                pending.extend(inside.filter(|&id| program[id].is_module()));
+                pending.extend(&program[module].links);
+            }
+        }
+        seen
+    }
+
+    pub(crate) fn edges(&self, id: DeclId) -> &'p [DeclId] {
+        self.program[id].uses.get_or_init(|| self.find_edges(id).into_iter().collect())
+    }
+
+    fn find_edges(&self, id: DeclId) -> BTreeSet<DeclId> {
+        let (program, decl) = (self.program, &self.program[id]);
+        if decl.own_span.is_empty() {
+            return BTreeSet::new();
+        }
+        let mut used = program.named_in(id, decl.own_span);
+        // A refinement inherits a body with its proof. Where there is none, it inherits only the
+        // specification, which it has to prove itself.
+        for base in program.refined(id) {
+            if program[base].callable().is_some() && program.body(base).is_none() {
+                used.extend(program.named_in(base, program[base].own_span));
+            } else {
+                used.insert(base);
+            }
+        }
+        if decl.is_type() {
+            // Code that is in none of the files may call any of its members, through that trait.
+            if program.extends_unknown_trait(id) {
+                used.extend(program.member_ids(id));
+            }
+        } else if program[decl.parent].item.attribute("autocontracts").is_some() {
+            used.extend(program.member(decl.parent, "Valid").and_then(crate::Symbol::decl));
+        }
+        used
     }
 }

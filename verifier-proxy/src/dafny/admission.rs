@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{Query, Scope, VerifierError};
-use laurel_syntax::{LineIndex, Token, lex};
+use laurel_syntax::{LineIndex, Token, WrittenAttribute, lex, written_attributes};
 
-use super::attributes::{Attribute, attributes};
 use super::config::{Config, Limits, Trust};
 
 /// Attributes that change neither a limit nor an option of the solver.
@@ -114,7 +113,7 @@ fn check_untrusted(
     check_directives(file)?;
     let tokens = lex(&file.text);
     check_includes(files, file, &tokens)?;
-    for attribute in attributes(&file.text, &tokens) {
+    for attribute in written_attributes(&file.text, &tokens) {
         check_attribute(limits, &attribute)
             .map_err(|reason| refusal(file, attribute.span.start, &reason))?;
     }
@@ -177,8 +176,8 @@ fn resolve(from: &str, path: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
-fn check_attribute(limits: &Limits, attribute: &Attribute) -> Result<(), String> {
-    let Attribute { name, arguments, leads, .. } = attribute;
+fn check_attribute(limits: &Limits, attribute: &WrittenAttribute) -> Result<(), String> {
+    let WrittenAttribute { name, arguments, leads, .. } = attribute;
     let shown = if *leads { format!("@{name}") } else { format!("{{:{name}}}") };
     let argument = match arguments[..] {
         [only] => unquote(only).unwrap_or(only),

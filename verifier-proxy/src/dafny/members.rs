@@ -1,13 +1,10 @@
-//! The declarations of a program, and which of them Dafny has been told not to verify.
+//! The declarations of a program, by where they stand.
 
-use std::collections::HashSet;
 use std::iter::successors;
 
 use laurel_core::source::{Location, SourceFile};
-use laurel_syntax::ast::{Item, ItemKind};
-use laurel_syntax::{Span, lex, parse};
-
-use super::attributes::attributes;
+use laurel_core::trust::not_verified;
+use laurel_syntax::{Program, Span};
 
 /// A declaration at any level.
 pub(super) struct Member {
@@ -25,11 +22,24 @@ pub(super) struct Member {
 
 /// The declarations of all the files in source order, each before those that it contains.
 pub(super) fn members(files: &[SourceFile]) -> Vec<Member> {
+    let program = Program::new(files.iter().map(|file| file.text.as_str()));
+    let skipped = not_verified(&program);
+    // A module that only a dotted name implies stands nowhere.
+    let mut decls: Vec<_> = program
+        .decls()
+        .filter(|(_, decl)| !decl.is_import() && !decl.item.span.is_empty())
+        .collect();
+    decls.sort_by_key(|(_, decl)| (decl.file, decl.item.span.start));
     let mut members = Vec::new();
-    for (index, file) in files.iter().enumerate() {
-        let first = members.len();
-        collect(index, &parse(&file.text).items, None, &mut members);
-        mark_skipped(index, &file.text, first, &mut members);
+    for (id, decl) in decls {
+        members.push(Member {
+            name: decl.name.clone(),
+            location: Location { file: decl.file, span: decl.item.name_span },
+            span: decl.item.span,
+            parent: innermost(&members, decl.file, decl.item.span.start),
+            is_callable: decl.callable().is_some(),
+            skipped: skipped.contains(&id),
+        });
     }
     members
 }
@@ -45,52 +55,15 @@ pub(super) fn innermost(members: &[Member], file: usize, offset: usize) -> Optio
     })
 }
 
-fn collect(file: usize, items: &[Item], parent: Option<usize>, members: &mut Vec<Member>) {
-    for item in items.iter().filter(|item| !matches!(item.kind, ItemKind::Import { .. })) {
-        let prefix = parent.map(|parent| format!("{}.", members[parent].name));
-        members.push(Member {
-            name: prefix.unwrap_or_default() + &item.name,
-            location: Location { file, span: item.name_span },
-            span: item.span,
-            parent,
-            is_callable: matches!(item.kind, ItemKind::Callable(_)),
-            skipped: false,
-        });
-        collect(file, &item.members, Some(members.len() - 1), members);
-    }
-}
-
-/// The members of this file are those from `first` on.
-fn mark_skipped(file: usize, text: &str, first: usize, members: &mut [Member]) {
-    let (mut off, mut only) = (HashSet::new(), HashSet::new());
-    for attribute in attributes(text, &lex(text)) {
-        let Some(owner) = innermost(members, file, attribute.span.start) else { continue };
-        let is_in_body = members[owner].location.span.start < attribute.span.start;
-        let set = match attribute.name {
-            "verify" | "Verify" if !matches!(attribute.arguments[..], [] | ["true"]) => &mut off,
-            "ignore" | "selective_checking" | "verified_under" => &mut off,
-            // On an assertion, it turns the member's other assertions into assumptions.
-            "only" if is_in_body => &mut off,
-            "only" | "VerifyOnly" => &mut only,
-            _ => continue,
-        };
-        set.insert(owner);
-    }
-    for index in first..members.len() {
-        let is_within = |owners: &HashSet<usize>| {
-            successors(Some(index), |&inner| members[inner].parent).any(|it| owners.contains(&it))
-        };
-        members[index].skipped = is_within(&off) || !(only.is_empty() || is_within(&only));
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn skipped(text: &str) -> Vec<String> {
         let all = members(&[SourceFile::new("a.dfy", text)]).into_iter();
-        all.filter(|member| member.is_callable && member.skipped).map(|it| it.name).collect()
+        all.filter(|member| member.is_callable && member.skipped)
+            .map(|member| member.name)
+            .collect()
     }
 
     #[test]

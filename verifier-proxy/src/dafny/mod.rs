@@ -5,7 +5,6 @@
 //! into a `ledger`, the only place where a member is called proved.
 
 mod admission;
-mod attributes;
 mod audience;
 mod cache;
 mod checker;

@@ -1,24 +1,26 @@
-//! One task under one set-up: the search, within its budget, and then the cold run.
+//! One task under one set-up: the job that `laurel fix` runs, within its budget, and then the cold run.
 
 use std::cell::Cell;
 use std::panic::AssertUnwindSafe;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use laurel_core::event::{Event, Origin, Repair};
-use laurel_core::examples::Codebase;
-use laurel_core::propose::{Proposer, Site, Suggestion};
-use laurel_core::repair::{Job, Outcome, Settings, Tools, repair};
+use laurel_core::propose::{Proposer, Silent};
+use laurel_core::repair::Settings;
 use laurel_core::source::SourceFile;
-use laurel_core::verify::{MemberVerdict, Query, Report, Verdict, Verifier, VerifierError};
+use laurel_core::verify::{MemberVerdict, Options, Query, Report, Verifier, VerifierError};
 use laurel_proxy::dafny::Checker;
 use laurel_proxy::model::Client;
-use laurel_syntax::LineIndex;
+use laurel_syntax::Snapshot;
 use laurel_synth::Synthesiser;
+use laurel_workspace::fix::{self, FileOutcome, Search};
+use laurel_workspace::{Clock, FileError, Job, Observer, OneProgram, Selection, Step, Workspace};
 
 use super::dafny::{Checkers, query, shortfall};
 use super::record::{FoundHint, Measurement, Setup, Status};
 use super::task::Task;
+use crate::clock::Stopwatch;
 
 /// Told of each event, with the seconds and the checks spent so far.
 pub(super) type Watcher<'a> = &'a mut dyn FnMut(&Event, f64, usize);
@@ -32,19 +34,67 @@ pub(super) async fn measure(
     watcher: Watcher<'_>,
 ) -> Result<Measurement, VerifierError> {
     checkers.warm.warm_up().await?;
-    let verifier = Counted { checker: &checkers.warm, checks: Cell::new(0) };
-    let (started, mut result) = (Instant::now(), Measurement::default());
-    let mut search =
-        Search { verifier: &verifier, model, setup, task, started, result: &mut result, watcher };
-    let limit = setup.time_limit.map_or(Duration::MAX, Duration::from_secs);
-    // A bug that one task sets off must not end a run of hours.
-    let ended = tokio::time::timeout(limit, AssertUnwindSafe(search.run()).catch_unwind()).await;
-    let elapsed = started.elapsed();
-    let ended = match ended {
-        Ok(Err(_)) => Err(Failure::Task(Status::Error, Some("Laurel panicked".to_owned()))),
-        Ok(Ok(ended)) if elapsed <= limit => ended,
-        _ => Err(Failure::Task(Status::OutOfTime, None)),
+    let verifier = &Counted { checker: &checkers.warm, checks: Cell::new(0) };
+    let all_files = [&task.files[..], &task.examples].concat();
+    let names = all_files.iter().map(|file| file.name.clone()).collect();
+    let layout = OneProgram { names, program_files: task.files.len() };
+    let clock = &Stopwatch::start();
+    let mut workspace = Workspace::new(Snapshot::new(all_files), &layout);
+    let mut tracker = Tracker {
+        verifier,
+        clock,
+        watcher,
+        result: Measurement::default(),
+        origins: Vec::new(),
+        repairs: Vec::new(),
     };
+    let mut job = Job {
+        verifier,
+        clock,
+        limit: setup.time_limit.map(Duration::from_secs),
+        options: Options::default(),
+        selection: &task
+            .member
+            .clone()
+            .map_or(Selection::everything(), |member| Selection::of([member])),
+        has_more_files: false,
+        observer: &mut tracker,
+    };
+    let proposer: &dyn Proposer = if setup.synthesiser { &Synthesiser } else { &Silent };
+    let checks_left = || setup.max_checks.map(|most| most.saturating_sub(verifier.checks.get()));
+    let search = Search { proposer, model, settings: &|| settings(setup, checks_left()) };
+    let mut outcome = FileOutcome::default();
+    let repairing = async {
+        job.repair_file(&mut workspace, 0, &search, &mut outcome).await?;
+        Ok::<_, FileError>(job.final_check(&workspace).await?)
+    };
+    // A bug that one task sets off must not end a run of hours.
+    let changes = AssertUnwindSafe(repairing).catch_unwind().await;
+    let elapsed = clock.now();
+    let ended = match changes {
+        Err(_) => Err(Failure::Task(Status::Error, Some("Laurel panicked".to_owned()))),
+        Ok(Err(FileError::Verifier(error))) => Err(Failure::Verifier(error)),
+        Ok(Err(FileError::Input(why))) => Err(Failure::Task(Status::Error, Some(why))),
+        Ok(Ok(changes)) => {
+            match (failure(&outcome, checks_left()), changes.first().map(|change| &change.verdict))
+            {
+                (Some(failure), _) => Err(failure),
+                (None, None) => Err(Failure::Task(Status::PassesWithout, None)),
+                (None, Some(Err(why))) => {
+                    Err(Failure::Task(Status::Unconfirmed, Some(why.to_string())))
+                }
+                (None, Some(Ok(_))) if job.limit.is_some_and(|limit| elapsed > limit) => {
+                    Err(Failure::Task(Status::OutOfTime, None))
+                }
+                (None, Some(Ok(checked))) => {
+                    let mut files = task.files.clone();
+                    files[0].text = checked.new_text().to_owned();
+                    Ok(files)
+                }
+            }
+        }
+    };
+    let result = tracker.into_measurement(&outcome);
     let confirmed = match ended {
         Ok(files) => confirm(&checkers.cold, &files, task.member.as_deref()).await,
         Err(failure) => Err(failure),
@@ -77,6 +127,42 @@ impl From<VerifierError> for Failure {
     }
 }
 
+/// Why the file is not repaired, if it is not. The first member that is left decides.
+fn failure(outcome: &FileOutcome, checks_left: Option<usize>) -> Option<Failure> {
+    if let Some(error) = outcome.problems.iter().chain(&outcome.errors).next() {
+        return Some(Failure::Task(Status::Error, Some(error.message.clone())));
+    }
+    let is_left =
+        |member: &&fix::MemberOutcome| !member.holds() && member.status != fix::Status::Skipped;
+    let Some(member) = outcome.members.iter().find(is_left) else {
+        return (!outcome.checked).then_some(Failure::Task(Status::OutOfTime, None));
+    };
+    let cause =
+        member.cause.as_ref().map(|cause| format!("{} {}", cause.kind.headline(), cause.message));
+    Some(match member.status {
+        fix::Status::OutOfTime => Failure::Task(Status::OutOfTime, None),
+        fix::Status::Unstable => Failure::Task(
+            Status::Unconfirmed,
+            Some(format!("{}: it fails once all the hints are in", member.name)),
+        ),
+        _ if checks_left == Some(0) => Failure::Task(Status::OutOfChecks, None),
+        _ => Failure::Task(Status::NoHint, cause.or(member.reason.clone())),
+    })
+}
+
+fn settings(setup: &Setup, checks_left: Option<usize>) -> Settings {
+    let (usual, model) = (Settings::default(), setup.model.as_ref());
+    Settings {
+        variant: model.map_or(usual.variant, |model| model.variant),
+        samples: model.map_or(usual.samples, |model| model.samples),
+        seed: model.map_or(usual.seed, |model| model.seed),
+        follow_ups: model.map_or(0, |model| model.follow_ups),
+        max_checks: checks_left.unwrap_or(usual.max_checks),
+        own_file_examples: setup.own_file_examples,
+        ..usual
+    }
+}
+
 async fn confirm(
     cold: &Checker,
     files: &[SourceFile],
@@ -88,122 +174,76 @@ async fn confirm(
     }
 }
 
-struct Search<'a, 'w> {
+/// Takes down what the searches of one task propose and find.
+struct Tracker<'a, 'w> {
     verifier: &'a Counted<'a>,
-    model: Option<&'a Client>,
-    setup: &'a Setup,
-    task: &'a Task,
-    started: Instant,
-    result: &'a mut Measurement,
+    clock: &'a Stopwatch,
     watcher: Watcher<'w>,
+    result: Measurement,
+    /// One for each proposal of the search in hand.
+    origins: Vec<Origin>,
+    /// Each with the rank of each of its hints.
+    repairs: Vec<(Repair, Vec<usize>)>,
 }
 
-impl Search<'_, '_> {
-    /// Gives the repaired files. It stops at the first member that it cannot repair.
-    async fn run(&mut self) -> Result<Vec<SourceFile>, Failure> {
-        let mut files = self.task.files.clone();
-        let asked = query(&files, self.task.member.as_deref());
-        let report = self.verifier.check(&asked, &mut |_| {}).await?;
-        let failing = report.members.iter().filter(|member| member.verdict != Verdict::Proved);
-        let failing: Vec<&MemberVerdict> = failing.collect();
-        self.result.dafny_error = shortfall(&report);
-        if failing.is_empty() {
-            let error = self.result.dafny_error.clone();
-            let status = if error.is_some() { Status::Error } else { Status::PassesWithout };
-            return Err(Failure::Task(status, error));
+impl Observer for Tracker<'_, '_> {
+    fn step(&mut self, step: Step<'_>) {
+        if let Step::Searching(_) = step {
+            self.origins.clear();
         }
-        for member in failing {
-            let report = (files == self.task.files).then_some(&report);
-            match self.search(&files, &member.name, report).await? {
-                Outcome::Repaired(patch) => files = patch.files().to_vec(),
-                Outcome::AlreadyProved { .. } => {}
-                Outcome::NoHint | Outcome::Explained(_) if self.checks_left() == Some(0) => {
-                    return Err(Failure::Task(Status::OutOfChecks, None));
-                }
-                Outcome::NoHint => return Err(Failure::Task(Status::NoHint, None)),
-                Outcome::Explained(cause) => {
-                    let why = format!("{} {}", cause.kind.headline(), cause.message);
-                    return Err(Failure::Task(Status::NoHint, Some(why)));
-                }
-                Outcome::CannotStart(why) => return Err(Failure::Task(Status::NoHint, Some(why))),
+    }
+
+    fn event(&mut self, event: &Event) {
+        (self.watcher)(event, self.clock.now().as_secs_f64(), self.verifier.checks.get());
+        match event {
+            Event::Placed(_) => self.result.placeholder = true,
+            Event::ModelFailed(error) => self.result.error = Some(error.clone()),
+            Event::Proposed(proposals) => {
+                self.result.candidates += proposals.len();
+                self.origins.extend(proposals.iter().map(|proposal| proposal.origin.clone()));
             }
-        }
-        Ok(files)
-    }
-
-    async fn search(
-        &mut self,
-        files: &[SourceFile],
-        member: &str,
-        report: Option<&Report>,
-    ) -> Result<Outcome, VerifierError> {
-        let settings = self.settings();
-        let examples = Codebase::new(&self.task.examples);
-        let job = Job { files, member, report, examples: examples.except(&[]), settings };
-        let proposer: &dyn Proposer = if self.setup.synthesiser { &Synthesiser } else { &Silent };
-        let tools = Tools { verifier: self.verifier, model: self.model, proposer };
-        let mut origins = Vec::new();
-        let mut on_event = |event: Event| {
-            let (seconds, checks) = (self.started.elapsed(), self.verifier.checks.get());
-            (self.watcher)(&event, seconds.as_secs_f64(), checks);
-            match event {
-                Event::Placed(_) => self.result.placeholder = true,
-                Event::ModelFailed(error) => self.result.error = Some(error),
-                Event::Proposed(proposals) => {
-                    self.result.candidates += proposals.len();
-                    origins.extend(proposals.into_iter().map(|proposal| proposal.origin));
-                }
-                _ => {}
+            Event::Repaired(repair) => {
+                let ranks = repair.hints.iter().map(|hint| self.rank(hint.index)).collect();
+                self.repairs.push((repair.clone(), ranks));
             }
-        };
-        let outcome = repair(job, tools, &mut on_event).await?;
-        if let Outcome::Repaired(patch) = &outcome {
-            let hints = found_hints(files, &origins, patch.repair());
-            let rank = hints.iter().map(|hint| hint.rank).max().unwrap_or_default();
-            *self.result.rank.get_or_insert(0) += rank;
-            self.result.hints.extend(hints);
+            _ => {}
         }
-        Ok(outcome)
-    }
-
-    fn settings(&self) -> Settings {
-        let usual = Settings::default();
-        let model = self.setup.model.as_ref();
-        Settings {
-            variant: model.map_or(usual.variant, |model| model.variant),
-            samples: model.map_or(usual.samples, |model| model.samples),
-            seed: model.map_or(usual.seed, |model| model.seed),
-            follow_ups: model.map_or(0, |model| model.follow_ups),
-            max_checks: self.checks_left().unwrap_or(usual.max_checks),
-            own_file_examples: self.setup.own_file_examples,
-            // The cold run covers all that the task asks for.
-            check_dependencies: false,
-            ..usual
-        }
-    }
-
-    fn checks_left(&self) -> Option<usize> {
-        self.setup.max_checks.map(|most| most.saturating_sub(self.verifier.checks.get()))
     }
 }
 
-/// `origins` has an entry for each proposal of the search.
-fn found_hints(files: &[SourceFile], origins: &[Origin], repair: &Repair) -> Vec<FoundHint> {
-    let hints = repair.hints.iter().map(|hint| {
-        let synthesised = |origin: &&Origin| matches!(origin, Origin::Synthesiser(_));
-        let lines = LineIndex::new(&files[hint.location.file].text);
-        FoundHint {
-            text: hint.proposal.text.clone(),
-            member: repair.member.clone(),
-            line: lines.line(hint.location.span.start) + 1,
-            origin: hint.proposal.origin.clone(),
-            rank: match hint.proposal.origin {
-                Origin::Model(sample) => sample,
-                Origin::Synthesiser(_) => origins[..=hint.index].iter().filter(synthesised).count(),
-            },
+impl Tracker<'_, '_> {
+    /// The number of a model's reply, or a proposal's place among the synthesiser's.
+    fn rank(&self, proposal: usize) -> usize {
+        let is_synthesised = |origin: &&Origin| matches!(origin, Origin::Synthesiser(_));
+        match self.origins[proposal] {
+            Origin::Model(sample) => sample,
+            Origin::Synthesiser(_) => {
+                self.origins[..=proposal].iter().filter(is_synthesised).count()
+            }
         }
-    });
-    hints.collect()
+    }
+
+    fn into_measurement(self, outcome: &FileOutcome) -> Measurement {
+        let mut result = self.result;
+        for member in &outcome.members {
+            if let Some(error) = member.errors.first() {
+                result.dafny_error.get_or_insert(format!("{}: {}", member.name, error.message));
+            }
+            let found = self.repairs.iter().find(|(repair, _)| repair.member == member.name);
+            let Some((repair, ranks)) = found else { continue };
+            *result.rank.get_or_insert(0) += ranks.iter().max().unwrap_or(&0);
+            for ((hint, shown), &rank) in repair.hints.iter().zip(&member.hints).zip(ranks) {
+                result.hints.push(FoundHint {
+                    text: shown.text.clone(),
+                    member: member.name.clone(),
+                    line: shown.place.line,
+                    origin: hint.proposal.origin.clone(),
+                    rank,
+                });
+            }
+        }
+        result
+    }
 }
 
 struct Counted<'a> {
@@ -219,14 +259,5 @@ impl Verifier for Counted<'_> {
     ) -> Result<Report, VerifierError> {
         self.checks.set(self.checks.get() + 1);
         self.checker.check(query, on_verdict).await
-    }
-}
-
-/// Stands in for the synthesiser when the model is measured alone.
-struct Silent;
-
-impl Proposer for Silent {
-    fn suggest<'a>(&'a self, _: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
-        Box::new(std::iter::empty())
     }
 }

@@ -1,19 +1,16 @@
 //! `laurel contracts`: proposes contracts, scores them, and compares them with a reference.
-//!
-//! As with `fix`, standard output has the diff or the JSON alone, and files are written last.
 
 mod dafny;
-mod findings;
 pub(crate) mod output;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
+pub(crate) use laurel_workspace::MEMBER_TIME;
+
 use crate::java;
 use crate::model::ModelArguments;
-
-pub(crate) const MEMBER_TIME: Duration = Duration::from_secs(120);
 
 /// Propose contracts as a diff: proved ones for Dafny, and well-formed JML for Java
 ///

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use laurel_project::save;
+use anyhow::Result;
 use serde::Serialize;
 
 use super::Request;
+use crate::batch::{FileChange, WorkedFile};
 use crate::fix::terminal::plain;
-use crate::stdout::print;
-use crate::{BAD_INPUT, diff};
+use crate::{BAD_INPUT, stdout};
 
 #[derive(Serialize)]
 pub(crate) struct Run<Finding> {
@@ -26,27 +25,27 @@ pub(crate) struct File<Finding> {
     /// Why the file could not be read, resolved, compared or written.
     pub(crate) problem: Option<String>,
     pub(crate) members: Vec<Finding>,
-    diff: diff::Diff,
-    written: bool,
-    /// The file, with its text before and after.
+    #[serde(flatten)]
+    change: FileChange,
+    /// A Java file with its text before and after. Its clauses are comments, which break nothing.
     #[serde(skip)]
-    change: Option<(PathBuf, String, String)>,
+    annotated: Option<(PathBuf, String, String)>,
 }
 
 impl<Finding> File<Finding> {
     pub(crate) fn new(path: &str, problem: Option<String>) -> Self {
-        Self {
-            path: path.to_owned(),
-            problem,
-            members: Vec::new(),
-            diff: diff::Diff::default(),
-            written: false,
-            change: None,
-        }
+        let (path, change) = (path.to_owned(), FileChange::default());
+        Self { path, problem, members: Vec::new(), change, annotated: None }
     }
 
     pub(crate) fn propose(&mut self, path: &Path, old: &str, new: String) {
-        self.change = (old != new).then(|| (path.to_owned(), old.to_owned(), new));
+        self.annotated = (old != new).then(|| (path.to_owned(), old.to_owned(), new));
+    }
+}
+
+impl<Finding> From<WorkedFile<Vec<Finding>>> for File<Finding> {
+    fn from(WorkedFile { path, outcome, problem, change }: WorkedFile<Vec<Finding>>) -> Self {
+        Self { path, problem, members: outcome, change, annotated: None }
     }
 }
 
@@ -68,33 +67,30 @@ impl<Finding: Serialize> Run<Finding> {
         is_settled: impl Fn(&Finding) -> bool,
     ) -> Result<ExitCode> {
         for file in &mut self.files {
-            let Some((path, old, new)) = &file.change else { continue };
-            file.diff = diff::unified(path, old, new);
-            if !request.write || stopped.is_some() || file.problem.is_some() {
-                continue;
+            let Some((path, old, new)) = &file.annotated else { continue };
+            file.change = FileChange::showing(path, old, new);
+            if request.write && stopped.is_none() && file.problem.is_none() {
+                file.problem = file.change.write(path, old, new).err();
             }
-            let saved = save::replace(path, old, new)
-                .with_context(|| format!("{} was not written", file.path));
-            (file.written, file.problem) = (saved.is_ok(), saved.err().map(|it| format!("{it:#}")));
         }
-        print(match request.json {
-            true => (serde_json::to_string_pretty(&self)? + "\n").into_bytes(),
-            false => self.files.iter().flat_map(|file| diff::printable(&file.diff)).collect(),
-        })?;
-        let problems: Vec<&String> = self.files.iter().flat_map(|it| &it.problem).collect();
-        problems.iter().for_each(|it| eprintln!("error: {}", plain(it)));
+        stdout::print_result(&self, request.json, self.files.iter().map(|file| &file.change.diff))?;
+        let problems: Vec<&String> = self.files.iter().flat_map(|file| &file.problem).collect();
+        for problem in &problems {
+            eprintln!("error: {}", plain(problem));
+        }
         eprintln!("{summary}");
-        self.files
-            .iter()
-            .filter(|it| it.written)
-            .for_each(|it| eprintln!("Wrote {}.", plain(&it.path)));
-        if self.files.iter().any(|it| it.change.is_some())
-            && self.files.iter().all(|it| !it.written)
+        for file in &self.files {
+            file.change.print(&file.path);
+        }
+        let changes = || self.files.iter().map(|file| &file.change);
+        if changes().any(|change| !change.diff.is_empty())
+            && changes().all(|change| !change.written)
         {
             eprintln!("No file was changed.");
         }
-        let code =
-            if problems.is_empty() { u8::from(!self.members().all(is_settled)) } else { BAD_INPUT };
+        let is_done =
+            self.members().all(is_settled) && changes().all(|change| change.withheld.is_none());
+        let code = if problems.is_empty() { u8::from(!is_done) } else { BAD_INPUT };
         Ok(ExitCode::from(stopped.unwrap_or(code)))
     }
 }

@@ -8,13 +8,14 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValuesParser;
-use laurel_core::repair::{Job, NoModel, Outcome, Settings, Tools, repair};
+use laurel_core::repair::{NoModel, Outcome, Settings, Tools};
 use laurel_core::source::SourceFile;
-use laurel_core::verify::{Query, Scope, Verdict};
+use laurel_core::verify::Options;
 use laurel_gallery::{Entry, GALLERY};
 use laurel_proxy::dafny::{Checker, Config};
 use laurel_share::{Moment, Recording, Snapshot};
 use laurel_synth::Synthesiser;
+use laurel_workspace::check::{Request, check, repair_member};
 
 use crate::installation;
 use site::Site;
@@ -67,24 +68,24 @@ pub(crate) async fn run(Arguments { folder, only, dafny, page }: Arguments) -> R
 /// Repairs the example's first failing member, with no model.
 async fn record(checker: &Checker, entry: &Entry) -> Result<Snapshot> {
     let files = vec![SourceFile::new(format!("{}.dfy", entry.id), entry.source)];
-    let (options, budget, priority) = Default::default();
-    let query = Query { files: files.clone(), scope: Scope::Everything, options, budget, priority };
-    let report = checker.run(&query, |_| {}).await?;
-    let Some(member) = report.members.iter().find(|it| it.verdict != Verdict::Proved) else {
+    let program = laurel_syntax::Snapshot::new(files.clone());
+    let findings = check(checker, &program, &Options::default(), &mut |_| {}).await?;
+    let report = &findings.report;
+    let Some(member) = findings.failing().next() else {
         bail!("Dafny {} finds no failing proof in it; leave it out with --only", report.dafny);
     };
     let settings = Settings { alternatives: ALTERNATIVES, ..Settings::default() };
-    let job = Job {
+    let request = Request {
         files: &files,
         member: &member.name,
-        report: Some(&report),
-        examples: Default::default(),
+        report: Some(report),
+        examples: &[],
         settings,
     };
     let tools = Tools { verifier: checker, model: None::<&NoModel>, proposer: &Synthesiser };
     let (began, mut moments) = (Instant::now(), Vec::new());
     let mut note = |event| moments.push(Moment { at: began.elapsed().as_millis() as u32, event });
-    let outcome = repair(job, tools, &mut note).await?;
+    let outcome = repair_member(request, tools, &mut note).await?;
 
     let ending = if matches!(outcome, Outcome::Repaired(_)) { "a repair" } else { "no repair" };
     eprintln!("{}: recorded, with {ending}", entry.id);
@@ -92,6 +93,6 @@ async fn record(checker: &Checker, entry: &Entry) -> Result<Snapshot> {
         target: Some(member.name.clone()),
         dafny: Some(report.dafny),
         recording: Recording::of(moments),
-        ..Snapshot::new(files)
+        ..Snapshot::new(files.clone())
     })
 }

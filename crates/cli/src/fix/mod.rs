@@ -1,36 +1,33 @@
 //! `laurel fix`: repairs proofs from the terminal.
-//!
-//! Standard output has the diff or the JSON and nothing else. Files are written last, in one step
-//! that no signal interrupts.
 
-pub(crate) mod driver;
 mod link;
-pub(crate) mod outcome;
-mod partial;
-pub(crate) mod selection;
+mod report;
 pub(crate) mod terminal;
-pub(crate) mod workspace;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
-use laurel_project::{save, shown};
-
-use laurel_core::model::Variant;
+use laurel_core::model::{Model, ModelError, Prompt, Variant};
 use laurel_core::repair::Settings;
-use laurel_proxy::dafny::{Checker, Config, Trust};
-use tokio::time::Instant;
+use laurel_core::verify::DafnyVersion;
+use laurel_proxy::dafny::Checker;
+use laurel_proxy::model::{Client, Meter};
+use laurel_syntax::FileId;
+use laurel_synth::Synthesiser;
+use laurel_workspace::fix::{FileOutcome, Search};
+use laurel_workspace::{FileError, Job, Workspace};
 
+use self::link::Link;
+use self::report::{Conclusion, Run};
+use crate::batch::selection::select;
+use crate::batch::{Batch, Ending, Work};
+use crate::clock::Stopwatch;
 use crate::model::{ModelArguments, variants};
-use crate::{BAD_INPUT, diff, installation, signal, units};
-use driver::Driver;
-use link::Link;
-use outcome::{FileOutcome, Remark, Run, Standing, Status};
-use selection::Selection;
-use terminal::Progress;
-use workspace::Workspace;
+use crate::{BAD_INPUT, installation, stdout, units};
 
 /// Find the hints that failing proofs need, and print them as a diff
 ///
@@ -96,124 +93,92 @@ impl Arguments {
     }
 }
 
-/// All that a run has found so far.
-#[derive(Default)]
-struct Findings {
-    workspaces: Vec<Workspace>,
-    /// For each file to repair: its workspace, its path, and what became of it.
-    files: Vec<(usize, PathBuf, FileOutcome)>,
-    dafny: Option<String>,
-    /// The exit code, if a signal stopped the run.
-    stopped: Option<u8>,
-}
-
 pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
-    let mut findings = Findings::default();
-    let error = findings.gather(&arguments).await.err().map(|error| format!("{error:#}"));
-    let stopped = findings.stopped;
-    let mut run = findings.conclude(arguments.write && stopped.is_none() && error.is_none(), error);
-    if stopped.is_some() {
-        run.outcome = Standing::Interrupted;
-    }
-    let output = match arguments.json {
-        true => (serde_json::to_string_pretty(&run)? + "\n").into_bytes(),
-        false => run.files.iter().flat_map(|file| diff::printable(&file.diff)).collect(),
-    };
-    crate::stdout::print(output)?;
+    let mut dafny = None;
+    let ending = repair(&arguments, &mut dafny).await;
+    // Whatever went wrong is part of the JSON.
+    let ending = ending.unwrap_or_else(|error| Ending {
+        files: Vec::new(),
+        stopped: None,
+        error: Some(error),
+    });
+    let stopped = ending.stopped;
+    let run = Run::new(dafny, ending);
+    terminal::print_problems(&run);
+    stdout::print_result(&run, arguments.json, run.files.iter().map(|file| &file.change.diff))?;
     terminal::print_summary(&run, arguments.write);
     Ok(ExitCode::from(stopped.unwrap_or(match run.outcome {
-        Standing::Verified => 0,
-        Standing::Unproved => 1,
-        Standing::Error | Standing::Interrupted => BAD_INPUT,
+        Conclusion::Verified => 0,
+        Conclusion::Unproved => 1,
+        Conclusion::Error | Conclusion::Interrupted => BAD_INPUT,
     })))
 }
 
-impl Findings {
-    async fn gather(&mut self, arguments: &Arguments) -> Result<()> {
-        let link = Link::among(arguments)?;
-        let (projects, members) = match &link {
-            Some(link) => (vec![link.project(arguments.write)?], link.members(&arguments.member)),
-            None => (
-                laurel_project::load(&arguments.paths, &arguments.flags)?,
-                arguments.member.clone(),
-            ),
-        };
-        let selection = Selection::new(&projects, &members)?;
-        let model = arguments.model.client()?;
-        let installation = installation::find(arguments.dafny.clone()).await?;
-        let deadline = arguments.time_limit.map(|limit| Instant::now() + limit);
-
-        let options = link.as_ref().map(|link| link.options_for(installation.version));
-        let settings = Settings { options: options.unwrap_or_default(), ..arguments.settings() };
-        self.dafny = Some(installation.version.to_string());
-        self.plan(projects, &selection);
-
-        let mut stop = std::pin::pin!(signal::stop()?);
-        let mut left = self.files.len();
-        let mut progress = Progress::new(left);
-        for files in self.files.chunk_by_mut(|one, next| one.0 == next.0) {
-            let workspace = &mut self.workspaces[files[0].0];
-            let (flags, project) =
-                (workspace.project.flags.clone(), workspace.project.config.clone());
-            let config = Config { trust: Trust::Trusted { flags, project }, ..Config::trusted() };
-            let config = link.as_ref().map_or(config, Link::config);
-            let checker = &Checker::new(installation.clone(), config)?;
-            for (_, target, outcome) in files {
-                left -= 1;
-                let (model, settings, selection) = (model.as_ref(), &settings, &selection);
-                let observer = &mut progress;
-                let mut driver = Driver { checker, model, settings, selection, deadline, observer };
-                tokio::select! {
-                    biased;
-                    code = &mut stop => self.stopped = Some(code),
-                    result = driver.file(workspace, target, left == 0, outcome) => result?,
-                }
-                progress.file_done(outcome, checker.version());
-                if self.stopped.is_some() {
-                    return Ok(());
-                }
-            }
+/// Sets `dafny` as soon as the version is known.
+async fn repair(
+    arguments: &Arguments,
+    dafny: &mut Option<DafnyVersion>,
+) -> Result<Ending<FileOutcome>> {
+    let link = Link::among(arguments)?;
+    let (projects, members) = match &link {
+        Some(link) => (vec![link.project(arguments.write)?], link.members(&arguments.member)),
+        None => {
+            (laurel_project::load(&arguments.paths, &arguments.flags)?, arguments.member.clone())
         }
-        Ok(())
+    };
+    let selection = select(&projects, &members)?;
+    let model =
+        arguments.model.client()?.map(|client| Metered { client, meter: RefCell::default() });
+    let installation = installation::find(arguments.dafny.clone()).await?;
+    *dafny = Some(installation.version);
+    let batch = Batch {
+        projects: &projects,
+        selection: &selection,
+        installation: &installation,
+        limit: arguments.time_limit,
+        write: arguments.write,
+        link: link.map(|link| (link.options_for(installation.version), link.config())),
+    };
+    let settings = &|| arguments.settings();
+    batch.run(&Search { proposer: &Synthesiser, model: model.as_ref(), settings }).await
+}
+
+impl Work for Search<'_, Metered> {
+    type Outcome = FileOutcome;
+
+    fn new_outcome(&self, path: &str) -> FileOutcome {
+        FileOutcome { path: path.to_owned(), ..FileOutcome::default() }
     }
 
-    /// Lists the files to repair. A file comes after those that it needs, so that it does not lean
-    /// on a proof which is about to be repaired.
-    fn plan(&mut self, projects: Vec<laurel_project::Project>, selection: &Selection) {
-        for project in projects {
-            let has_members =
-                |file: usize| !selection.members_of(&project.files[file].text).is_empty();
-            let mut targets = project.targets.clone();
-            targets
-                .retain(|t| selection.is_everything() || project.index(t).is_ok_and(has_members));
-            targets.sort_by_cached_key(|target| project.program(target).map_or(0, |p| p.len()));
-            for target in targets {
-                let outcome = FileOutcome { path: shown(&target), ..FileOutcome::default() };
-                self.files.push((self.workspaces.len(), target, outcome));
-            }
-            self.workspaces.push(Workspace::new(project));
-        }
+    async fn run(
+        &self,
+        job: &mut Job<'_, Checker, Stopwatch>,
+        workspace: &mut Workspace<'_>,
+        target: FileId,
+        outcome: &mut FileOutcome,
+    ) -> Result<(), FileError> {
+        job.repair_file(workspace, target, self, outcome).await?;
+        job.establish_repairs(workspace, target, outcome).await
     }
 
-    fn conclude(self, write: bool, error: Option<String>) -> Run {
-        let files = self.files.into_iter().map(|(workspace, target, mut outcome)| {
-            let Workspace { project, files, .. } = &self.workspaces[workspace];
-            let Ok(file) = project.index(&target) else { return outcome };
-            let (old, new) = (&project.files[file].text, &files[file].text);
-            outcome.diff = diff::unified(&target, old, new);
-            let is_stable = outcome.members.iter().all(|member| member.status != Status::Unstable);
-            if write && old != new && is_stable {
-                match save::replace(&target, old, new) {
-                    Ok(()) => outcome.written = true,
-                    Err(cause) => {
-                        let message = format!("{} was not written: {cause:#}", outcome.path);
-                        outcome.problems.push(Remark::new(None, message));
-                        terminal::print_problems(&outcome);
-                    }
-                }
-            }
-            outcome
-        });
-        Run::new(self.dafny, error, files.collect())
+    fn print(&self, outcome: &FileOutcome, dafny: DafnyVersion) {
+        terminal::print_file(outcome, dafny);
+    }
+}
+
+/// A model whose meter says why it has been silent.
+struct Metered {
+    client: Client,
+    meter: RefCell<Rc<Meter>>,
+}
+
+impl Model for Metered {
+    async fn sample(&self, prompt: &Prompt, count: usize) -> Result<Vec<String>, ModelError> {
+        let meter = Rc::clone(&self.meter.borrow());
+        self.client.sample_metered(prompt, count, &meter).await
+    }
+
+    fn take_fault(&self) -> Option<ModelError> {
+        self.meter.take().fault()
     }
 }

@@ -20,3 +20,4 @@ mod serve;
 mod serve_model;
 mod support;
 mod trim;
+mod trust;

@@ -3,23 +3,24 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use laurel_syntax::{DeclId, Program, Span, Uses};
+use laurel_syntax::{DeclId, Edit, Program, Snapshot, Span};
 
 use super::draft::{Draft, Finding};
 use super::session::{Attempt, Session, Stop};
 use crate::diagnostic::Diagnostic;
-use crate::event::{Event, Hint, Judgement, Reliance, Repair};
+use crate::event::{Event, Hint, Judgement, Repair};
 use crate::gate::Form;
-use crate::source::{Location, SourceFile, parse};
-use crate::standing::{has_obligations, reliances};
-use crate::verify::{Budget, MemberVerdict, Report, Verdict, Verifier};
+use crate::source::{Location, SourceFile};
+use crate::trust::{Evidence, Reliance, has_obligations};
+use crate::verify::{Budget, Report, Scope, Verdict, Verifier};
 
 /// Hints with which Dafny proved the whole member, in this run. It cannot be built or read from
 /// outside; [`Repair`] is the plain data that can.
 #[derive(Clone, Debug)]
 pub struct VerifiedPatch {
     repair: Repair,
-    files: Vec<SourceFile>,
+    edit: Edit,
+    evidence: Box<Evidence>,
 }
 
 impl VerifiedPatch {
@@ -27,9 +28,30 @@ impl VerifiedPatch {
         &self.repair
     }
 
+    /// The change to the job's files.
+    pub fn edit(&self) -> &Edit {
+        &self.edit
+    }
+
     /// The job's files with the hints in them.
     pub fn files(&self) -> &[SourceFile] {
-        &self.files
+        self.evidence.snapshot().sources()
+    }
+
+    /// What Dafny has said of those files.
+    pub fn evidence(&self) -> &Evidence {
+        &self.evidence
+    }
+
+    /// Brings `leans_on` up to date, with its places in the text as it was before the hints.
+    fn with_evidence(mut self, evidence: Evidence) -> Self {
+        let standing = evidence.standing(&self.repair.member);
+        let restored = standing.leans_on().iter().map(|Reliance { location, what }| Reliance {
+            location: self.edit.back(*location),
+            what: what.clone(),
+        });
+        self.repair.leans_on = restored.collect();
+        Self { evidence: Box::new(evidence), ..self }
     }
 }
 
@@ -45,7 +67,9 @@ pub(super) enum Confirmation {
 pub(super) struct Proof {
     hints: Vec<Attempt>,
     draft: Draft,
-    files: Vec<SourceFile>,
+    patched: Snapshot,
+    /// The members that `report` is on.
+    checked: Vec<String>,
     report: Report,
 }
 
@@ -56,9 +80,7 @@ impl<V: Verifier> Session<'_, V> {
         hints: &[Attempt],
     ) -> Result<Confirmation, Stop> {
         let draft = self.draft(&hints.iter().map(Attempt::line).collect::<Vec<_>>());
-        let mut files = self.job.files.to_vec();
-        draft.apply(&mut files);
-        let patched = parse(&files);
+        let patched = draft.apply_to_snapshot(self.program);
         let Some(member) =
             patched.find(self.job.member).filter(|_| self.only_adds(&patched, &draft))
         else {
@@ -67,9 +89,9 @@ impl<V: Verifier> Session<'_, V> {
             ));
         };
         let affected = self.affected(&patched, member, hints);
-        let members =
-            std::iter::once(self.job.member.to_owned()).chain(affected.iter().cloned()).collect();
-        let report = self.ask(files.clone(), members, Budget::default()).await?;
+        let checked = [&[self.job.member.to_owned()], &affected[..]].concat();
+        let report =
+            self.ask(patched.sources().to_vec(), checked.clone(), Budget::default()).await?;
         let finding = draft.finding(&report, self.job.member);
         let is_proved =
             |name: &String| report.member(name).is_some_and(|it| it.verdict == Verdict::Proved);
@@ -88,7 +110,7 @@ impl<V: Verifier> Session<'_, V> {
         } else if let Some(name) = affected.iter().find(|name| !is_proved(name)) {
             Confirmation::Rejected(format!("It needs `{name}`, which Dafny does not prove."))
         } else if finding.verdict == Some(Verdict::Proved) && finding.errors.is_empty() {
-            Confirmation::Proved(Proof { hints: hints.to_vec(), draft, files, report })
+            Confirmation::Proved(Proof { hints: hints.to_vec(), draft, patched, checked, report })
         } else {
             Confirmation::Incomplete(finding)
         })
@@ -98,8 +120,10 @@ impl<V: Verifier> Session<'_, V> {
     fn only_adds(&self, patched: &Program, draft: &Draft) -> bool {
         let file = self.program[self.member].file;
         let (old, new) = (&self.program.files()[file], &patched.files()[file]);
-        let restored =
-            new.tokens.iter().map(|token| draft.original(Location { file, span: token.span }).span);
+        let restored = new
+            .tokens
+            .iter()
+            .map(|token| draft.edit.back(Location { file, span: token.span }).span);
         let kept = restored.filter(|span| !span.is_empty());
         kept.eq(old.tokens.iter().map(|token| token.span)) && new.errors.len() <= old.errors.len()
     }
@@ -107,7 +131,7 @@ impl<V: Verifier> Session<'_, V> {
     /// The other members that must verify too: the lemmas that the hints call with all that those
     /// use, and the members of a cycle that the hints close, whose termination is now in question.
     fn affected(&self, patched: &Program, member: DeclId, hints: &[Attempt]) -> Vec<String> {
-        let uses = Uses::new(patched);
+        let uses = patched.uses();
         let mut affected = BTreeSet::new();
         for hint in hints {
             if let Form::LemmaCall(lemma) = *hint.candidate.form()
@@ -118,22 +142,18 @@ impl<V: Verifier> Session<'_, V> {
             }
         }
         let before: HashSet<&str> = self
-            .uses
+            .program
+            .uses()
             .direct(self.member)
             .into_iter()
             .map(|id| self.program[id].name.as_str())
             .collect();
         // Every call of the member within its cycle is measured against a new `decreases` clause.
         let remeasured = hints.iter().any(|hint| hint.candidate.is_measure());
-        for new in uses
-            .direct(member)
-            .into_iter()
-            .filter(|&id| remeasured || !before.contains(patched[id].name.as_str()))
-        {
-            let reached = uses.all(new);
-            if reached.contains(&member) {
-                affected.extend(reached.into_iter().filter(|&id| uses.all(id).contains(&member)));
-            }
+        let cycle = uses.cycle(member);
+        let is_new = |id: &DeclId| remeasured || !before.contains(patched[*id].name.as_str());
+        if uses.direct(member).iter().any(|id| is_new(id) && cycle.contains(id)) {
+            affected.extend(cycle);
         }
         let others =
             affected.into_iter().filter(|&id| id != member && has_obligations(patched, id));
@@ -170,9 +190,6 @@ impl<V: Verifier> Session<'_, V> {
             self.judge(proof.hints.iter().map(|hint| (hint.index, why.clone())));
             proof = smaller;
         }
-        let known = proof.report.members.iter().chain(&before.members).cloned().collect();
-        let mut leans_on = self.reliances(&proof.files, known).await?;
-        leans_on.iter_mut().for_each(|it| it.location = proof.draft.original(it.location));
         let hint = |attempt: &Attempt| Hint {
             index: attempt.index,
             proposal: self.proposal(attempt.index),
@@ -186,14 +203,46 @@ impl<V: Verifier> Session<'_, V> {
             dafny: proof.report.dafny,
             hints: proof.hints.iter().map(hint).collect(),
             insertions: proof.draft.insertions,
-            leans_on,
+            leans_on: Vec::new(),
         };
         self.judge(repair.hints.iter().map(|hint| (hint.index, Judgement::Verified)));
-        if self.patches.borrow().iter().all(|known| known.repair.insertions != repair.insertions) {
-            self.emit(Event::Repaired(repair.clone()));
-            self.patches.borrow_mut().push(VerifiedPatch { repair, files: proof.files });
+        if self.patches.borrow().iter().any(|known| known.repair.insertions == repair.insertions) {
+            return Ok(());
         }
-        Ok(())
+        let mut evidence = self.evidence.borrow().after_new_proof(self.job.member, &proof.patched);
+        evidence.note(&Scope::Members(proof.checked), &proof.report);
+        let patch =
+            VerifiedPatch { repair, edit: proof.draft.edit, evidence: Box::new(evidence.clone()) };
+        if !self.job.settings.establish {
+            self.publish(patch.with_evidence(evidence));
+            return Ok(());
+        }
+        // The repair stands, as conditional, even if Dafny fails from here on.
+        let member = [self.job.member.to_owned()];
+        let mut asked = evidence.probe_for_vacuity(self.verifier, &member).await;
+        let is_proof = |name: &String| {
+            self.program.find(name).is_some_and(|id| self.program[id].callable().is_some())
+        };
+        if evidence.unchecked_dependencies(&member).iter().any(is_proof) {
+            // Checking other proofs can take minutes, and the hints need not wait for that.
+            self.publish(patch.clone().with_evidence(evidence.clone()));
+        }
+        if asked.is_ok() {
+            asked = evidence.complete(self.verifier, &member).await;
+        }
+        self.evidence.replace(evidence.clone());
+        self.publish(patch.with_evidence(evidence));
+        asked.map_err(Stop::Failed)
+    }
+
+    /// Announces a repair, or more about one that is known.
+    fn publish(&self, patch: VerifiedPatch) {
+        self.emit(Event::Repaired(patch.repair.clone()));
+        let mut patches = self.patches.borrow_mut();
+        match patches.iter_mut().find(|known| known.edit == patch.edit) {
+            Some(known) => *known = patch,
+            None => patches.push(patch),
+        }
     }
 
     /// Tries to do without ever smaller runs of hints, the last first. One check is left over.
@@ -220,32 +269,5 @@ impl<V: Verifier> Session<'_, V> {
             run = (run / 2).min(kept.len() / 2).max(usize::from(run > 1));
         }
         Ok(kept)
-    }
-
-    /// What the member leans on as it stands.
-    pub(super) async fn standing(&self, report: &Report) -> Result<Vec<Reliance>, Stop> {
-        self.reliances(self.job.files, report.members.clone()).await
-    }
-
-    /// Where `known` has two verdicts for a member, the first counts.
-    async fn reliances(
-        &self,
-        files: &[SourceFile],
-        mut known: Vec<MemberVerdict>,
-    ) -> Result<Vec<Reliance>, Stop> {
-        let mut seen = BTreeSet::new();
-        known.retain(|verdict| seen.insert(verdict.name.clone()));
-        let program = parse(files);
-        let uses = Uses::new(&program);
-        let Some(member) = program.find(self.job.member) else { return Ok(Vec::new()) };
-        let used = uses.all(member).into_iter().filter(|&id| has_obligations(&program, id));
-        let unknown: Vec<String> =
-            used.map(|id| program[id].name.clone()).filter(|name| !seen.contains(name)).collect();
-        if self.job.settings.check_dependencies && !unknown.is_empty() {
-            known.extend(
-                self.ask_uncounted(files.to_vec(), unknown, Budget::default()).await?.members,
-            );
-        }
-        Ok(reliances(&program, &uses, member, &known))
     }
 }

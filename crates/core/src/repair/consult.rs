@@ -83,9 +83,10 @@ pub(super) async fn run<V: Verifier, M: Model>(
                 variant = next;
                 first_prompt(session, start, variant)
             }
-            None => follow_ups.next().filter(|_| !failures.is_empty()).map(|_| {
-                prompt::follow_up(&prompt, session.program, &session.uses, session.member, failures)
-            }),
+            None => follow_ups
+                .next()
+                .filter(|_| !failures.is_empty())
+                .map(|_| prompt::follow_up(&prompt, session.program, session.member, failures)),
         };
         let Some(next) = next else { return Ok(()) };
         prompt = next;
@@ -199,7 +200,7 @@ impl<V: Verifier> Consultation<'_, '_, V> {
             explanation,
         }]);
         let attempt = match place.zip(context) {
-            Some((place, context)) => Candidate::admit(&context, &session.uses, &mended)
+            Some((place, context)) => Candidate::admit(&context, &mended)
                 .map(|candidate| Attempt { index, slot: place.slot.clone(), candidate })
                 .map_err(|refusal| refusal.to_string()),
             None => Err("The reply does not say where the hint goes.".to_owned()),

@@ -1,10 +1,10 @@
 //! A member with some lines added, and the way back from Dafny's places to the user's text.
 
-use laurel_syntax::Span;
+use laurel_syntax::{Edit, FileId, Snapshot, Span};
 
 use crate::diagnostic::{Diagnostic, Kind};
 use crate::place::Slot;
-use crate::source::{Insertion, Location, SourceFile};
+use crate::source::{Insertion, Location, SourceFile, inserting};
 use crate::verify::{Report, Verdict};
 
 #[derive(Clone, Debug)]
@@ -14,9 +14,10 @@ pub(super) struct Line {
 }
 
 pub(super) struct Draft {
-    file: usize,
+    file: FileId,
     /// In the order of the text.
     pub(super) insertions: Vec<Insertion>,
+    pub(super) edit: Edit,
     /// Where each line stands once they are made.
     spans: Vec<Span>,
     /// Where each insertion stands then, and the path that it is on.
@@ -71,7 +72,7 @@ fn start(location: Option<Location>) -> Option<(usize, usize)> {
 
 impl Draft {
     /// Lines that share a slot keep their order.
-    pub(super) fn new(file: usize, lines: &[Line]) -> Self {
+    pub(super) fn new(file: FileId, lines: &[Line]) -> Self {
         let mut slots: Vec<&Slot> = Vec::new();
         for line in lines {
             if !slots.contains(&&line.slot) {
@@ -97,13 +98,16 @@ impl Draft {
             added += text.len();
             insertions.push(Insertion { file, offset: slot.offset, text });
         }
-        Self { file, insertions, spans, paths }
+        Self { file, edit: inserting(&insertions), insertions, spans, paths }
     }
 
-    pub(super) fn apply(&self, files: &mut [SourceFile]) {
-        for insertion in self.insertions.iter().rev() {
-            files[self.file].text.insert_str(insertion.offset, &insertion.text);
-        }
+    /// `files` are those that the slots were found in, or a cut of them with the same offsets.
+    pub(super) fn apply(&self, files: &[SourceFile]) -> Vec<SourceFile> {
+        self.edit.apply(files).expect("a slot lies between the tokens of its file")
+    }
+
+    pub(super) fn apply_to_snapshot(&self, snapshot: &Snapshot) -> Snapshot {
+        snapshot.edited(&self.edit).expect("a slot lies between the tokens of its file")
     }
 
     pub(super) fn finding(&self, report: &Report, member: &str) -> Finding {
@@ -145,21 +149,10 @@ impl Draft {
 
     pub(super) fn restore(&self, diagnostic: &Diagnostic) -> Diagnostic {
         let mut restored = diagnostic.clone();
-        locations(&mut restored).for_each(|at| *at = self.original(*at));
+        for at in locations(&mut restored) {
+            *at = self.edit.back(*at);
+        }
         restored
-    }
-
-    /// A place inside inserted text becomes the place of the insertion.
-    pub(super) fn original(&self, at: Location) -> Location {
-        let back = |mut offset: usize| {
-            for insertion in self.insertions.iter().filter(|it| it.file == at.file) {
-                if offset > insertion.offset {
-                    offset = offset.saturating_sub(insertion.text.len()).max(insertion.offset);
-                }
-            }
-            offset
-        };
-        Location { file: at.file, span: Span::new(back(at.span.start), back(at.span.end)) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds out why no hint can help. A proposer guesses, and only what Dafny confirms is told.
 
 use laurel_syntax::ast::ClauseKind;
-use laurel_syntax::{Context, Span, Uses};
+use laurel_syntax::{Context, Edit, Replacement, Span};
 
 use super::draft::Line;
 use super::reenact::{CALLER, COPY, declarations};
@@ -11,9 +11,9 @@ use crate::event::{Cause, CauseKind};
 use crate::place::header;
 use crate::propose::Proposer;
 use crate::reply::on_one_line;
-use crate::source::{Location, parse};
-use crate::standing::has_obligations;
+use crate::source::Location;
 use crate::suspicion::{Breach, Claim, Suspicion, Values};
+use crate::trust::has_obligations;
 use crate::verify::{Verdict, Verifier, VerifierError};
 
 const MAX_SUSPICIONS: usize = 3;
@@ -80,25 +80,23 @@ impl<V: Verifier> Session<'_, V> {
     /// Whether Dafny proves that the run is as suspected.
     async fn reenact(&self, suspicion: &Suspicion) -> Result<bool, Stop> {
         let decl = &self.program[self.member];
-        let Some(added) = declarations(self.program, &self.uses, self.member, suspicion) else {
+        let Some(added) = declarations(self.program, self.member, suspicion) else {
             return Ok(false);
         };
-        let mut files = self.job.files.to_vec();
-        let text = &mut files[decl.file].text;
-        text.insert_str(decl.item.span.end, &added);
+        let mut replacements = vec![Replacement::insert(decl.file, decl.item.span.end, added)];
         // From a false postcondition, a recursive call would prove anything.
-        for clause in decl
-            .callable()
-            .into_iter()
-            .flat_map(|it| &it.clauses)
-            .filter(|it| it.kind == ClauseKind::Ensures)
-        {
-            text.replace_range(clause.span.range(), &" ".repeat(clause.span.len()));
+        for clause in decl.callable().into_iter().flat_map(|callable| &callable.clauses) {
+            if clause.kind == ClauseKind::Ensures {
+                replacements.push(Replacement::delete(decl.file, clause.span));
+            }
         }
-        let (program, prefix) =
-            (parse(&files), decl.name.strip_suffix(&decl.item.name).unwrap_or_default());
+        let Ok(program) = self.program.edited(&Edit::from_iter(replacements)) else {
+            return Ok(false);
+        };
+        let files = program.sources().to_vec();
+        let prefix = decl.name.strip_suffix(&decl.item.name).unwrap_or_default();
         let Some(caller) = program.find(&format!("{prefix}{CALLER}")) else { return Ok(false) };
-        let used = Uses::new(&program).all(caller).into_iter().chain([caller]);
+        let used = program.uses().all(caller).into_iter().chain([caller]);
         let members: Vec<String> = used
             .filter(|&id| has_obligations(&program, id))
             .map(|id| program[id].name.clone())

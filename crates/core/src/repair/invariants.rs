@@ -5,7 +5,7 @@ use laurel_syntax::Expr;
 
 use super::draft::Line;
 use super::search::{Breadth, Start};
-use super::session::{Attempt, Session, Stop};
+use super::session::{Attempt, Session, Stop, pause};
 use crate::event::{Judgement, Proposal};
 use crate::gate::Candidate;
 use crate::place::{Place, loops};
@@ -28,7 +28,7 @@ pub(super) async fn infer<V: Verifier>(
     state: &Start<'_>,
     breadth: Breadth,
 ) -> Result<Vec<Attempt>, Stop> {
-    let mut standing = candidates(session, proposer, state, breadth);
+    let mut standing = candidates(session, proposer, state, breadth).await;
     while !standing.is_empty() {
         let lines: Vec<Line> = state.hints.iter().chain(&standing).map(Attempt::line).collect();
         let finding = session.probe(&lines, &[], BUDGET).await?;
@@ -66,7 +66,7 @@ pub(super) async fn infer<V: Verifier>(
     Ok(standing)
 }
 
-fn candidates<V: Verifier>(
+async fn candidates<V: Verifier>(
     session: &Session<'_, V>,
     proposer: &dyn Proposer,
     state: &Start<'_>,
@@ -84,6 +84,7 @@ fn candidates<V: Verifier>(
             .any(|it| it.slot == place.slot && it.candidate.text() == candidate.text())
     };
     for found in &loops {
+        pause().await;
         let site = session.site(&found.head, Vec::new(), known.clone());
         let Invariants { likely, others } = proposer.suggest_invariants(&site);
         let others = others.into_iter().filter(|_| breadth == Breadth::Wide);
@@ -101,11 +102,12 @@ fn candidates<V: Verifier>(
                 .map(|(rank, (candidate, it))| (rank, &found.head, candidate, it)),
         );
         let Some(end) = found.end.as_ref().filter(|_| !claims.is_empty()) else { continue };
+        pause().await;
         let site = session.site(end, vec![(file, found.start)], claims);
         let context = site.scope.context.clone();
         let admitted = proposer
             .suggest(site)
-            .filter_map(|it| Some((Candidate::admit(&context, &session.uses, &it.hint).ok()?, it)));
+            .filter_map(|it| Some((Candidate::admit(&context, &it.hint).ok()?, it)));
         let assertions = admitted
             .filter(|(it, _)| it.claim().is_some() && is_new(end, it))
             .take(SUPPORTING_HINTS);

@@ -22,22 +22,22 @@ mod supply;
 use std::pin::pin;
 
 use futures_util::future::{Either, select};
-use laurel_syntax::LineIndex;
+use laurel_syntax::{LineIndex, Snapshot};
 
 pub use self::confirm::VerifiedPatch;
 use self::explain::Causes;
 use self::session::{Session, Stop};
-use crate::event::{Cause, Ending, Event, Reliance};
+use crate::event::{Cause, Ending, Event};
 use crate::examples::{Pool, Selection, Shelf};
 use crate::model::{Model, ModelError, Prompt, Variant};
 use crate::propose::Proposer;
-use crate::source::{SourceFile, parse};
+use crate::trust::Standing;
 use crate::verify::{Options, Report, Verdict, Verifier, VerifierError};
 
 /// One member to repair.
 #[derive(Clone, Debug)]
 pub struct Job<'a> {
-    pub files: &'a [SourceFile],
+    pub snapshot: &'a Snapshot,
     /// The qualified name.
     pub member: &'a str,
     /// What Dafny has said of exactly these files, if anything. It saves asking again.
@@ -67,9 +67,9 @@ pub struct Settings {
     pub max_checks: usize,
     /// Decides the examples of [`Variant::RandomExamples`].
     pub seed: u64,
-    /// Whether to verify the members that the proof already used, to learn if it leans on a
-    /// failing one. Without this, only those in [`Job::report`] can be found failing.
-    pub check_dependencies: bool,
+    /// Whether to go on and establish the proof's standing: to test it for vacuity, and to verify
+    /// what it uses. Without this, it is conditional on those checks until the caller makes them.
+    pub establish: bool,
     /// Whether examples may come from the member's own file.
     pub own_file_examples: bool,
 }
@@ -86,7 +86,7 @@ impl Default for Settings {
             seeds: 0,
             max_checks: 200,
             seed: 0,
-            check_dependencies: true,
+            establish: true,
             own_file_examples: true,
         }
     }
@@ -112,9 +112,8 @@ impl Model for NoModel {
 pub enum Outcome {
     /// The first repair that was found or, with [`Settings::seeds`], the most stable and cheapest.
     Repaired(VerifiedPatch),
-    AlreadyProved {
-        leans_on: Vec<Reliance>,
-    },
+    /// The member needed no hint.
+    AlreadyProved(Standing),
     /// The claim may be false.
     NoHint,
     /// No hint can help.
@@ -131,7 +130,9 @@ pub async fn repair<V: Verifier, M: Model>(
     let outcome = run(&job, &tools, on_event).await?;
     on_event(Event::Finished(match &outcome {
         Outcome::Repaired(_) => Ending::Repaired,
-        Outcome::AlreadyProved { leans_on } => Ending::AlreadyProved { leans_on: leans_on.clone() },
+        Outcome::AlreadyProved(standing) => {
+            Ending::AlreadyProved { leans_on: standing.leans_on().to_vec() }
+        }
         Outcome::NoHint => Ending::NoHint,
         Outcome::Explained(cause) => Ending::Explained(cause.clone()),
         Outcome::CannotStart(reason) => Ending::CannotStart(reason.clone()),
@@ -144,17 +145,17 @@ async fn run<V: Verifier, M: Model>(
     tools: &Tools<'_, V, M>,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<Outcome, VerifierError> {
-    let program = parse(job.files);
+    let program = job.snapshot;
     let Some(member) = program.find(job.member) else {
         return Ok(Outcome::CannotStart(format!("There is no member named `{}`.", job.member)));
     };
     let own_file = program[member].file;
-    let shelf = Shelf::new(&program, |id| {
+    let shelf = Shelf::new(program, |id| {
         id != member && (job.settings.own_file_examples || program[id].file != own_file)
     });
-    let pool = Pool::new(job.files, &program, &shelf, job.examples);
+    let pool = Pool::new(program, &shelf, job.examples);
 
-    let session = Session::new(job, &program, member, pool, tools.verifier, on_event);
+    let session = Session::new(job, member, pool, tools.verifier, on_event);
     match attempt(&session, tools).await {
         Ok(Some(outcome)) => Ok(outcome),
         Ok(None) | Err(Stop::OutOfChecks) => {
@@ -177,7 +178,12 @@ async fn attempt<V: Verifier, M: Model>(
     };
     session.emit(Event::Diagnosed { dafny: report.dafny, member: verdict.clone() });
     if verdict.verdict == Verdict::Proved {
-        return Ok(Some(Outcome::AlreadyProved { leans_on: session.standing(&report).await? }));
+        let mut evidence = session.evidence.borrow().clone();
+        if job.settings.establish {
+            let member = [job.member.to_owned()];
+            evidence.complete(tools.verifier, &member).await.map_err(Stop::Failed)?;
+        }
+        return Ok(Some(Outcome::AlreadyProved(evidence.standing(job.member))));
     }
     let start = search::Start::new(session, &report, verdict);
     let explain = |causes| session.explain(tools.proposer, &verdict.errors, causes);
@@ -235,7 +241,7 @@ fn why_no_verdict(job: &Job<'_>, report: &Report) -> String {
         );
     };
     let place = error.location.and_then(|at| {
-        let file = job.files.get(at.file)?;
+        let file = job.snapshot.sources().get(at.file)?;
         Some(format!(
             "{}, line {}: ",
             file.name,

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use laurel_syntax::ast::ClauseKind;
-use laurel_syntax::{Cut, DeclId, Program, Span, Uses};
+use laurel_syntax::{Cut, DeclId, Program, Span};
 
 use super::draft::{Finding, Line};
 use super::session::{Session, Stop};
@@ -42,12 +42,13 @@ pub(super) struct Probing {
 }
 
 impl Probing {
-    pub(super) fn new(program: &Program, uses: &Uses<'_>, member: DeclId) -> Self {
+    pub(super) fn new(program: &Program, member: DeclId) -> Self {
         let is_definition =
             |id: &DeclId| program[*id].callable().is_none_or(|it| it.body.is_none());
-        let size = |id: DeclId| program.tokens(program[id].file, uses.own_span(id)).len();
+        let size = |id: DeclId| program.own_tokens(id).len();
         let is_large =
-            uses.all(member).into_iter().filter(is_definition).map(size).sum::<usize>() > LARGE;
+            program.uses().all(member).into_iter().filter(is_definition).map(size).sum::<usize>()
+                > LARGE;
         Self {
             is_large,
             cutting: Cell::new(if is_large { Cutting::Deep } else { Cutting::Skipped }),
@@ -97,8 +98,7 @@ impl<V: Verifier> Session<'_, V> {
     ) -> Result<Finding, Stop> {
         let draft = self.draft(lines);
         loop {
-            let mut files = self.cut(lines, skipped);
-            draft.apply(&mut files);
+            let files = draft.apply(&self.cut(lines, skipped));
             let finding = match self.ask(files, vec![self.job.member.to_owned()], budget).await {
                 // A batch that is too much for Dafny says nothing about the next.
                 Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => {
@@ -124,14 +124,14 @@ impl<V: Verifier> Session<'_, V> {
         let is_spare = self.probing.cutting.get() == Cutting::Deep
             && !matches!(error.kind(), Kind::Postcondition | Kind::OutOfResources)
             && at.is_some_and(|at| body.span.contains(at))
-            && !self.uses.direct(self.member).contains(&self.member);
+            && !self.program.uses().direct(self.member).contains(&self.member);
         let spare = callable.clauses.iter().filter(|it| is_spare && it.kind == ClauseKind::Ensures);
         spare.map(|clause| clause.span).collect()
     }
 
     /// Blanks what is left out, so that every offset stays as it was.
     fn cut(&self, lines: &[Line], skipped: &[Span]) -> Vec<SourceFile> {
-        let (mut files, cutting) = (self.job.files.to_vec(), self.probing.cutting.get());
+        let (mut files, cutting) = (self.program.sources().to_vec(), self.probing.cutting.get());
         if cutting == Cutting::Nothing {
             return files;
         }
@@ -140,7 +140,7 @@ impl<V: Verifier> Session<'_, V> {
             skipped: if cutting >= Cutting::Skipped { skipped } else { &[] },
             shallow: cutting == Cutting::Deep,
         };
-        for (file, spans) in files.iter_mut().zip(self.uses.unused(self.member, cut)) {
+        for (file, spans) in files.iter_mut().zip(self.program.uses().unused(self.member, cut)) {
             for span in spans {
                 file.text.replace_range(span.range(), &" ".repeat(span.len()));
             }

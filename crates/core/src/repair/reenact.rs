@@ -5,9 +5,7 @@
 //! and promises `false`. A second method calls the copy, which shows that the inputs are allowed.
 
 use laurel_syntax::ast::{Block, Callable, CallableKind, ClauseKind, LoopHead, Stmt, StmtKind};
-use laurel_syntax::{
-    Collection, Context, DeclId, Expr, ExprKind, Program, Span, Symbol, Uses, lex,
-};
+use laurel_syntax::{Collection, Context, DeclId, Expr, ExprKind, Program, Span, Symbol, lex};
 
 use crate::suspicion::{Claim, Detour, Suspicion};
 
@@ -20,7 +18,6 @@ const MAX_LENGTH: usize = 60_000;
 /// The two declarations, to stand beside the member. `None` for a member that has a `this`.
 pub(super) fn declarations(
     program: &Program,
-    uses: &Uses<'_>,
     member: DeclId,
     suspicion: &Suspicion,
 ) -> Option<String> {
@@ -54,7 +51,7 @@ pub(super) fn declarations(
         _ => copy.breach(),
     };
     let (scope, fuel) =
-        (if item.has_modifier("static") { "static " } else { "" }, fuel(program, uses, member));
+        (if item.has_modifier("static") { "static " } else { "" }, fuel(program, member));
     let keyword = if callable.kind == CallableKind::Method && !item.has_modifier("ghost") {
         "method"
     } else {
@@ -103,10 +100,10 @@ fn inputs(callable: &Callable, suspicion: &Suspicion) -> String {
     declared.collect()
 }
 
-fn fuel(program: &Program, uses: &Uses<'_>, member: DeclId) -> String {
+fn fuel(program: &Program, member: DeclId) -> String {
     let is_function = |id: DeclId| program[id].callable().is_some_and(|it| it.value.is_some());
-    let recursive = uses.all(member).into_iter().filter(|&id| {
-        is_function(id) && program.receiver_of(id).is_none() && uses.all(id).contains(&id)
+    let recursive = program.uses().all(member).into_iter().filter(|&id| {
+        is_function(id) && program.receiver_of(id).is_none() && program.uses().all(id).contains(&id)
     });
     let attribute = |id: DeclId| {
         // Dafny wants type arguments here, though the fuel is the same for all.

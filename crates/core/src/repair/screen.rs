@@ -352,8 +352,7 @@ impl<'a, 's: 'a, V: Verifier> Hunt<'a, 's, V> {
             self.session.judge([(entry.attempt.index, Judgement::Failed(fault.message.clone()))]);
             let context = self.session.scope(&entry.attempt.slot).context;
             let mut fallbacks = std::mem::take(&mut entry.suggestion.fallbacks).into_iter();
-            let Some(candidate) = fallbacks
-                .find_map(|text| Candidate::admit(&context, &self.session.uses, &text).ok())
+            let Some(candidate) = fallbacks.find_map(|text| Candidate::admit(&context, &text).ok())
             else {
                 return Ok(None);
             };

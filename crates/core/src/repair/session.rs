@@ -2,8 +2,10 @@
 //! of checks, and the numbering of places and candidates in events.
 
 use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
+use std::task::Poll;
 
-use laurel_syntax::{DeclId, Expr, ExprKind, Program, Scope, Step, Uses};
+use laurel_syntax::{DeclId, Expr, ExprKind, FileId, Scope, Snapshot, Step};
 
 use super::draft::{Draft, Line, locations};
 use super::probe::Probing;
@@ -13,19 +15,21 @@ use crate::examples::Pool;
 use crate::gate::Candidate;
 use crate::place::{Place, Slot};
 use crate::propose::Site;
-use crate::source::{SourceFile, included};
+use crate::source::SourceFile;
+use crate::trust::Evidence;
 use crate::verify::{Budget, Priority, Query, Report, Scope as Asked, Verifier, VerifierError};
 
 pub(super) struct Session<'a, V> {
     pub(super) job: &'a Job<'a>,
-    pub(super) program: &'a Program,
+    pub(super) program: &'a Snapshot,
     pub(super) member: DeclId,
-    pub(super) uses: Uses<'a>,
     pub(super) pool: Pool<'a>,
     pub(super) patches: RefCell<Vec<VerifiedPatch>>,
-    verifier: &'a V,
+    /// What Dafny has said of the user's text, or of that with the latest repair.
+    pub(super) evidence: RefCell<Evidence>,
+    pub(super) verifier: &'a V,
     /// The files that the member's file needs. Dafny sees no others.
-    needed: Vec<usize>,
+    needed: Vec<FileId>,
     pub(super) probing: Probing,
     checks_left: Cell<usize>,
 
@@ -57,26 +61,23 @@ impl Attempt {
 impl<'a, V: Verifier> Session<'a, V> {
     pub(super) fn new(
         job: &'a Job<'a>,
-        program: &'a Program,
         member: DeclId,
         pool: Pool<'a>,
         verifier: &'a V,
         on_event: &'a mut dyn FnMut(Event),
     ) -> Self {
-        let uses = Uses::new(program);
+        let program = job.snapshot;
+        let evidence = Evidence::new(program, &job.settings.options, Priority::Search);
         Self {
             job,
             program,
             member,
-            probing: Probing::new(program, &uses, member),
-            uses,
+            probing: Probing::new(program, member),
+            evidence: RefCell::new(evidence),
             pool,
             patches: RefCell::default(),
             verifier,
-            needed: program.files_needed_by(program[member].file, |from, path| {
-                included(job.files, from, path)
-            }),
-
+            needed: program.files_needed_by(program[member].file),
             checks_left: Cell::new(job.settings.max_checks),
             slots: RefCell::default(),
             proposals: RefCell::default(),
@@ -173,21 +174,16 @@ impl<'a, V: Verifier> Session<'a, V> {
 
     /// Dafny's word on the member as it stands.
     pub(super) async fn diagnose(&self) -> Result<Report, Stop> {
-        match self
-            .job
-            .report
-            .filter(|report| !report.resolved || report.member(self.job.member).is_some())
-        {
-            Some(report) => Ok(report.clone()),
-            None => {
-                self.ask(
-                    self.job.files.to_vec(),
-                    vec![self.job.member.to_owned()],
-                    Budget::default(),
-                )
-                .await
+        let Job { report, member, .. } = *self.job;
+        let report = match report {
+            Some(report) if !report.resolved || report.member(member).is_some() => report.clone(),
+            _ => {
+                let files = self.program.sources().to_vec();
+                self.ask(files, vec![member.to_owned()], Budget::default()).await?
             }
-        }
+        };
+        self.evidence.borrow_mut().note(&Asked::Members(Vec::new()), &report);
+        Ok(report)
     }
 
     pub(super) fn draft(&self, lines: &[Line]) -> Draft {
@@ -210,6 +206,8 @@ impl<'a, V: Verifier> Session<'a, V> {
         members: Vec<String>,
         budget: Budget,
     ) -> Result<Report, Stop> {
+        // An answer may come from a cache, with no wait in which a deadline could be noticed.
+        pause().await;
         let files = files.into_iter().enumerate().filter(|(index, _)| self.needed.contains(index));
         let query = Query {
             files: files.map(|(_, file)| file).collect(),
@@ -228,4 +226,18 @@ impl<'a, V: Verifier> Session<'a, V> {
         }
         Ok(report)
     }
+}
+
+/// Hands control back for a moment, so that a deadline or a signal can end a long computation.
+pub(super) async fn pause() {
+    let mut has_paused = false;
+    poll_fn(|context| {
+        if has_paused {
+            return Poll::Ready(());
+        }
+        has_paused = true;
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }

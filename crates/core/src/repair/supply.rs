@@ -78,8 +78,7 @@ impl<'a> Supply<'a> {
                     .take(size - drawn.len())
                 {
                     exhausted = false;
-                    let admitted =
-                        Candidate::admit(&scopes[rank].context, &session.uses, &suggestion.hint);
+                    let admitted = Candidate::admit(&scopes[rank].context, &suggestion.hint);
                     if let Ok(candidate) = admitted
                         && self.seen.insert((rank, suggestion.hint.clone()))
                     {

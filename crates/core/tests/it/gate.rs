@@ -2,7 +2,7 @@
 //! only Dafny can expose are in the `laurel` crate's tests of the repair loop.
 
 use laurel_core::gate::{Candidate, Refusal};
-use laurel_syntax::{Context, Program, Uses};
+use laurel_syntax::{Context, Program};
 
 const PROGRAM: &str = "
     lemma Honest(n: int) ensures n == n {}
@@ -17,11 +17,7 @@ const PROGRAM: &str = "
 
 fn admit(text: &str) -> Result<Candidate, Refusal> {
     let program = Program::new([PROGRAM]);
-    Candidate::admit(
-        &Context::new(&program, program.find("Target").unwrap()),
-        &Uses::new(&program),
-        text,
-    )
+    Candidate::admit(&Context::new(&program, program.find("Target").unwrap()), text)
 }
 
 #[track_caller]

@@ -2,4 +2,4 @@ mod gate;
 mod plain_similarity;
 mod prompts;
 mod similarity;
-mod standing;
+mod trust;

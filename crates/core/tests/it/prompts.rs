@@ -22,7 +22,14 @@ fn prompt_for(text: &str, variant: Variant, seed: u64) -> Prompt {
     let location = Some(Location { file: 0, span: Span::empty(text.rfind('{').unwrap()) });
     let message = "a postcondition could not be proved on this return path".to_owned();
     let error = Diagnostic { severity: Severity::Error, location, message, related: Vec::new() };
-    preview(&[SourceFile::new("a.dfy", text)], "Target", &error, variant, seed).unwrap()
+    preview(
+        &laurel_syntax::Snapshot::new([SourceFile::new("a.dfy", text)]),
+        "Target",
+        &error,
+        variant,
+        seed,
+    )
+    .unwrap()
 }
 
 #[test]

@@ -128,7 +128,7 @@ impl<'a> Text<'a> {
 
     /// A declaration up to its specification, its body or its members.
     pub(super) fn header(self, id: DeclId) -> Span {
-        let Item { span, kind, .. } = &self.0[id].item;
+        let Item { span, kind, .. } = &*self.0[id].item;
         let may_have_members = match kind {
             ItemKind::Module { .. } | ItemKind::Class { .. } | ItemKind::Datatype(_) => true,
             // Its constraint can end in a brace too.

@@ -128,13 +128,14 @@ impl Parser<'_> {
         }
         item.type_parameters = self.type_parameters();
         let _refined = self.eat("...");
+        if self.eat("extends") {
+            item.extends = self.separated(Self::ty);
+        }
         item.kind = match word {
             "module" => ItemKind::Module {
                 refines: (self.eat("refines") || self.eat("replaces")).then(|| self.path()),
             },
-            "class" | "trait" => {
-                ItemKind::Class { is_trait: word == "trait", extends: self.extends() }
-            }
+            "class" | "trait" => ItemKind::Class { is_trait: word == "trait" },
             "datatype" | "codatatype" => self.datatype(),
             "type" | "newtype" => self.type_definition(word == "newtype"),
             "const" | "var" => self.field(),
@@ -161,12 +162,7 @@ impl Parser<'_> {
         item.kind = ItemKind::Import { opened, path };
     }
 
-    fn extends(&mut self) -> Vec<Type> {
-        if self.eat("extends") { self.separated(Self::ty) } else { Vec::new() }
-    }
-
     fn datatype(&mut self) -> ItemKind {
-        self.extends();
         let mut constructors = Vec::new();
         if self.eat("=") && !self.eat("...") {
             self.eat("|");
@@ -188,7 +184,6 @@ impl Parser<'_> {
     }
 
     fn type_definition(&mut self, is_new: bool) -> ItemKind {
-        self.extends();
         let (mut base, mut constraint) = (Type::Unknown, None);
         if self.eat("=") && !self.eat("...") {
             if self.at_name() && matches!(self.peek(1), ":" | "|") {

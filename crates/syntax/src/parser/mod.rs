@@ -12,6 +12,7 @@ mod types;
 
 use crate::ast::{File, Stmt, SyntaxError};
 use crate::lexer::{Token, TokenKind, lex};
+use crate::preprocess::doubtful_directive;
 use crate::{Expr, Span};
 
 const MAX_DEPTH: usize = 150;
@@ -23,7 +24,11 @@ const fn backtracking_allowance(tokens: usize) -> usize {
 }
 
 pub fn parse(text: &str) -> File {
-    let mut parser = Parser::new(text);
+    parse_tokens(text, lex(text))
+}
+
+pub(crate) fn parse_tokens(text: &str, tokens: Vec<Token>) -> File {
+    let mut parser = Parser::of_tokens(text, tokens);
     let mut file = File::default();
     while !parser.at_end() {
         if parser.at("include") {
@@ -32,7 +37,11 @@ pub fn parse(text: &str) -> File {
             file.items.extend(parser.item_or_skip());
         }
     }
-    File { errors: parser.errors, ..file }
+    if let Some(span) = doubtful_directive(text) {
+        let message = "this directive has an invisible character in it".to_owned();
+        parser.errors.push(SyntaxError { span, message });
+    }
+    File { errors: parser.errors, binders: parser.binders, ..file }
 }
 
 /// Parses a text that is exactly one statement.
@@ -61,24 +70,39 @@ struct Parser<'a> {
     depth: usize,
     backtracking_left: usize,
     errors: Vec<SyntaxError>,
+    binders: Vec<Span>,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str) -> Self {
-        let tokens = lex(text);
+        Self::of_tokens(text, lex(text))
+    }
+
+    fn of_tokens(text: &'a str, tokens: Vec<Token>) -> Self {
         let mut closers = vec![None; tokens.len()];
         let mut open = Vec::new();
         for (index, token) in tokens.iter().enumerate() {
             match &text[token.span] {
                 "(" | "[" | "{" | "{:" => open.push(index),
                 ")" | "]" | "}" => {
-                    open.pop().into_iter().for_each(|opener| closers[opener] = Some(index))
+                    if let Some(opener) = open.pop() {
+                        closers[opener] = Some(index);
+                    }
                 }
                 _ => {}
             }
         }
         let backtracking_left = backtracking_allowance(tokens.len());
-        Self { text, tokens, closers, next: 0, depth: 0, backtracking_left, errors: Vec::new() }
+        Self {
+            text,
+            tokens,
+            closers,
+            next: 0,
+            depth: 0,
+            backtracking_left,
+            errors: Vec::new(),
+            binders: Vec::new(),
+        }
     }
 
     fn whole<T>(mut self, rule: fn(&mut Self) -> T) -> Result<T, SyntaxError> {

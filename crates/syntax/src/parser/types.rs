@@ -74,6 +74,9 @@ impl Parser<'_> {
 
     /// `name`, or `name: Type`.
     pub(super) fn variable(&mut self) -> Variable {
+        if self.at_name() {
+            self.binders.push(self.here());
+        }
         let name = self.name();
         Variable { name, ty: if self.eat(":") { self.ty() } else { Type::Unknown } }
     }
@@ -89,6 +92,9 @@ impl Parser<'_> {
                 parser.bump();
             }
             let named = parser.peek(1) == ":";
+            if named {
+                parser.binders.push(parser.here());
+            }
             let name = if named { parser.bump().to_owned() } else { index.to_string() };
             parser.eat(":");
             let ty = parser.ty();

@@ -1,3 +1,4 @@
+mod edits;
 mod names;
 mod parsing;
 mod robustness;

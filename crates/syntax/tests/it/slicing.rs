@@ -1,4 +1,4 @@
-use laurel_syntax::{Cut, Program, Span, Uses};
+use laurel_syntax::{Cut, Program, Snapshot, SourceFile, Span};
 
 fn cut(text: &str, member: &str, added: &str) -> Vec<String> {
     cut_as(text, member, Cut { added, ..Cut::default() })
@@ -6,7 +6,7 @@ fn cut(text: &str, member: &str, added: &str) -> Vec<String> {
 
 fn cut_as(text: &str, member: &str, cut: Cut<'_>) -> Vec<String> {
     let program = Program::new([text]);
-    let spans = Uses::new(&program).unused(program.find(member).unwrap(), cut).concat();
+    let spans = program.uses().unused(program.find(member).unwrap(), cut).concat();
     spans.into_iter().map(|span| text[span].to_owned()).collect()
 }
 
@@ -28,14 +28,17 @@ fn what_is_used_without_being_named_stays() {
 
 #[test]
 fn only_the_files_that_are_needed_are_named() {
-    let program = Program::new([
+    let texts = [
         "module Unused { import Main }",
         "include \"extra\" module Main { import Near }",
         "module Near { import Far }",
         "module Far {}",
         "module Extra {}",
-    ]);
-    assert_eq!(program.files_needed_by(1, |_, path| (path == "extra").then_some(4)), [1, 2, 3, 4]);
+    ];
+    let names = ["unused", "main", "near", "far", "extra"];
+    let files: Vec<_> =
+        names.into_iter().zip(texts).map(|(name, text)| SourceFile::new(name, text)).collect();
+    assert_eq!(Snapshot::new(files).files_needed_by(1), [1, 2, 3, 4]);
 }
 
 #[test]

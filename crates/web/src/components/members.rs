@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use laurel_core::diagnostic::Diagnostic;
-use laurel_core::source::Location;
-use laurel_core::verify::{MemberVerdict, Verdict, VerifierError};
+use laurel_core::source::{Location, SourceFile};
+use laurel_core::verify::{MemberVerdict, VerifierError};
+use laurel_workspace::check::{Findings, Label};
 use yew::prelude::*;
 
 use super::notices::main_notice;
 use super::widgets::{Tone, badge, count, notice, prose};
 use crate::hooks::{Check, Connection, Progress, use_proxy};
-use crate::state::check::{Findings, Standing};
 use crate::state::workspace::{Change, Workspace};
 
 /// A file in a bad way has a problem on every line. The editor marks the rest.
@@ -33,6 +33,8 @@ pub(crate) fn Members(Props { workspace, check, controls }: &Props) -> Html {
         names.replace(findings.members().map(|(member, _)| member.name.clone()).collect());
     }
 
+    let proofs = use_memo(workspace.program.clone(), |program| proof_names(&program.files));
+
     let connected = matches!(proxy.connection, Connection::Connecting | Connection::Ready { .. });
     let (summary, rows) = match &check.progress {
         _ if workspace.program.is_blank() => {
@@ -49,7 +51,11 @@ pub(crate) fn Members(Props { workspace, check, controls }: &Props) -> Html {
             Html::default(),
         ),
         Progress::Waiting(so_far) => {
-            (notice(Tone::Busy, "Dafny is checking…", ""), awaited(&names.borrow(), so_far))
+            let in_hand = member_in_hand(&proofs, so_far).map(|name| format!("`{name}`"));
+            (
+                notice(Tone::Busy, "Dafny is checking…", &in_hand.unwrap_or_default()),
+                awaited(&names.borrow(), so_far),
+            )
         }
     };
     let asked = proxy.endpoint(workspace.program.dafny).map(|endpoint| endpoint.dafny);
@@ -74,7 +80,8 @@ pub(crate) fn Members(Props { workspace, check, controls }: &Props) -> Html {
 fn summary(findings: &Findings) -> Html {
     let report = &findings.report;
     let (all, failing) = (report.members.len(), findings.failing().count());
-    let conditional = findings.members().any(|(_, s)| matches!(s, Standing::Conditional(_)));
+    let conditional = findings.members().any(|(_, label)| matches!(label, Label::Conditional(_)));
+    let vacuous = findings.members().any(|(_, label)| matches!(label, Label::Vacuous(_)));
     if !report.resolved {
         notice(Tone::Caution, "Dafny cannot read the program.", "Fix its syntax or type errors.")
     } else if failing > 0 {
@@ -83,6 +90,8 @@ fn summary(findings: &Findings) -> Html {
         notice(Tone::Caution, "Dafny reports an error.", "")
     } else if all == 0 {
         notice(Tone::Plain, "There is nothing to prove.", "")
+    } else if vacuous {
+        notice(Tone::Caution, "Proved, but vacuously.", "A proof rests on a contradiction.")
     } else if conditional {
         notice(Tone::Caution, "Proved, conditionally.", "Something is taken on trust.")
     } else if !report.diagnostics.is_empty() {
@@ -101,15 +110,25 @@ fn failure(error: &VerifierError) -> Html {
     notice(Tone::Bad, "Not checked.", &format!("{error}{advice}"))
 }
 
+fn proof_names(files: &[SourceFile]) -> Vec<String> {
+    let program = laurel_syntax::Program::new(files.iter().map(|file| file.text.as_str()));
+    let with_bodies = program.decls().filter(|(id, _)| program.body(*id).is_some());
+    with_bodies.map(|(_, decl)| decl.name.clone()).collect()
+}
+
+/// Dafny takes the members in order, so it is at work on the first that has no verdict.
+fn member_in_hand<'a>(proofs: &'a [String], so_far: &[Rc<MemberVerdict>]) -> Option<&'a String> {
+    proofs.iter().find(|name| so_far.iter().all(|member| member.name != **name))
+}
+
 /// The members of a check that is under way. A proof is not green until its reliances are known.
 fn awaited(expected: &[String], so_far: &[Rc<MemberVerdict>]) -> Html {
     let new = so_far.iter().map(|member| &member.name).filter(|name| !expected.contains(name));
     let row = |name: &String| {
         let arrived = so_far.iter().find(|member| member.name == *name);
-        let badge = match arrived.map(|member| member.verdict) {
-            Some(Verdict::NotProved) => standing_badge(Standing::NotProved),
-            Some(Verdict::OutOfResources) => standing_badge(Standing::OutOfResources),
-            Some(Verdict::Proved) | None => badge(Tone::Busy, "Checking"),
+        let badge = match arrived.and_then(|member| Label::of_early(member)) {
+            Some(label) => label_badge(&label),
+            None => badge(Tone::Busy, "Checking"),
         };
         html! { <li><div class="member"><code>{name}</code>{badge}</div></li> }
     };
@@ -118,11 +137,10 @@ fn awaited(expected: &[String], so_far: &[Rc<MemberVerdict>]) -> Html {
 
 fn verdicts(workspace: &UseReducerHandle<Workspace>, findings: &Findings) -> Html {
     let target = findings.target(workspace.target.as_deref()).map(|member| &member.name);
-    let row = |(member, standing): (&MemberVerdict, Standing)| {
-        let heading = html! { <><code>{&member.name}</code>{ standing_badge(standing) }</> };
-        if member.verdict == Verdict::Proved {
-            let leans_on = if let Standing::Conditional(all) = standing { all } else { &[] };
-            let notes = leans_on.iter().map(|reliance| {
+    let row = |(member, label): (&MemberVerdict, &Label)| {
+        let heading = html! { <><code>{&member.name}</code>{ label_badge(label) }</> };
+        if !label.is_failure() {
+            let notes = label.leans_on().iter().map(|reliance| {
                 note(workspace, Some(reliance.location), &format!("Leans on {}", reliance.what))
             });
             return html! {
@@ -144,12 +162,13 @@ fn verdicts(workspace: &UseReducerHandle<Workspace>, findings: &Findings) -> Htm
     findings.members().map(row).collect()
 }
 
-fn standing_badge(standing: Standing) -> Html {
-    match standing {
-        Standing::Verified => badge(Tone::Good, "Verified"),
-        Standing::Conditional(_) => badge(Tone::Caution, "Conditional"),
-        Standing::NotProved => badge(Tone::Bad, "Not proved"),
-        Standing::OutOfResources => badge(Tone::Bad, "Out of resources"),
+fn label_badge(label: &Label) -> Html {
+    match label {
+        Label::Verified => badge(Tone::Good, "Verified"),
+        Label::Conditional(_) => badge(Tone::Caution, "Conditional"),
+        Label::Vacuous(_) => badge(Tone::Caution, "Vacuous"),
+        Label::NotProved => badge(Tone::Bad, "Not proved"),
+        Label::OutOfResources => badge(Tone::Bad, "Out of resources"),
     }
 }
 

@@ -7,10 +7,10 @@ use gloo_timers::callback::Timeout;
 use laurel_api::TYPING_PAUSE_MS;
 use laurel_core::diagnostic::Diagnostic;
 use laurel_core::verify::{MemberVerdict, VerifierError};
+use laurel_workspace::check::{Findings, Label};
 use yew::prelude::*;
 
 use crate::services::engine;
-use crate::state::check::Findings;
 use crate::state::workspace::{Program, Workspace};
 use crate::worker::protocol::{Endpoint, Task, Update};
 
@@ -43,6 +43,22 @@ impl Check {
         match &self.progress {
             Progress::Done(findings) => Some(findings),
             _ => None,
+        }
+    }
+
+    /// The member to repair: the one chosen if it fails, else the first that does. In a large
+    /// program the search need not wait for the other members' verdicts.
+    pub(crate) fn target(&self, chosen: Option<&str>) -> Option<&MemberVerdict> {
+        match &self.progress {
+            Progress::Done(findings) => findings.target(chosen),
+            Progress::Failed(_) => None,
+            Progress::Waiting(so_far) => {
+                let failing = so_far
+                    .iter()
+                    .map(Rc::as_ref)
+                    .filter(|member| Label::of_early(member).is_some());
+                failing.min_by_key(|member| (Some(member.name.as_str()) != chosen, member.location))
+            }
         }
     }
 

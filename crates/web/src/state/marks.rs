@@ -1,7 +1,7 @@
 //! What the editor draws over a file. Byte offsets become lines and UTF-16 columns here.
 
 use laurel_core::diagnostic::Diagnostic;
-use laurel_core::source::{Insertion, Location};
+use laurel_core::source::{Insertion, Location, inserting};
 use laurel_syntax::{LineIndex, Span};
 use serde::Serialize;
 
@@ -51,13 +51,12 @@ pub(crate) fn marks<'a>(
 
 /// Where each insertion's text lies in the patched file, without the blanks around it.
 pub(crate) fn inserted_spans(file: usize, insertions: &[Insertion]) -> Vec<Span> {
-    let mut ordered: Vec<_> = insertions.iter().filter(|at| at.file == file).collect();
-    ordered.sort_by_cached_key(|insertion| insertion.offset);
-    let mut shift = 0;
+    let edit = inserting(insertions);
+    let texts =
+        edit.replacements().iter().filter(|added| added.file == file).map(|added| &added.text);
     let mut spans = Vec::new();
-    for Insertion { offset, text, .. } in ordered {
-        let start = offset + shift + text.len() - text.trim_start().len();
-        shift += text.len();
+    for (span, text) in edit.added(file).into_iter().zip(texts) {
+        let start = span.end - text.trim_start().len();
         if !text.trim().is_empty() {
             spans.push(Span::new(start, start + text.trim().len()));
         }

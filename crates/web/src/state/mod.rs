@@ -1,6 +1,5 @@
 //! What the page knows, as plain data. Nothing here touches the browser.
 
-pub(crate) mod check;
 pub(crate) mod code;
 pub(crate) mod draft;
 pub(crate) mod lemmas;

@@ -75,7 +75,12 @@ impl Trace {
                     }
                 }
             }
-            Event::Repaired(repair) => self.repairs.push(Rc::new(repair)),
+            Event::Repaired(repair) => {
+                match self.repairs.iter_mut().find(|known| known.insertions == repair.insertions) {
+                    Some(known) => *known = Rc::new(repair),
+                    None => self.repairs.push(Rc::new(repair)),
+                }
+            }
             Event::Rechecked(repair, stability) => self.stabilities.push((repair, stability)),
             Event::Finished(ending) => self.ending = Some(ending),
         }

@@ -48,7 +48,7 @@ pub(crate) fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
     let recheck = use_state(|| false);
     let making = use_state(|| false);
 
-    let target = check.findings().and_then(|found| found.target(workspace.target.as_deref()));
+    let target = check.target(workspace.target.as_deref());
     let request = endpoint.clone().zip(target).map(|(endpoint, target)| {
         let search = Search {
             program: program.clone(),

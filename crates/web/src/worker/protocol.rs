@@ -15,9 +15,9 @@ use laurel_core::verify::{DafnyVersion, MemberVerdict, Report, VerifierError};
 use laurel_course::carve::Hint;
 use laurel_course::{Exercise, Grade};
 use laurel_java::{Annotation, Finding, Outline, Translation};
+use laurel_workspace::check::Findings;
 use serde::{Deserialize, Serialize};
 
-use crate::state::check::Findings;
 use crate::state::workspace::Program;
 
 pub(super) const NO_CLAUSE: &str =

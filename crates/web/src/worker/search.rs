@@ -2,14 +2,15 @@
 
 use futures_util::future::{AbortHandle, Abortable};
 use laurel_core::event::{Ending, Event};
-use laurel_core::examples::Codebase;
 use laurel_core::model::Variant;
 use laurel_core::prompt::preview;
-use laurel_core::propose::{Proposer, Site, Suggestion};
-use laurel_core::repair::{Job, Settings, Tools, repair};
+use laurel_core::propose::{Proposer, Silent};
+use laurel_core::repair::{Settings, Tools};
 use laurel_core::verify::VerifierError;
 use laurel_course::carve::find_hints;
+use laurel_syntax::Snapshot;
 use laurel_synth::Synthesiser;
+use laurel_workspace::check::{Request, repair_member};
 
 use super::protocol::{Endpoint, LongTask, Search, Update};
 use super::proxy::ProxyModel;
@@ -41,8 +42,8 @@ pub(crate) async fn perform(task: LongTask, send: &dyn Fn(Update)) -> Result<(),
             send(Update::Compared(comparison.into(), Vec::new()));
         }
         LongTask::Prompts(program, member, error) => {
-            let seed = Settings::default().seed;
-            let prompt = |variant| preview(&program.files, &member, &error, variant, seed);
+            let (snapshot, seed) = (Snapshot::new(program.files.clone()), Settings::default().seed);
+            let prompt = |variant| preview(&snapshot, &member, &error, variant, seed);
             send(Update::Prompts(Variant::ALL.into_iter().map_while(prompt).collect()));
         }
     }
@@ -56,12 +57,11 @@ async fn search(
 ) -> Result<(), VerifierError> {
     let model = model.map(|access| ProxyModel { endpoint, access });
     let options = program.options.clone();
-    let examples = Codebase::new(&examples);
-    let job = Job {
+    let request = Request {
         files: &program.files,
         member: &member,
         report: report.as_ref(),
-        examples: examples.except(&[]),
+        examples: &examples,
         settings: Settings {
             options,
             variant,
@@ -74,15 +74,7 @@ async fn search(
     };
     let proposer: &dyn Proposer = if synthesise { &Synthesiser } else { &Silent };
     let tools = Tools { verifier: endpoint, model: model.as_ref(), proposer };
-    repair(job, tools, on_event).await.map(drop)
-}
-
-struct Silent;
-
-impl Proposer for Silent {
-    fn suggest<'a>(&'a self, _: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
-        Box::new(std::iter::empty())
-    }
+    repair_member(request, tools, on_event).await.map(drop)
 }
 
 /// Runs the search with no model as far as its first prompt, which is therefore the exact one.

@@ -3,14 +3,12 @@
 use laurel_core::diagnostic::{Diagnostic, Severity};
 use laurel_core::similarity::align;
 use laurel_core::source::{Location, SourceFile};
-use laurel_core::standing::leans_on;
-use laurel_core::verify::{Budget, MemberVerdict, Priority, Query, Scope, Verifier, VerifierError};
-use laurel_syntax::SyntaxError;
+use laurel_core::verify::{MemberVerdict, VerifierError};
+use laurel_syntax::{Snapshot, SyntaxError};
+use laurel_workspace::check::check;
 
-use super::protocol::{Endpoint, Task, Update};
+use super::protocol::{Task, Update};
 use super::proxy::connect;
-use crate::state::check::Findings;
-use crate::state::workspace::Program;
 
 pub(crate) async fn perform(task: Task, send: &dyn Fn(Update)) -> Result<(), VerifierError> {
     match task {
@@ -20,7 +18,9 @@ pub(crate) async fn perform(task: Task, send: &dyn Fn(Update)) -> Result<(), Ver
         }
         Task::Parse(program) => send(Update::Parsed(syntax_errors(&program.files))),
         Task::Check(endpoint, program) => {
-            send(Update::Checked(check(&endpoint, &program, send).await?));
+            let snapshot = Snapshot::new(program.files.clone());
+            let mut tell = |member: &MemberVerdict| send(Update::Verdict(member.clone()));
+            send(Update::Checked(check(&endpoint, &snapshot, &program.options, &mut tell).await?));
         }
         Task::Grade(endpoint, exercise, text) => {
             send(Update::Graded(laurel_course::grade(&endpoint, &exercise, &text).await?));
@@ -41,23 +41,4 @@ fn syntax_errors(files: &[SourceFile]) -> Vec<Diagnostic> {
         })
     };
     files.iter().enumerate().flat_map(of_file).collect()
-}
-
-async fn check(
-    endpoint: &Endpoint,
-    program: &Program,
-    send: &dyn Fn(Update),
-) -> Result<Findings, VerifierError> {
-    let query = Query {
-        files: program.files.clone(),
-        scope: Scope::Everything,
-        options: program.options.clone(),
-        budget: Budget::default(),
-        priority: Priority::Interactive,
-    };
-    let report =
-        endpoint.check(&query, &mut |member| send(Update::Verdict(member.clone()))).await?;
-    let reliances = leans_on(&program.files, &report);
-    let of = |member: &MemberVerdict| reliances.get(&member.name).cloned().unwrap_or_default();
-    Ok(Findings { leans_on: report.members.iter().map(of).collect(), report })
 }

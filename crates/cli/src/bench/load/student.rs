@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fastrand::Rng;
-use laurel_core::repair::{Job, NoModel, Outcome, Settings, Tools, repair};
+use laurel_core::repair::{NoModel, Outcome, Settings, Tools};
 use laurel_course::{Exercise, Grade, grade};
 use laurel_synth::Synthesiser;
+use laurel_workspace::check::{Request, repair_member};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
@@ -131,11 +132,11 @@ impl Student {
     async fn ask_for_hint(&self, exercise: &Exercise, text: &str, grade: Option<&Grade>) {
         let mut tasks = 0..exercise.tasks.len();
         let Some(member) = tasks.find_map(|task| grade?.member_to_repair(task)) else { return };
-        let job = Job {
+        let request = Request {
             files: &exercise.files_with(text),
             member,
             report: None,
-            examples: Default::default(),
+            examples: &[],
             settings: Settings {
                 options: exercise.settings.options.clone(),
                 ..Settings::default()
@@ -144,7 +145,7 @@ impl Student {
         let tools =
             Tools { verifier: &self.browser, model: None::<&NoModel>, proposer: &Synthesiser };
         let started = Instant::now();
-        if let Ok(outcome) = repair(job, tools, &mut drop).await {
+        if let Ok(outcome) = repair_member(request, tools, &mut drop).await {
             let mut tally = self.browser.tally.borrow_mut();
             tally.hints.push(started.elapsed());
             tally.hints_found +=

@@ -61,7 +61,7 @@ impl<V: Verifier> Dafny<V> {
         settings: Settings,
     ) -> Run {
         let job = Job {
-            files: &[SourceFile::new("a.dfy", text)],
+            snapshot: &laurel_syntax::Snapshot::new([SourceFile::new("a.dfy", text)]),
             member,
             report: None,
             examples: Default::default(),

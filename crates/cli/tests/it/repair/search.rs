@@ -108,7 +108,7 @@ async fn the_synthesiser_carries_on_when_the_model_fails() {
 async fn there_may_be_nothing_to_search_for() {
     let dafny = Dafny::best();
     let proved = dafny.synthesise("lemma Target() {}", "Target").await.outcome;
-    assert!(matches!(proved, Outcome::AlreadyProved { leans_on } if leans_on.is_empty()));
+    assert!(matches!(proved, Outcome::AlreadyProved(standing) if standing.is_verified()));
     for (text, cause) in [
         ("lemma Other() {}", "no member named `Target`"),
         ("lemma Target() {\n x(); }", "line 2: unresolved"),

@@ -1,11 +1,11 @@
 //! The contract that a member has now: Dafny's verdict on it, and its strength.
 
 use laurel_contract::Strength;
+use laurel_workspace::check::Label;
 use yew::prelude::*;
 
 use crate::components::widgets::{Tone, badge, notice, prose};
 use crate::hooks::{Check, Progress, use_answer};
-use crate::state::check::Standing as Verdict;
 use crate::worker::protocol::{LongTask, Question, Topic, Update};
 
 #[derive(PartialEq, Properties)]
@@ -32,9 +32,12 @@ pub(super) fn Standing(Props { topic, check }: &Props) -> Html {
     };
     let dafny = findings.report.dafny;
     let verdict = match findings.members().find(|(member, _)| member.name == topic.member) {
-        Some((_, Verdict::Verified)) => badge(Tone::Good, &format!("Verified by Dafny {dafny}")),
-        Some((_, Verdict::Conditional(_))) => {
+        Some((_, Label::Verified)) => badge(Tone::Good, &format!("Verified by Dafny {dafny}")),
+        Some((_, Label::Conditional(_))) => {
             badge(Tone::Caution, &format!("Conditional proof by Dafny {dafny}"))
+        }
+        Some((_, Label::Vacuous(_))) => {
+            badge(Tone::Caution, &format!("Vacuous proof by Dafny {dafny}"))
         }
         Some((member, _)) => {
             let why = member.errors.first().map_or("", |it| &it.message);

@@ -13,11 +13,15 @@ pub(super) struct Partial {
 impl Partial {
     pub(super) fn note(&mut self, event: Event) {
         match event {
-            Event::Placed(places) => self.places.extend(places.iter().map(|it| it.location)),
-            Event::Proposed(all) => self.proposals.extend(all.into_iter().map(|it| (it, false))),
-            Event::Judged(all) => all
-                .into_iter()
-                .for_each(|(index, it)| self.proposals[index].1 = it == Judgement::Progress),
+            Event::Placed(places) => self.places.extend(places.iter().map(|place| place.location)),
+            Event::Proposed(proposals) => {
+                self.proposals.extend(proposals.into_iter().map(|proposal| (proposal, false)));
+            }
+            Event::Judged(judgements) => {
+                for (index, judgement) in judgements {
+                    self.proposals[index].1 = judgement == Judgement::Progress;
+                }
+            }
             _ => {}
         }
     }
