@@ -54,7 +54,14 @@ impl Provider {
             Self::OpenAi => "https://api.openai.com",
             Self::Anthropic => "https://api.anthropic.com",
             Self::Ollama => "http://127.0.0.1:11434",
-            Self::LlamaCpp => "http://127.0.0.1:8080",
+            Self::LlamaCpp => "http://127.0.0.1:9931",
+        }
+    }
+
+    pub(super) const fn former_default_url(self) -> Option<&'static str> {
+        match self {
+            Self::LlamaCpp => Some("http://127.0.0.1:8080"),
+            Self::OpenAi | Self::Anthropic | Self::Ollama => None,
         }
     }
 }

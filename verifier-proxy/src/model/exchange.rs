@@ -3,13 +3,18 @@
 use std::error::Error;
 use std::time::Duration;
 
-use laurel_core::model::Prompt;
-use reqwest::StatusCode;
+use laurel_core::model::{ModelError, Prompt};
 use reqwest::header::HeaderMap;
+use reqwest::{Response, StatusCode};
 use serde_json::Value;
 
-use super::{Client, Meter, prompt_tokens, wire};
+use super::config::Config;
+use super::meter::{Meter, prompt_tokens};
+use super::request;
+use super::response::{self, Complaint};
+use super::server::Server;
 
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const RETRIES: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const MAX_BODY_BYTES: usize = 4 << 20;
@@ -36,7 +41,37 @@ impl Fault {
     }
 }
 
-impl Client {
+#[derive(Clone)]
+pub(super) struct Connection {
+    pub(super) config: Config,
+    http: reqwest::Client,
+}
+
+impl Connection {
+    pub(super) fn new(config: Config) -> Result<Self, ModelError> {
+        let Server { endpoint, key_variable: variable, .. } = &config.server;
+        let headers = request::headers(&config)
+            .map_err(|_| ModelError(format!("{variable} holds a character that no key has")))?;
+        let mut http = reqwest::Client::builder()
+            .default_headers(headers)
+            .user_agent(concat!("laurel/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none())
+            .tls_built_in_root_certs(endpoint.scheme() == "https")
+            .connect_timeout(CONNECT_TIMEOUT);
+        if config.server.is_on_this_machine() {
+            http = http.no_proxy();
+        }
+        let http = http
+            .build()
+            .map_err(|error| ModelError(format!("cannot set up an HTTP client: {error}")))?;
+        Ok(Self { config, http })
+    }
+
+    pub(super) fn error(&self, what: &str) -> ModelError {
+        let Config { choice, server, .. } = &self.config;
+        ModelError(format!("The model {choice} at {} {what}", server.address()))
+    }
+
     /// Asks for `count` replies in one request. Empty replies are left out.
     pub(super) async fn exchange(
         &self,
@@ -44,18 +79,18 @@ impl Client {
         count: usize,
         meter: &Meter,
     ) -> Result<Vec<String>, Fault> {
-        let mut request = wire::request(&self.config, prompt, count);
-        let worst_case = prompt_tokens(prompt) + self.reply_tokens(count);
+        let mut body = request::body(&self.config, prompt, count);
+        let worst_case = prompt_tokens(prompt) + self.config.most_reply_tokens(count);
         let mut retries = 0;
         loop {
-            let result = self.attempt(&request, worst_case, meter).await;
+            let result = self.attempt(&body, worst_case, meter).await;
             meter.note(result.as_ref().err().map(|fault| self.error(&fault.what)));
             let fault = match result {
                 Ok(replies) => return Ok(replies),
                 Err(fault) => fault,
             };
-            if let Some(renamed) = wire::with_newer_limit(&request, &fault.what) {
-                request = renamed;
+            if let Some(renamed) = request::with_newer_limit(&body, &fault.what) {
+                body = renamed;
                 continue;
             }
             let pause = match fault.retry {
@@ -78,31 +113,53 @@ impl Client {
         meter: &Meter,
     ) -> Result<Vec<String>, Fault> {
         meter.charge(worst_case);
-        let sent = self.http.post(self.config.server.endpoint.clone()).json(request).send().await;
-        let response = sent.map_err(|error| {
+        let response = self.post(request).await.map_err(|error| {
             if error.is_connect() {
                 meter.refund(worst_case);
             }
             self.broken(error)
         })?;
         let (status, headers) = (response.status(), response.headers().clone());
-        let body = self.read(response).await?;
-        if !status.is_success() {
-            meter.refund(worst_case);
-            return Err(self.refusal(status, &headers, &body));
-        }
-        let completion = wire::completion(self.config.choice.provider, &body).ok_or_else(|| {
-            Fault::lasting("answered with something other than a completion; check its address")
-        })?;
-        if let Some(tokens) = completion.tokens {
+        // What is not JSON holds neither replies nor a complaint.
+        let body: Value = serde_json::from_slice(&self.read(response).await?).unwrap_or_default();
+        let replies = response::replies(&body);
+        let complaint = response::complaint(&body);
+        let has_failed = !status.is_success()
+            || (complaint.is_some() && replies.as_ref().is_none_or(Vec::is_empty));
+        if let Some(tokens) = response::tokens(&body) {
             meter.charge(tokens);
             meter.refund(worst_case);
+        } else if has_failed {
+            meter.refund(worst_case);
         }
-        let replies = completion.replies.iter().filter(|reply| !reply.trim().is_empty());
-        Ok(replies.map(|reply| self.without_key(reply)).collect())
+        if has_failed {
+            return Err(self.refusal(status, &headers, complaint));
+        }
+        let replies = replies.ok_or_else(|| {
+            Fault::lasting("answered with something other than a completion; check its address")
+        })?;
+        Ok(replies.iter().map(|reply| self.without_key(reply)).collect())
     }
 
-    async fn read(&self, mut response: reqwest::Response) -> Result<Vec<u8>, Fault> {
+    /// Posts to the server, or where nothing listens there, to its former default address.
+    async fn post(&self, request: &Value) -> reqwest::Result<Response> {
+        let Server { endpoint, former_endpoint, .. } = &self.config.server;
+        let post = |url: &reqwest::Url| self.http.post(url.clone()).json(request).send();
+        match (post(endpoint).await, former_endpoint) {
+            (Err(unreachable), Some(former)) if unreachable.is_connect() => {
+                match post(former).await {
+                    // Another program has that port, such as `laurel serve` itself.
+                    Ok(response) if matches!(response.status().as_u16(), 404 | 405) => {
+                        Err(unreachable)
+                    }
+                    answer => answer,
+                }
+            }
+            (answer, _) => answer,
+        }
+    }
+
+    async fn read(&self, mut response: Response) -> Result<Vec<u8>, Fault> {
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.broken(error))? {
             body.extend_from_slice(&chunk);
@@ -124,23 +181,37 @@ impl Client {
         Fault { what, status: None, retry: Retry::Soon }
     }
 
-    fn refusal(&self, status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Fault {
+    fn refusal(
+        &self,
+        sent: StatusCode,
+        headers: &HeaderMap,
+        complaint: Option<Complaint>,
+    ) -> Fault {
+        // A gateway that has sent 200 before its model fails can give the status only in the body.
+        let status = match &complaint {
+            Some(Complaint { status: Some(stated), .. }) if sent.is_success() => *stated,
+            _ => sent,
+        };
         let code = status.as_u16();
+        let words = self.without_key(complaint.as_ref().map_or("", |complaint| &complaint.words));
+        let words: String =
+            words.replace(char::is_control, " ").chars().take(MAX_COMPLAINT_CHARS).collect();
         // Servers quote part of a key that they reject, so their words are left out.
         let what = if matches!(code, 401 | 403) {
             let variable = self.config.server.key_variable;
             format!("refused access (HTTP {code}); check the key in {variable}")
-        } else if let Some(complaint) = wire::complaint(body) {
-            let words = self.without_key(&complaint).replace(char::is_control, " ");
-            let words: String = words.chars().take(MAX_COMPLAINT_CHARS).collect();
-            format!("answered HTTP {code}: {words}")
-        } else {
+        } else if words.is_empty() {
             format!("answered HTTP {code}")
+        } else if status.is_success() {
+            format!("gave no reply: {words}")
+        } else {
+            format!("answered HTTP {code}: {words}")
         };
-        let passing = matches!(code, 408 | 409 | 429 | 500..) && !wire::is_out_of_quota(body);
-        let retry = match passing {
-            true => requested_pause(headers).map_or(Retry::Soon, Retry::After),
-            false => Retry::Never,
+        let is_lasting = complaint.is_some_and(|complaint| complaint.is_lasting);
+        let retry = if matches!(code, 408 | 409 | 429 | 500..) && !is_lasting {
+            requested_pause(headers).map_or(Retry::Soon, Retry::After)
+        } else {
+            Retry::Never
         };
         Fault { what, status: Some(status), retry }
     }

@@ -16,6 +16,8 @@ const OWN_KEY: &str = "LAUREL_MODEL_KEY";
 #[derive(Clone)]
 pub struct Server {
     pub(super) endpoint: Url,
+    /// Where older releases of this server listen by default, if the user named no address.
+    pub(super) former_endpoint: Option<Url>,
     pub(super) key: Option<String>,
     /// The variable that the key is read from, for messages.
     pub(super) key_variable: &'static str,
@@ -42,8 +44,20 @@ impl Server {
                 None => return Err(format!("needs a key in {}", maker.key)),
             },
         };
+        let former_endpoint = match (named_url, provider.former_default_url()) {
+            (None, Some(former)) => Some(endpoint(provider, former, key_variable)?),
+            _ => None,
+        };
         let endpoint = endpoint(provider, &base, key_variable)?;
-        Ok(Self { endpoint, key: read(key_variable), key_variable })
+        Ok(Self { endpoint, former_endpoint, key: read(key_variable), key_variable })
+    }
+
+    /// The host and port, for messages.
+    pub(super) fn address(&self) -> String {
+        match &self.former_endpoint {
+            Some(former) => format!("{} or {}", self.endpoint.authority(), former.authority()),
+            None => self.endpoint.authority().to_owned(),
+        }
     }
 
     pub(super) fn is_on_this_machine(&self) -> bool {
@@ -71,6 +85,7 @@ fn endpoint(provider: Provider, base: &str, key_variable: &str) -> Result<Url, S
     }
     let path = match (provider, url.path().trim_end_matches('/')) {
         (Provider::Anthropic, base) => format!("{}/v1/messages", base.trim_end_matches("/v1")),
+        (Provider::Ollama, base) => format!("{}/api/chat", base.trim_end_matches("/v1")),
         (_, "") => "/v1/chat/completions".to_owned(),
         (_, base) => format!("{base}/chat/completions"),
     };
@@ -151,12 +166,21 @@ mod tests {
         for (provider, base, endpoint) in [
             (Provider::LlamaCpp, "http://box:1", "http://box:1/v1/chat/completions"),
             (Provider::LlamaCpp, "http://box:1/v1/", "http://box:1/v1/chat/completions"),
+            (Provider::Ollama, "http://box:1", "http://box:1/api/chat"),
+            (Provider::Ollama, "http://box:1/ollama/v1/", "http://box:1/ollama/api/chat"),
             (Provider::OpenAi, "https://gate/ai?v=2", "https://gate/ai/chat/completions?v=2"),
             (Provider::Anthropic, "https://gate/ai", "https://gate/ai/v1/messages"),
             (Provider::Anthropic, "https://gate/v1", "https://gate/v1/messages"),
         ] {
             assert_eq!(choose(provider, Some(base), &[]).unwrap().endpoint.as_str(), endpoint);
         }
+    }
+
+    #[test]
+    fn llama_cpp_is_looked_for_at_both_its_ports_unless_an_address_is_named() {
+        let address = |url| choose(Provider::LlamaCpp, url, &[]).unwrap().address();
+        assert_eq!(address(None), "127.0.0.1:9931 or 127.0.0.1:8080");
+        assert_eq!(address(Some("http://box:1")), "box:1");
     }
 
     #[test]

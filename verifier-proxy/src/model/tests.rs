@@ -1,13 +1,14 @@
 //! The real path against Ollama, and faults against a mock.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
-use laurel_core::model::{Message, Role};
+use laurel_core::model::{Message, Model, ModelError, Prompt, Role};
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 
 use super::*;
 
@@ -57,6 +58,10 @@ fn chat(choices: u64) -> Option<Response> {
     Some(Json(json!({ "choices": choices, "usage": { "total_tokens": 7 } })).into_response())
 }
 
+fn answer(body: Value) -> Option<Response> {
+    Some(([("retry-after-ms", "1")], Json(body)).into_response())
+}
+
 fn refuse(status: u16, error: Value) -> Option<Response> {
     let status = StatusCode::from_u16(status).unwrap();
     Some((status, [("retry-after-ms", "1")], Json(json!({ "error": error }))).into_response())
@@ -67,7 +72,7 @@ async fn sample(config: Config, count: usize) -> Result<Vec<String>, ModelError>
 }
 
 #[tokio::test]
-async fn needs_ollama_gives_every_sample_through_both_apis() {
+async fn needs_ollama_gives_every_sample_through_each_api() {
     let url = std::env::var("LAUREL_TEST_OLLAMA").expect("run this with `cargo xtask test`");
     for choice in ["ollama:smollm2", "openai:smollm2", "anthropic:smollm2"] {
         let client =
@@ -80,6 +85,78 @@ async fn needs_ollama_gives_every_sample_through_both_apis() {
     }
     let error = sample(config("ollama:absent", &url), 3).await.unwrap_err();
     assert!(error.0.contains("404") && error.0.contains("not found"), "{error}");
+}
+
+#[tokio::test]
+async fn needs_ollama_reads_a_long_prompt_whole_or_says_that_it_cannot() {
+    let url = std::env::var("LAUREL_TEST_OLLAMA").expect("run this with `cargo xtask test --all`");
+    let client =
+        Client::new(Config { temperature: Some(0.0), ..config("ollama:smollm2", &url) }).unwrap();
+    let of_words = |count| Prompt { system: "red ".repeat(count), ..prompt() };
+
+    // Ollama's own context is 4,096 tokens, and this model takes 8,192.
+    let meter = Meter::default();
+    client.sample_metered(&of_words(4200), 1, &meter).await.unwrap();
+    assert!((4200..4300).contains(&meter.tokens()), "{}", meter.tokens());
+    let error = client.sample(&of_words(9000), 1).await.unwrap_err();
+    assert!(error.0.contains("exceeds the context length"), "{error}");
+}
+
+#[tokio::test]
+async fn ollama_is_given_room_for_the_prompt_and_no_temperature_of_ours() {
+    let (config, requests) = mock("ollama:m", |_, _| {
+        let message = json!({ "content": "assert p;", "thinking": "hm" });
+        answer(json!({ "message": message, "prompt_eval_count": 5, "eval_count": 2 }))
+    })
+    .await;
+    let (long, meter) = (Prompt { system: "x".repeat(40_000), ..prompt() }, Meter::default());
+    let replies = Client::new(config.clone()).unwrap().sample_metered(&long, 1, &meter).await;
+    assert_eq!((replies.unwrap(), meter.tokens()), (vec!["assert p;".to_owned()], 7));
+    sample(Config { temperature: Some(0.5), ..config }, 1).await.unwrap();
+
+    let [(uri, _, long), (_, _, short)] = &requests.lock().unwrap()[..] else { panic!("not two") };
+    assert_eq!((uri.path(), &long["truncate"]), ("/api/chat", &json!(false)));
+    assert_eq!(long["options"], json!({ "num_ctx": 32768, "num_predict": 12 }));
+    assert_eq!(short["options"], json!({ "num_ctx": 8192, "num_predict": 12, "temperature": 0.5 }));
+}
+
+#[tokio::test]
+async fn a_former_default_address_is_used_only_if_nothing_listens_at_the_new_one() {
+    // Holds a port without listening on it.
+    let closed = TcpSocket::new_v4().unwrap();
+    closed.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let nobody = config("llama.cpp", &format!("http://{}", closed.local_addr().unwrap()));
+    let (model, requests) = mock("llama.cpp", |_, _| chat(1)).await;
+    let (stranger, strangers_requests) = mock("llama.cpp", |_, _| refuse(404, json!("no"))).await;
+    let either = |new: &Config, former: &Config| {
+        let mut config = new.clone();
+        config.server.former_endpoint = Some(former.server.endpoint.clone());
+        sample(config, 1)
+    };
+    either(&model, &stranger).await.unwrap();
+    either(&nobody, &model).await.unwrap();
+    assert_eq!((requests.lock().unwrap().len(), strangers_requests.lock().unwrap().len()), (2, 0));
+    let error = either(&nobody, &stranger).await.unwrap_err();
+    assert!(error.0.contains("cannot be reached"), "{error}");
+}
+
+#[tokio::test]
+async fn a_choice_that_is_missing_failed_or_in_blocks_does_not_spoil_the_others() {
+    let (config, _) = mock("openai:m", |number, _| {
+        let thinking =
+            json!({ "type": "thinking", "thinking": [{ "type": "text", "text": "hm" }] });
+        let blocks = json!([thinking, { "type": "text", "text": "assert p;" }]);
+        let choices = json!([
+            { "finish_reason": "content_filter" },
+            { "finish_reason": "error", "error": { "code": 502 }, "message": { "content": "ass" } },
+            { "message": { "content": null } },
+            { "message": { "content": blocks } },
+            { "message": { "content": "assert q;" } },
+        ]);
+        if number == 0 { answer(json!({ "choices": choices })) } else { chat(0) }
+    })
+    .await;
+    assert_eq!(sample(config, 5).await.unwrap(), ["assert p;", "assert q;"]);
 }
 
 #[tokio::test]
@@ -123,7 +200,26 @@ async fn anthropic_is_retried_when_overloaded_and_its_text_blocks_are_joined() {
 #[tokio::test]
 async fn each_fault_is_named_without_the_key_and_retried_only_if_it_may_pass() {
     type Answer = fn(usize, &Value) -> Option<Response>;
-    let faults: [(Answer, &str, usize); 7] = [
+    let faults: [(Answer, &str, usize); 13] = [
+        // OpenRouter's errors, with status 200.
+        (|_, _| answer(json!({ "error": { "code": 429, "message": "slow" } })), "429: slow", 3),
+        (|_, _| answer(json!({ "error": { "code": 401, "message": &KEY[..10] } })), "the key", 1),
+        (|_, _| answer(json!({ "error": { "message": "no route" } })), "no reply: no route", 1),
+        (
+            |_, _| answer(json!({ "choices": [{ "error": { "code": 502, "message": "down" } }] })),
+            "502: down",
+            3,
+        ),
+        // Gemini's.
+        (
+            |_, _| {
+                let errors = json!([{ "error": { "code": 404, "message": "no such model" } }]);
+                Some((StatusCode::NOT_FOUND, Json(errors)).into_response())
+            },
+            "404: no such model",
+            1,
+        ),
+        (|_, _| answer(json!({ "choices": [{ "finish_reason": "content_filter" }] })), "filter", 1),
         (
             |_, _| refuse(401, json!({ "message": &KEY[..10] })),
             "check the key in LAUREL_MODEL_KEY",
@@ -147,7 +243,7 @@ async fn each_fault_is_named_without_the_key_and_retried_only_if_it_may_pass() {
 #[tokio::test]
 async fn the_replies_so_far_outlive_a_failure_of_the_rest() {
     let (config, _) =
-        mock("ollama:m", |number, _| if number < 3 { chat(1) } else { refuse(400, json!("no")) })
+        mock("llama.cpp", |number, _| if number < 3 { chat(1) } else { refuse(400, json!("no")) })
             .await;
     assert_eq!(sample(config, 10).await.unwrap().len(), 3);
 }
