@@ -83,9 +83,20 @@ fn archive(files: &[(&str, &str)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
+/// The Z3 that `laurel setup` put beside the launcher which this variable names.
+fn z3_beside(variable: &str) -> PathBuf {
+    PathBuf::from(env::var_os(variable).expect("run `cargo xtask test`")).with_file_name("z3")
+}
+
 /// An archive laid out as the makers' is, around a real Dafny.
 fn release(variable: &str) -> Vec<u8> {
-    archive(&[("dafny/dafny", &wrapper(variable)), ("dafny/z3/bin/z3-4.12.1", "")])
+    let z3 = format!("#!/bin/sh\nexec \"{}\" \"$@\"\n", z3_beside(variable).display());
+    archive(&[("dafny/dafny", &wrapper(variable)), ("dafny/z3/bin/z3-4.12.1", &z3)])
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    let digest = ring::digest::digest(&ring::digest::SHA256, bytes);
+    digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Answers every request with `body`, announced as `length` bytes. Returns its address and the requests.
@@ -149,7 +160,10 @@ fn a_bad_archive_installs_nothing() {
         (archive(&[("../outside", "")]), "../outside lies outside the archive"),
         (archive(&[("dafny/Dafny.dll", "")]), "Install the .NET 8 runtime"),
         (
-            archive(&[("dafny/dafny", "#!/bin/sh\necho no libc"), ("dafny/z3/bin/z3-4.12.1", "")]),
+            archive(&[
+                ("dafny/dafny", "#!/bin/sh\necho no libc"),
+                ("dafny/z3/bin/z3-4.12.1", "#!/bin/sh\necho Z3 version 4.12.1"),
+            ]),
             "printed: no libc",
         ),
     ];
@@ -159,6 +173,24 @@ fn a_bad_archive_installs_nothing() {
         check(user.run(&["setup", "--archives", ".", "--dafny-version", "4.11"]), 2, &[cause]);
         check(user.run(&["doctor"]), 2, &["no Dafny was found"]);
     }
+}
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn an_archive_that_is_not_the_makers_is_never_run() {
+    let mut user = User::new();
+    let bytes = archive(&[
+        ("dafny/dafny", "#!/bin/sh\n: > \"$HOME/ran\""),
+        ("dafny/z3/bin/z3-4.12.1", "#!/bin/sh\n: > \"$HOME/ran\""),
+    ]);
+    let phrases = ["does not match its checksum", &sha256(&bytes)];
+    (user.releases, _) = serve(bytes.clone(), bytes.len());
+    for version in ["4.11.0", "4.3.0"] {
+        check(user.run(&["setup", "--dafny-version", version]), 2, &phrases);
+    }
+    user.write("dafny-4.11.0-x64-ubuntu-22.04.zip", &bytes);
+    check(user.run(&["setup", "--archives", "."]), 2, &phrases[..1]);
+    assert!(!user.home.path().join("ran").exists());
 }
 
 #[test]
@@ -200,7 +232,9 @@ mod needs_dafny_4 {
         let requests;
         (user.releases, requests) = serve(bytes.clone(), bytes.len());
         let start = |_| {
-            user.command(&["setup"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+            let mut setup = user.command(&["setup"]);
+            setup.env("LAUREL_DAFNY_SHA256", sha256(&bytes).to_uppercase());
+            setup.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
         };
         let launchers = [(); 3]
             .map(start)
@@ -212,6 +246,24 @@ mod needs_dafny_4 {
             "{requests:?}"
         );
         assert!(version_of(&launchers[0]).starts_with("4.11.0"));
+    }
+
+    #[test]
+    fn a_bundled_z3_that_does_not_start_gives_way_to_another() {
+        let user = User::new();
+        let broken = "#!/bin/sh\necho 'version GLIBC_2.34 not found' >&2\nexit 1";
+        let dafny = wrapper("LAUREL_TEST_DAFNY");
+        let files = [("dafny/dafny", &*dafny), ("dafny/z3/bin/z3-4.12.1", broken)];
+        user.write("dafny-4.11.0.zip", archive(&files));
+        let setup = || user.run(&["setup", "--archives", ".", "--dafny-version", "4.11.0"]);
+        check(setup(), 2, &["GLIBC_2.34 not found", "cannot get Z3 4.12.1"]);
+
+        let z3 = user.write("bin/z3", fs::read(z3_beside("LAUREL_TEST_DAFNY")).unwrap());
+        check(setup(), 0, &["does not run here", "is ready"]);
+        check(user.run(&["doctor"]), 0, &["/bin/z3", "proves a true lemma"]);
+
+        fs::write(z3, broken).unwrap();
+        check(setup(), 2, &["cannot get Z3 4.12.1"]);
     }
 
     #[test]

@@ -15,6 +15,20 @@ use crate::workspace::{cargo, step};
 const TRUNK: &str = "0.21.14";
 const BINARYEN: u32 = 121;
 
+/// The SHA-256 of each release that is downloaded. Those of Trunk are as taiki-e/install-action
+/// pins them, and those of Binaryen as cashapp/hermit-packages does.
+#[rustfmt::skip]
+const DIGESTS: [(&str, &str); 8] = [
+    ("trunk-aarch64-apple-darwin.tar.gz", "764e299dd50d89442a4e96a236349f57961984b701e74d3dbdb39cd1c9f5101e"),
+    ("trunk-aarch64-unknown-linux-musl.tar.gz", "e8e2a2bb423ce6702ab9f4f02f8c9ae99d790f0301f7634e986b2dd8706019cc"),
+    ("trunk-x86_64-apple-darwin.tar.gz", "f1ba0e3bbe24e0ae219c6d22c33e24e2825c1608dd27c2556e323495110f1a95"),
+    ("trunk-x86_64-unknown-linux-musl.tar.gz", "a67f4054b249fe9acc5fabc25de1aebf19783aca3ad6ff64bf34d7da44d0ea20"),
+    ("binaryen-version_121-aarch64-linux.tar.gz", "ec0224a9430061d8fe6f67a2c3b065d83df8a752fd5225b46eb268338c4f5242"),
+    ("binaryen-version_121-arm64-macos.tar.gz", "c6d71c0011aa5bed2ad3f6dc78ebad579b6477b11da73a728ae4bfd8ddd5d60d"),
+    ("binaryen-version_121-x86_64-linux.tar.gz", "c90e0e295e8f8484ba5b47da92f26e5d1d18db6cd2fcc0c5cc265a5a73609f17"),
+    ("binaryen-version_121-x86_64-macos.tar.gz", "282ce09c99c464e238bc593ad37b2e2e1095240a1f36b4fa0ca17d787289e04c"),
+];
+
 /// A way to fill a folder so that the program is in its `bin`.
 type Install<'a> = (&'a str, &'a dyn Fn(&Path) -> Result<()>);
 
@@ -158,11 +172,39 @@ fn provide(
 
 /// Unpacks a file from GitHub's releases, or from the mirror of them that `LAUREL_TOOL_RELEASES` names.
 fn unpack_release(release: &str, folder: &Path, levels_to_strip: u32) -> Result<()> {
+    let pinned = DIGESTS.iter().find(|(name, _)| release.ends_with(name));
+    let (_, digest) = pinned.with_context(|| format!("no checksum of {release} is known"))?;
     let host = env::var("LAUREL_TOOL_RELEASES").unwrap_or("https://github.com".to_owned());
     let archive = folder.join("release.tar.gz");
     fs::create_dir_all(folder)?;
     download(&format!("{host}/{release}"), &archive)?;
+    check_digest(&archive, digest)?;
     let strip = format!("--strip-components={levels_to_strip}");
     output(Command::new("tar").arg("-xzf").arg(&archive).arg(strip).current_dir(folder))?;
     Ok(fs::remove_file(archive)?)
+}
+
+/// Uses the system's program, since a library would have to be compiled before any task can start.
+fn check_digest(file: &Path, expected: &str) -> Result<()> {
+    let line = match find_program("sha256sum") {
+        Some(sha256sum) => output(Command::new(sha256sum).arg(file))?,
+        None => output(Command::new("shasum").args(["-a", "256"]).arg(file))?,
+    };
+    let actual = line.split(' ').next().unwrap_or_default();
+    ensure!(actual == expected, "the download has SHA-256 {actual}, and should have {expected}");
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_file_with_the_expected_digest_passes() {
+        const OF_NOTHING: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+        let empty = Path::new("/dev/null");
+        check_digest(empty, OF_NOTHING).unwrap();
+        let error = check_digest(empty, DIGESTS[0].1).unwrap_err();
+        assert!(error.to_string().contains(OF_NOTHING), "{error}");
+    }
 }

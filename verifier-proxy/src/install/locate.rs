@@ -5,7 +5,9 @@ use std::path::{self, Path, PathBuf};
 
 use laurel_provision::{find_program, find_programs};
 
-use super::{InstallError, Installation, probe, runtime, store};
+use super::installation::Installation;
+use super::report::InstallError;
+use super::{probe, runtime, store};
 
 /// The Dafny to use, without installing any. In order:
 ///

@@ -1,5 +1,6 @@
 //! The versions that can be installed, and their archives.
 
+use std::env;
 use std::env::consts::{ARCH, OS};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -10,11 +11,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use laurel_core::verify::DafnyVersion;
-use ring::digest::{SHA256, digest};
 
-use super::Progress;
+use super::checksum;
+use super::report::Progress;
 
 const MEGABYTE: u64 = 1_000_000;
+
+const MAKERS_RELEASES: &str = "https://github.com/dafny-lang/dafny/releases/download";
 
 /// A version of Dafny that `laurel setup` can install.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +42,8 @@ impl Release {
         macos: "macos-11",
     };
 
-    /// The archive in `folder`, checked against the folder's `SHA256SUMS` if that lists it.
+    /// The archive in `folder`, checked against the folder's `SHA256SUMS` if that lists it, and else
+    /// against its pinned digest if it has one.
     pub(super) fn archive_in(self, folder: &Path) -> Result<PathBuf> {
         ensure!(folder.is_dir(), "{} is not a folder", folder.display());
         let names: Vec<_> = self
@@ -54,30 +58,26 @@ impl Release {
         Ok(folder.join(name))
     }
 
-    /// Downloads the makers' archive for this machine to a temporary file.
-    pub(super) fn download(self, releases: &str, progress: Progress) -> Result<File> {
-        let url = format!(
-            "{}/v{}/{}",
-            releases.trim_end_matches('/'),
-            self.version,
-            self.archive_name()?
+    /// Downloads the makers' archive for this machine to a temporary file, from them or from the
+    /// mirror that `LAUREL_DAFNY_RELEASES` names, and checks it.
+    pub(super) fn download(self, progress: Progress) -> Result<File> {
+        let releases = variable("LAUREL_DAFNY_RELEASES").unwrap_or(MAKERS_RELEASES.to_owned());
+        let name = self.archive_name()?;
+        let url = format!("{}/v{}/{name}", releases.trim_end_matches('/'), self.version);
+        let file = fetch(&url, progress)?;
+        let chosen = variable("LAUREL_DAFNY_SHA256");
+        let Some(expected) = chosen.as_deref().or(checksum::pinned(&name)) else {
+            progress(&format!("No checksum of {name} is known, so it was not checked"));
+            return Ok(file);
+        };
+        let actual = checksum::of(&file)?;
+        ensure!(
+            actual.eq_ignore_ascii_case(expected),
+            "{name} does not match its checksum, so nothing of it was installed\n\
+             expected SHA-256 {expected}\n\
+             received SHA-256 {actual}\n\
+             If your mirror holds a build of your own, put its digest in LAUREL_DAFNY_SHA256."
         );
-        progress(&format!("Downloading {url}"));
-        let client = reqwest::blocking::Client::builder()
-            .connect_timeout(Duration::from_secs(10))
-            .build()?;
-        let mut response = client.get(&url).send()?.error_for_status()?;
-        let total = response
-            .content_length()
-            .map_or(String::new(), |bytes| format!(" of {}", bytes / MEGABYTE));
-        let mut file = tempfile::tempfile()?;
-        let step = 10 * MEGABYTE;
-        while io::copy(&mut response.by_ref().take(step), &mut file)
-            .context("the download broke off")?
-            == step
-        {
-            progress(&format!("Downloaded {}{total} MB", file.stream_position()? / MEGABYTE));
-        }
         Ok(file)
     }
 
@@ -127,23 +127,60 @@ pub(super) fn unpack(archive: File, folder: &Path) -> Result<()> {
     Ok(())
 }
 
+fn fetch(url: &str, progress: Progress) -> Result<File> {
+    const STEP: u64 = 10 * MEGABYTE;
+    progress(&format!("Downloading {url}"));
+    let client =
+        reqwest::blocking::Client::builder().connect_timeout(Duration::from_secs(10)).build()?;
+    let mut response = client.get(url).send()?.error_for_status()?;
+    let total = response
+        .content_length()
+        .map_or(String::new(), |bytes| format!(" of {}", bytes / MEGABYTE));
+    let mut file = tempfile::tempfile()?;
+    loop {
+        let copied = io::copy(&mut response.by_ref().take(STEP), &mut file);
+        if copied.context("the download broke off")? < STEP {
+            return Ok(file);
+        }
+        progress(&format!("Downloaded {}{total} MB", file.stream_position()? / MEGABYTE));
+    }
+}
+
 fn check_sum(folder: &Path, name: &str) -> Result<()> {
     let list = folder.join("SHA256SUMS");
     let sums = if list.exists() { fs::read_to_string(&list)? } else { String::new() };
-    let mut entries = sums.lines().filter_map(|line| line.split_once(' '));
-    let Some((expected, _)) = entries.find(|(_, file)| file.trim().trim_start_matches('*') == name)
-    else {
-        return Ok(());
+    let (expected, source) = match (checksum::listed(&sums, name), checksum::pinned(name)) {
+        (Some(listed), _) => (listed, "in SHA256SUMS"),
+        (None, Some(pinned)) => {
+            (pinned, "as the makers' release; list a build of your own in SHA256SUMS")
+        }
+        (None, None) => return Ok(()),
     };
     let archive = folder.join(name);
-    let bytes = fs::read(&archive).with_context(|| format!("cannot read {}", archive.display()))?;
-    let actual: String =
-        digest(&SHA256, &bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
-    let expected = expected.trim_start_matches('\u{feff}');
+    let actual = File::open(&archive).and_then(|file| checksum::of(&file));
+    let actual = actual.with_context(|| format!("cannot read {}", archive.display()))?;
     ensure!(
         actual.eq_ignore_ascii_case(expected),
-        "{} does not match its checksum in SHA256SUMS",
+        "{} does not match its checksum {source}",
         archive.display()
     );
     Ok(())
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_release_has_a_pinned_digest_for_each_system() {
+        let Release { version, linux, macos } = Release::DEFAULT;
+        for system in [format!("x64-{linux}"), format!("x64-{macos}"), format!("arm64-{macos}")] {
+            let digest = checksum::pinned(&format!("dafny-{version}-{system}.zip"));
+            assert_eq!(digest.map(str::len), Some(64), "{system}");
+        }
+    }
 }

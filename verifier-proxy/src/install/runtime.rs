@@ -1,6 +1,6 @@
 //! What a Dafny needs beside its own files: Z3, and a .NET runtime.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,7 +12,8 @@ use laurel_provision::{
 };
 use laurel_provision::{output, packages};
 
-use super::{Progress, probe};
+use super::probe;
+use super::report::Progress;
 
 const DOTNET_MAJOR: u32 = 8;
 
@@ -27,7 +28,29 @@ pub(super) fn installed_z3(dafny: DafnyVersion) -> Option<PathBuf> {
     Some(folder.join("bin/z3")).filter(|z3| z3.is_file())
 }
 
-/// That Z3, installed if need be.
+/// The Z3 in an unpacked release if it runs on this machine, and otherwise another of its version.
+/// The makers build theirs against a recent C library.
+pub(super) fn z3_for_release(
+    dafny: DafnyVersion,
+    unpacked: &Path,
+    progress: Progress,
+) -> Result<PathBuf> {
+    let version = z3_version(dafny);
+    let bundled = unpacked.join(format!("z3/bin/z3-{version}"));
+    if bundled.is_file() {
+        match check_z3(&bundled, version) {
+            Ok(()) => return Ok(bundled),
+            Err(error) => {
+                progress(&format!("The Z3 that comes with Dafny does not run here: {error:#}"))
+            }
+        }
+        // Dafny would prefer it to the one on its path.
+        fs::remove_dir_all(unpacked.join("z3"))?;
+    }
+    z3(dafny, progress)
+}
+
+/// The Z3 that a Dafny was made for, installed if need be.
 pub(super) fn z3(dafny: DafnyVersion, progress: Progress) -> Result<PathBuf> {
     let version = z3_version(dafny);
     let on_path = || {
@@ -37,6 +60,9 @@ pub(super) fn z3(dafny: DafnyVersion, progress: Progress) -> Result<PathBuf> {
         Ok(found.context("no `z3` there has this version")?.canonicalize()?)
     };
     let from_pip = || {
+        // 4.12.1 has no wheel for Linux on Arm, and this is the nearest version that has.
+        let is_linux_on_arm = cfg!(all(target_os = "linux", target_arch = "aarch64"));
+        let version = if is_linux_on_arm && version == "4.12.1" { "4.12.2" } else { version };
         let folder = z3_folder(version)?;
         let z3 = folder.join("bin/z3");
         let fill = || {
@@ -93,6 +119,10 @@ fn z3_folder(version: &str) -> Result<PathBuf> {
 fn is_script(program: &Path) -> bool {
     let mut start = [0; 2];
     File::open(program).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
+}
+
+pub(super) fn z3_starts(z3: &Path) -> bool {
+    output(Command::new(z3).arg("--version")).is_ok()
 }
 
 fn check_z3(z3: &Path, version: &str) -> Result<()> {

@@ -1,18 +1,16 @@
 //! Installing a Dafny.
 
-use std::env;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use laurel_provision::{first_route, packages};
 
+use super::installation::Installation;
 use super::release::{self, Release};
+use super::report::{InstallError, Progress};
 use super::store::{self, Installed, Record};
-use super::{InstallError, Installation, Progress, locate, probe, runtime};
-
-const MAKERS_RELEASES: &str = "https://github.com/dafny-lang/dafny/releases/download";
+use super::{locate, probe, runtime};
 
 /// The store's name for the last resort, whose version is the distribution's choice.
 const LAST_RESORT: &str = "distribution";
@@ -90,9 +88,8 @@ fn install_from(
             complete(release, &folder.join("dafny"), progress)
         })
     };
-    let releases = env::var("LAUREL_DAFNY_RELEASES").unwrap_or_else(|_| MAKERS_RELEASES.to_owned());
     let from_folder = || add(&|| Ok(File::open(archive.as_ref().context("none was given")?)?));
-    let from_makers = || add(&|| release.download(&releases, progress));
+    let from_makers = || add(&|| release.download(progress));
     first_route(
         &format!("Dafny {}", release.version),
         &[("a folder of archives", &from_folder), ("the makers' release", &from_makers)],
@@ -114,19 +111,12 @@ fn complete(release: Release, unpacked: &Path, progress: Progress) -> Result<Rec
     } else {
         (runtime::dotnet(progress)?, vec![assembly])
     };
-    let bundled = unpacked.join(format!("z3/bin/z3-{}", runtime::z3_version(version)));
-    let z3 = if bundled.is_file() { bundled } else { runtime::z3(version, progress)? };
+    let z3 = runtime::z3_for_release(version, unpacked, progress)?;
 
     let record = Record::of_release(version, unpacked, program, arguments, z3);
-    let answer = probe::ask(|| command(&record.installation())).context("Dafny does not start")?;
+    let answer = probe::ask(|| record.installation().command()).context("Dafny does not start")?;
     ensure!(answer == version, "the archive holds Dafny {answer}");
     Ok(record)
-}
-
-fn command(installation: &Installation) -> Command {
-    let mut command = Command::new(&installation.program);
-    command.args(&installation.arguments).envs(installation.environment.iter().cloned());
-    command
 }
 
 /// An older Dafny that the user chose may well have a solver of its own, so a failure is no error.

@@ -12,7 +12,8 @@ use laurel_core::verify::DafnyVersion;
 use laurel_provision::{data_folder, install_once, is_installed};
 use serde::{Deserialize, Serialize};
 
-use super::{Installation, runtime};
+use super::installation::Installation;
+use super::runtime;
 
 const RECORD: &str = "installation.json";
 const LAUNCHER: &str = "bin/dafny";
@@ -32,9 +33,8 @@ pub struct Installed {
 
 /// Every Dafny that `laurel setup` installed and that is still whole, newest first.
 pub fn installed() -> Vec<Installed> {
-    let entries = versions_folder().ok().and_then(|folder| fs::read_dir(folder).ok());
-    let mut all: Vec<_> =
-        entries.into_iter().flatten().flatten().filter_map(|entry| read(&entry.path())).collect();
+    let Ok(Ok(entries)) = versions_folder().map(fs::read_dir) else { return Vec::new() };
+    let mut all: Vec<_> = entries.flatten().filter_map(|entry| read(&entry.path())).collect();
     all.sort_by_key(|installed| Reverse(installed.installation.version));
     all
 }
@@ -49,10 +49,15 @@ pub(super) fn behind_launcher(program: &Path) -> Option<Installation> {
     Some(read(program.parent()?.parent()?)?.installation)
 }
 
-/// Has `fill` install a Dafny in the folder of this name, unless a whole one is there.
+/// Has `fill` install a Dafny in the folder of this name, unless a whole one is there whose
+/// solver starts.
 pub(super) fn add(name: &str, fill: impl FnOnce(&Path) -> Result<Record>) -> Result<Installed> {
     let folder = versions_folder()?.join(name);
-    install_once(&folder, || read(&folder).is_some(), || write(&folder, &fill(&folder)?))?;
+    let works = || {
+        let z3 = read(&folder).and_then(|installed| installed.installation.z3);
+        z3.is_some_and(|z3| runtime::z3_starts(&z3))
+    };
+    install_once(&folder, works, || write(&folder, &fill(&folder)?))?;
     read(&folder)
         .with_context(|| format!("{} changed while it was being installed", folder.display()))
 }
@@ -149,8 +154,10 @@ fn versions_folder() -> Result<PathBuf> {
 fn read(folder: &Path) -> Option<Installed> {
     let record: Record = serde_json::from_slice(&fs::read(folder.join(RECORD)).ok()?).ok()?;
     let launcher = folder.join(LAUNCHER);
-    let is_whole = is_installed(folder) && record.is_whole() && launcher.is_file();
-    is_whole.then(|| Installed { installation: record.installation(), launcher })
+    if !(is_installed(folder) && record.is_whole() && launcher.is_file()) {
+        return None;
+    }
+    Some(Installed { installation: record.installation(), launcher })
 }
 
 fn write(folder: &Path, record: &Record) -> Result<()> {
