@@ -14,16 +14,22 @@ concurrency:
 
 jobs:
   test:
-    # Later Ubuntu releases forbid the user namespaces that the sandbox needs.
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
           node-version: 22
           cache: npm
-      # For Ollama.
+      - name: Let bubblewrap use namespaces, as docs/sandbox.md says
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes bubblewrap apparmor-profiles
+          sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+          sudo apparmor_parser --replace /etc/apparmor.d/bwrap-userns-restrict
+          bwrap --unshare-all --ro-bind / / true
+      # For Ollama, Valkey and nginx.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
@@ -34,7 +40,7 @@ jobs:
             . -> target/page
       - run: bash .ci/run
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: browser-tests
           path: test-results

@@ -11,19 +11,26 @@ jobs:
   package:
     strategy:
       matrix:
-        # The oldest Ubuntu on offer, so that the binary asks for an old C library.
-        system: [ubuntu-22.04, macos-14]
+        include:
+          # Built in Ubuntu 22.04, so that the binary runs with that release's C library and later ones.
+          - system: ubuntu-24.04
+            container: buildpack-deps:jammy
+          - system: macos-15
     runs-on: ${{ matrix.system }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: dtolnay/rust-toolchain@stable
+      - uses: actions/setup-node@v6
         with:
           node-version: 22
       - name: Check that the tag is the version in Cargo.toml
         run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      # In a container, the checkout belongs to another user.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: cargo xtask package --check
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.system }}
           path: target/package/*.tar.gz
@@ -35,7 +42,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: sha256sum -- *.tar.gz > SHA256SUMS
