@@ -49,13 +49,14 @@ pub enum Kind {
     Unknown,
 }
 
-/// Fragments of the wording of Dafny 2.3 to 4.11. The first row with a match wins.
+/// Fragments of the wording of Dafny 2.3 to 4.11, and of its development since, which says "could
+/// not be proved" where those say "might not". The first row with a match wins.
 #[rustfmt::skip]
 const WORDING: &[(Kind, &[&str])] = &[
-    (Kind::OutOfResources, &["timed out", "out of resource", "out of memory", "verification inconclusive", "solver exception"]),
+    (Kind::OutOfResources, &["timed out", "out of resource", "out of memory", "verification inconclusive", "solver exception", "internal error occurred"]),
     (Kind::ForallPostcondition, &["postcondition of forall"]),
-    (Kind::Postcondition, &["a postcondition", "ensures might not hold", "yield-ensures"]),
-    (Kind::InvariantMaintained, &["maintained by the loop"]),
+    (Kind::Postcondition, &["a postcondition", "this postcondition", "ensures might not hold", "ensures could not be proved", "yield-ensures"]),
+    (Kind::InvariantMaintained, &["maintained by the loop", "loop invariant violation"]),
     (Kind::InvariantOnEntry, &["on entry"]),
     (Kind::CalcStep, &["calculation step"]),
     (Kind::Precondition, &["precondition for this call", "function precondition"]),
@@ -67,18 +68,57 @@ const WORDING: &[(Kind, &[&str])] = &[
         "cover all", "modifies clause", "reads clause", "definite-assignment", "upper bound", "negative",
         "overflow", "underflow", "to be converted", "instance of type", "allocated", "shift amount",
         "witness", "look like the pattern", "datatype update", "same location", "must be an integer",
+        "different locations", "different values", "same value", "remain above", "remain below",
+        "must not exceed", "natural number", "not nan", "exactly representable",
     ]),
 ];
 
 impl Diagnostic {
     pub fn kind(&self) -> Kind {
         let message = self.message.lines().next().unwrap_or_default().to_ascii_lowercase();
-        let row =
-            WORDING.iter().find(|(_, fragments)| fragments.iter().any(|it| message.contains(it)));
-        row.map_or(Kind::Unknown, |(kind, _)| *kind)
+        for (kind, fragments) in WORDING {
+            if fragments.iter().any(|fragment| message.contains(fragment)) {
+                return *kind;
+            }
+        }
+        Kind::Unknown
     }
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reworded_error_keeps_its_kind() {
+        #[rustfmt::skip]
+        let wordings = [
+            (Kind::Assertion, "assertion might not hold", "assertion could not be proved"),
+            (Kind::Postcondition, "ensures might not hold", "ensures could not be proved"),
+            (Kind::Postcondition, "A postcondition might not hold on this return path.", "this postcondition could not be proved on a return path"),
+            (Kind::Termination, "decreases clause might not decrease", "decreases clause could not be proved to decrease"),
+            (Kind::WellFormedness, "char addition might overflow", "char addition could not be proved to remain below maximum"),
+            (Kind::WellFormedness, "char subtraction might underflow", "char subtraction could not be proved to remain above minimum"),
+            (Kind::WellFormedness, "target object might be null", "target object could not be proved to be non-null"),
+            (Kind::WellFormedness, "element might not be in domain", "element could not be proved to be in domain"),
+            (Kind::WellFormedness, "key expressions might be referring to the same value", "key expressions could not be proved to refer to different values"),
+            (Kind::WellFormedness, "left-hand sides a[i] and a[j] might refer to the same location", "left-hand sides a[i] and a[j] could not be proved to refer to different locations"),
+            (Kind::WellFormedness, "assignment might update an object not in the enclosing context's modifies clause", "modified field could not be proved to be in the current modifies clause"),
+        ];
+        for (kind, older, newer) in wordings {
+            for message in [older.to_owned(), newer.to_owned()] {
+                let error = Diagnostic {
+                    severity: Severity::Error,
+                    location: None,
+                    message,
+                    related: Vec::new(),
+                };
+                assert_eq!(error.kind(), kind, "{}", error.message);
+            }
+        }
     }
 }
