@@ -6,3 +6,4 @@ pub mod dafny;
 pub mod http;
 pub mod install;
 pub mod model;
+mod sync;

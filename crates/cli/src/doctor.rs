@@ -39,9 +39,11 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     };
     match sandbox {
         Ok(()) => show(State::Ok, "Sandbox", "bubblewrap works"),
-        Err(reason) => {
-            show(State::Note, "Sandbox", format!("{reason}; only serving other machines needs one"))
-        }
+        Err(reason) => show(
+            State::Note,
+            "Sandbox",
+            format!("only serving other machines needs one, but {reason}"),
+        ),
     }
     match page::FILES {
         [] => show(State::Note, "Page", page::MISSING),
@@ -123,5 +125,7 @@ fn show(state: State, subject: &str, text: impl Display) {
         State::Note => style("note").yellow(),
         State::Problem => style("problem").red().bold(),
     };
+    // Further lines start under the first.
+    let text = text.to_string().replace('\n', &format!("\n{:20}", ""));
     println!("{label:<8} {subject:<10} {text}");
 }

@@ -7,13 +7,16 @@ use laurel_core::verify::{
     DafnyVersion, MemberVerdict, Priority, Query, Report, Verifier, VerifierError,
 };
 
+use super::admission;
 use super::audience::{Audience, Seat};
 use super::cache::Cache;
 use super::config::{Config, Trust};
+use super::job::unavailable;
 use super::pool::Pool;
+use super::sandbox::sandbox_available;
 use super::stats::Stats;
-use super::{admission, lock, sandbox_available};
 use crate::install::Installation;
+use crate::sync::lock;
 
 /// Runs Dafny. Clones share their workers and cache, and the last one ends every process.
 #[derive(Clone)]
@@ -31,7 +34,7 @@ impl Checker {
     /// Starts no Dafny yet.
     pub fn new(installation: Installation, mut config: Config) -> Result<Self, VerifierError> {
         if matches!(config.trust, Trust::Untrusted { sandbox: true }) {
-            sandbox_available().map_err(super::unavailable)?;
+            sandbox_available().map_err(unavailable)?;
         }
         config.workers = config.workers.max(1);
         let known = Known { cache: Cache::new(config.cache_bytes), running: HashMap::new() };
@@ -43,7 +46,7 @@ impl Checker {
     pub async fn warm_up(&self) -> Result<(), VerifierError> {
         let pool = Arc::clone(&self.pool);
         // A task of its own, so that a caller who stops waiting leaves no worker half started.
-        tokio::spawn(async move { pool.fill().await }).await.map_err(super::unavailable)?
+        tokio::spawn(async move { pool.fill().await }).await.map_err(unavailable)?
     }
 
     /// [`Verifier::check`] as a future that can be sent between threads. Dropping it stops the run,

@@ -1,23 +1,43 @@
 //! One Dafny process for one query.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io;
 
-use super::output::{Item, Places, TextReader};
+use super::output::{Item, Places, TextReader, is_solver_lost};
 use laurel_core::diagnostic::Diagnostic;
 use laurel_core::verify::{Query, Report, Scope, VerifierError};
 use laurel_syntax::lex;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::ChildStdout;
 
+use super::job::{Job, unavailable};
 use super::launch::Launcher;
 use super::ledger::{Ledger, MemberId};
-use super::process::{Overrun, workspace};
+use super::legacy;
+use super::process::{Interruption, Overrun, workspace};
 use super::scratch::Scratch;
 use super::settings::Settings;
-use super::{Job, legacy, since, unavailable};
+use super::version::since;
+
+/// How often a query is run before the death of its solver is taken to be no accident.
+const ATTEMPTS: usize = 3;
 
 pub(super) async fn check(launcher: &Launcher, job: &Job<'_>) -> Result<Report, VerifierError> {
+    for _ in 0..ATTEMPTS {
+        if let Some(report) = attempt(launcher, job).await? {
+            return Ok(report);
+        }
+        tracing::warn!("Z3 died in the middle of a proof");
+    }
+    Err(VerifierError::Crashed(format!(
+        "Dafny's solver, Z3, died in each of {ATTEMPTS} attempts, so there is no verdict. \
+         The machine may be short of memory."
+    )))
+}
+
+/// `None` if the solver died.
+async fn attempt(launcher: &Launcher, job: &Job<'_>) -> Result<Option<Report>, VerifierError> {
     let Job { query, settings, limits, .. } = job;
     let workspace = workspace().map_err(unavailable)?;
     let scratch = Scratch::new(workspace.path(), 0, &query.files, settings).map_err(unavailable)?;
@@ -25,18 +45,20 @@ pub(super) async fn check(launcher: &Launcher, job: &Job<'_>) -> Result<Report, 
     let (mut process, _, stdout) = launcher.start(workspace, &arguments).map_err(unavailable)?;
     let places = Places::new(&scratch.name, &query.files, settings.version);
     let mut run = Run::new(job);
-    let overrun = tokio::select! {
-        overrun = run.read(stdout, &places, limits.output_bytes) => overrun.map_err(unavailable)?,
-        overrun = process.overrun(limits, job.deadline) => Some(overrun),
+    let interruption = tokio::select! {
+        ended = run.read(stdout, &places, limits.output_bytes) => ended.map_err(unavailable)?,
+        interruption = process.watch(limits, job.deadline) => Some(interruption),
     };
-    if let Some(overrun) = overrun {
-        return run.ledger.cut_short(settings.version, overrun);
-    }
-    if run.has_every_answer() {
-        return Ok(run.ledger.report(settings.version));
-    }
-    let exit = process.exit().await;
-    run.conclude(settings, exit.code, &places.shorten_paths(&exit.stderr))
+    let report = match interruption {
+        Some(Interruption::SolverLost) => return Ok(None),
+        Some(Interruption::Overrun(overrun)) => run.ledger.cut_short(settings.version, overrun)?,
+        None if run.has_every_answer() => run.ledger.report(settings.version),
+        None => {
+            let exit = process.exit().await;
+            run.conclude(settings, exit.code, &places.shorten_paths(&exit.stderr))?
+        }
+    };
+    Ok(Some(report))
 }
 
 pub(super) fn arguments(
@@ -45,12 +67,11 @@ pub(super) fn arguments(
     scratch: &Scratch,
 ) -> io::Result<Vec<OsString>> {
     let is_legacy = settings.version.major < 4;
-    let mut own =
-        if is_legacy { legacy::arguments } else { modern_arguments }(settings, &query.scope);
-    if let Some(seed) = query.budget.seed.filter(|_| !is_legacy) {
-        own.push("--log-format=text".to_owned());
-        own.extend((seed != 0).then(|| format!("--boogie=/randomSeed:{}", seed % (1 << 31))));
-    }
+    let own = if is_legacy {
+        legacy::arguments(settings, &query.scope)
+    } else {
+        [modern_arguments(settings, &query.scope), seed_arguments(query.budget.seed)].concat()
+    };
     let mut arguments: Vec<OsString> = own.iter().chain(&settings.flags).map(Into::into).collect();
     // The files go first, where a flag that takes several values cannot swallow them.
     let files: Vec<OsString> = if settings.project.is_empty() || !since(settings.version, 4, 1) {
@@ -77,8 +98,10 @@ fn modern_arguments(settings: &Settings, scope: &Scope) -> Vec<String> {
     arguments.extend(settings.options.keys().filter_map(|name| settings.flag(name)));
     if has(5) {
         arguments.push("--allow-warnings".to_owned());
-        let prefix = names.map(common_prefix).filter(|prefix| !prefix.is_empty());
-        arguments.extend(prefix.map(|prefix| format!("--filter-symbol={prefix}")));
+        let prefix = names.map_or("", common_prefix);
+        if !prefix.is_empty() {
+            arguments.push(format!("--filter-symbol={prefix}"));
+        }
     } else {
         let filters = legacy::procedure_filters(names.unwrap_or_default());
         let boogie = filters.chain(["/trace".to_owned()]);
@@ -88,6 +111,16 @@ fn modern_arguments(settings: &Settings, scope: &Scope) -> Vec<String> {
         arguments.push(if has(9) { "--progress=Symbol" } else { "--progress" }.to_owned());
     }
     arguments
+}
+
+/// A query with a seed also asks for the log of what the solver spent. 0 is Dafny's own seed.
+fn seed_arguments(seed: Option<u32>) -> Vec<String> {
+    let log = "--log-format=text".to_owned();
+    match seed {
+        None => Vec::new(),
+        Some(0) => vec![log],
+        Some(seed) => vec![log, format!("--boogie=/randomSeed:{}", seed % (1 << 31))],
+    }
 }
 
 /// Dafny takes one filter, and verifies every member whose name contains it.
@@ -103,8 +136,9 @@ struct Run<'a> {
     ledger: Ledger<'a>,
     /// The member that the output is now about.
     current: Option<MemberId>,
-    /// The members that Dafny began, and whether it said that they failed.
-    begun: Vec<(MemberId, bool)>,
+    begun: HashSet<MemberId>,
+    /// The members of which Dafny said that they failed.
+    failed: HashSet<MemberId>,
     /// Diagnostics from before it was known whether the program resolves.
     early: Vec<Diagnostic>,
     /// The count of failures, if the last thing said was the closing line.
@@ -128,17 +162,16 @@ impl<'a> Run<'a> {
             lex(&file.text).iter().any(|token| file.text[token.span.range()].contains(['\n', '\r']))
         });
         let version = job.settings.version;
+        let is_one_batch = !job.settings.is_on("isolate-assertions");
         Self {
             ledger: Ledger::new(job.query, job.audience),
             current: None,
-            begun: Vec::new(),
+            begun: HashSet::new(),
+            failed: HashSet::new(),
             early: Vec::new(),
             closing: None,
             errors: 0,
-            resources: job
-                .settings
-                .resources()
-                .filter(|_| !job.settings.is_on("isolate-assertions")),
+            resources: if is_one_batch { job.settings.resources() } else { None },
             stray: None,
             awaits_log: job.query.budget.seed.is_some(),
             forgeable,
@@ -151,22 +184,32 @@ impl<'a> Run<'a> {
         stdout: ChildStdout,
         places: &Places<'_>,
         most: usize,
-    ) -> io::Result<Option<Overrun>> {
+    ) -> io::Result<Option<Interruption>> {
         let mut lines = BufReader::new(stdout).take(most as u64).split(b'\n');
         let mut reader = TextReader::new(places);
         let mut total = 0;
         while let Some(line) = lines.next_segment().await? {
             total += line.len() + 1;
             if total >= most {
-                return Ok(Some(Overrun::Output(most)));
+                return Ok(Some(Interruption::Overrun(Overrun::Output(most))));
             }
-            reader.read(&String::from_utf8_lossy(&line)).into_iter().for_each(|i| self.hear(i));
-            if self.has_every_answer() {
-                return Ok(None);
+            let interruption = self.hear_all(reader.read(&String::from_utf8_lossy(&line)));
+            if interruption.is_some() || self.has_every_answer() {
+                return Ok(interruption);
             }
         }
-        reader.finish().into_iter().for_each(|item| self.hear(item));
-        Ok(None)
+        Ok(self.hear_all(reader.finish()))
+    }
+
+    /// Stops at the news of a dead solver, before that can become a member's error.
+    fn hear_all(&mut self, items: impl IntoIterator<Item = Item>) -> Option<Interruption> {
+        for item in items {
+            if matches!(&item, Item::Diagnostic(diagnostic) if is_solver_lost(diagnostic)) {
+                return Some(Interruption::SolverLost);
+            }
+            self.hear(item);
+        }
+        None
     }
 
     /// Whether Dafny has only members left that its filter let through by accident.
@@ -174,7 +217,7 @@ impl<'a> Run<'a> {
         !self.awaits_log
             && !self.begun.is_empty()
             && self.stray.is_none()
-            && !self.ledger.wants(None)
+            && !self.ledger.wants_everything()
             && self.ledger.unsettled().is_empty()
     }
 
@@ -209,7 +252,7 @@ impl<'a> Run<'a> {
             self.ledger.record(located, diagnostic.clone());
         }
         let member = self.current.or(located);
-        if member.is_some() || self.ledger.wants(None) || !diagnostic.is_error() {
+        if member.is_some() || self.ledger.wants_everything() || !diagnostic.is_error() {
             self.ledger.record(member, diagnostic);
         }
     }
@@ -224,16 +267,21 @@ impl<'a> Run<'a> {
     fn begin(&mut self, member: Option<MemberId>) {
         self.mark_resolved();
         self.closing = None;
-        if let Some(previous) = self.current.filter(|_| self.in_order && self.current != member) {
+        if self.in_order
+            && self.current != member
+            && let Some(previous) = self.current
+        {
             self.settle(previous);
         }
         self.current = member;
-        self.begun.extend(member.map(|member| (member, false)));
+        if let Some(member) = member {
+            self.begun.insert(member);
+        }
     }
 
     fn fail(&mut self, resources_used: Option<u64>) {
         let Some(member) = self.current else { return };
-        self.begun.push((member, true));
+        self.failed.insert(member);
         // The command line of 4.3 reports this as it would a claim that might not hold.
         if resources_used.zip(self.resources).is_some_and(|(used, limit)| used >= limit) {
             self.ledger.give_up(member, "out of resource");
@@ -241,7 +289,7 @@ impl<'a> Run<'a> {
     }
 
     fn settle(&mut self, member: MemberId) {
-        if self.begun.contains(&(member, true)) && !self.ledger.has_errors(member) {
+        if self.failed.contains(&member) && !self.ledger.has_errors(member) {
             self.ledger.give_up(member, "inconclusive");
         }
         self.ledger.settle(member);
@@ -286,8 +334,7 @@ impl<'a> Run<'a> {
     fn settle_the_rest(&mut self, settings: &Settings) {
         let vouched = !since(settings.version, 4, 6) && self.stray.is_none();
         for member in self.ledger.unsettled() {
-            let begun = self.begun.contains(&(member, false));
-            if begun
+            if self.begun.contains(&member)
                 || self.ledger.has_errors(member)
                 || (vouched && self.ledger.is_callable(member))
             {

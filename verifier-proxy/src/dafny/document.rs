@@ -4,17 +4,18 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::io;
 use std::time::Duration;
 
-use super::output::{Places, Range, published};
+use super::output::{Places, Range, is_solver_lost, published};
 use laurel_core::diagnostic::Diagnostic;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use url::Url;
 
+use super::job::Job;
 use super::ledger::{Ledger, MemberId};
 use super::lsp::{Connection, Message};
 use super::scratch::Scratch;
-use super::{Job, since};
+use super::version::since;
 
 const STALE: u8 = 0;
 const RUNNING: u8 = 2;
@@ -180,17 +181,9 @@ impl<'a> Document<'a> {
 
     pub(super) fn record_everything(&mut self) {
         let failed = self.members_where(|statuses| statuses.contains(&FAILED));
-        let blamed = |diagnostic: &Diagnostic| {
-            let in_scope = self.ledger.at(diagnostic.location);
-            let in_scope = in_scope.filter(|&member| self.ledger.wants(Some(member)));
-            // An error can lie outside its member: in a default argument, say, or a parent trait.
-            let related = diagnostic.related.iter().filter_map(|r| self.ledger.at(r.location));
-            let only = Some(&failed).filter(|all| all.len() == 1 && !self.ledger.wants(None));
-            let mut others = related.chain(only.into_iter().flatten().copied());
-            in_scope.or_else(|| others.find(|member| failed.contains(member)))
-        };
         let all = self.diagnostics.values().flatten();
-        let all: Vec<_> = all.map(|diagnostic| (blamed(diagnostic), diagnostic.clone())).collect();
+        let all: Vec<_> =
+            all.map(|diagnostic| (self.blame(diagnostic, &failed), diagnostic.clone())).collect();
         for (member, diagnostic) in all {
             self.ledger.record(member, diagnostic);
         }
@@ -198,6 +191,25 @@ impl<'a> Document<'a> {
             if !failed.contains(&member) || self.ledger.has_errors(member) {
                 self.ledger.settle(member);
             }
+        }
+    }
+
+    /// The member that a diagnostic is about. An error can lie outside its member: in a default
+    /// argument, say, or a parent trait.
+    fn blame(&self, diagnostic: &Diagnostic, failed: &[MemberId]) -> Option<MemberId> {
+        if let Some(member) = self.ledger.at(diagnostic.location)
+            && self.ledger.wants(Some(member))
+        {
+            return Some(member);
+        }
+        let mut related =
+            diagnostic.related.iter().filter_map(|related| self.ledger.at(related.location));
+        if let Some(member) = related.find(|member| failed.contains(member)) {
+            return Some(member);
+        }
+        match failed {
+            [only] if !self.ledger.wants_everything() => Some(*only),
+            _ => None,
         }
     }
 
@@ -221,7 +233,11 @@ impl<'a> Document<'a> {
     }
 
     fn take_diagnostics(&mut self, uri: String, parameters: &Value) -> io::Result<()> {
-        self.diagnostics.insert(uri, published(&self.places, parameters)?);
+        let diagnostics = published(&self.places, parameters)?;
+        if diagnostics.iter().any(is_solver_lost) {
+            return Err(io::Error::other("the server's solver died"));
+        }
+        self.diagnostics.insert(uri, diagnostics);
         Ok(())
     }
 

@@ -15,11 +15,12 @@ use laurel_core::verify::{Budget, Options, Priority, Query, Scope};
 use tokio::io::AsyncReadExt;
 use tokio::time::{sleep, timeout};
 
+use super::cold;
+use super::config::Limits;
 use super::launch::Launcher;
 use super::process::{Process, workspace};
 use super::scratch::Scratch;
 use super::settings::Settings;
-use super::{Limits, cold};
 use crate::install::Installation;
 
 /// Keeps Z3 busy for long enough to be seen, however loaded the machine is.
@@ -149,6 +150,10 @@ fn with_its_neighbours(file: PathBuf) -> PathBuf {
 
 /// The sandbox has the files under their real paths only.
 fn without_links(word: &str) -> OsString {
-    let real = Some(word).filter(|word| word.contains(['/', '.'])).map(fs::canonicalize);
-    real.and_then(Result::ok).map_or_else(|| word.into(), Into::into)
+    if word.contains(['/', '.'])
+        && let Ok(real) = fs::canonicalize(word)
+    {
+        return real.into();
+    }
+    word.into()
 }

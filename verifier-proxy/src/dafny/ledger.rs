@@ -68,7 +68,11 @@ impl<'a> Ledger<'a> {
 
     /// Whether the scope takes in `member`, where `None` is one that could not be traced.
     pub(super) fn wants(&self, member: Option<MemberId>) -> bool {
-        member.map_or(*self.scope == Scope::Everything, |id| self.entries[id.0].wanted)
+        member.map_or(self.wants_everything(), |id| self.entries[id.0].wanted)
+    }
+
+    pub(super) fn wants_everything(&self) -> bool {
+        *self.scope == Scope::Everything
     }
 
     pub(super) fn wanted(&self) -> Vec<MemberId> {
@@ -144,8 +148,8 @@ impl<'a> Ledger<'a> {
             own(Severity::Error, location, format!("Verification of '{what}' {verb}: {overrun}"))
         };
         let mut unsettled = self.unsettled();
-        unsettled.retain(|&member| self.is_callable(member) || !self.wants(None));
-        if unsettled.is_empty() && self.wants(None) {
+        unsettled.retain(|&member| self.is_callable(member) || !self.wants_everything());
+        if unsettled.is_empty() && self.wants_everything() {
             self.loose.push(stopped("the program", None));
         }
         for id in unsettled {

@@ -12,19 +12,21 @@ const MANY_ERRORS: u64 = 1000;
 
 pub(super) fn arguments(settings: &Settings, scope: &Scope) -> Vec<String> {
     let mut arguments = Vec::from(["/compile:0", "/trace", "/errorTrace:0"].map(String::from));
-    let optional = [
-        settings.text("solver-path").map(|path| format!("/z3exe:{path}")),
-        settings
-            .number("verification-time-limit")
-            .filter(|&seconds| seconds > 0)
-            .map(|seconds| format!("/timeLimit:{seconds}")),
-        settings.resources().map(|units| format!("/rlimit:{}", units.max(FEWEST_RESOURCES))),
-        settings
-            .number("error-limit")
-            .map(|most| format!("/errorLimit:{}", if most == 0 { MANY_ERRORS } else { most })),
-        settings.is_on("disable-nonlinear-arithmetic").then(|| "/noNLarith".to_owned()),
-    ];
-    arguments.extend(optional.into_iter().flatten());
+    if let Some(path) = settings.text("solver-path") {
+        arguments.push(format!("/z3exe:{path}"));
+    }
+    if let Some(seconds @ 1..) = settings.number("verification-time-limit") {
+        arguments.push(format!("/timeLimit:{seconds}"));
+    }
+    if let Some(units) = settings.resources() {
+        arguments.push(format!("/rlimit:{}", units.max(FEWEST_RESOURCES)));
+    }
+    if let Some(most) = settings.number("error-limit") {
+        arguments.push(format!("/errorLimit:{}", if most == 0 { MANY_ERRORS } else { most }));
+    }
+    if settings.is_on("disable-nonlinear-arithmetic") {
+        arguments.push("/noNLarith".to_owned());
+    }
     match scope {
         Scope::Resolve => arguments.push("/noVerify".to_owned()),
         Scope::Everything => {}

@@ -12,6 +12,7 @@ mod cold;
 mod config;
 mod document;
 mod footprint;
+mod job;
 mod launch;
 mod ledger;
 mod legacy;
@@ -24,40 +25,14 @@ mod project;
 mod sandbox;
 mod scratch;
 mod settings;
+mod stall;
 mod stats;
 mod tree;
+mod version;
 mod worker;
-
-use std::fmt::Display;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-use laurel_core::verify::{DafnyVersion, Query, VerifierError};
-use tokio::time::Instant;
 
 pub(crate) use cache::is_repeatable;
 pub use checker::Checker;
 pub use config::{Backend, Config, Limits, Trust};
 pub use sandbox::sandbox_available;
 pub use stats::Stats;
-
-/// A query that has its turn, with all that either back end needs to run it.
-struct Job<'a> {
-    query: &'a Query,
-    settings: &'a settings::Settings,
-    limits: &'a Limits,
-    deadline: Instant,
-    audience: &'a audience::Audience,
-}
-
-fn since(version: DafnyVersion, major: u32, minor: u32) -> bool {
-    (version.major, version.minor) >= (major, minor)
-}
-
-fn unavailable(cause: impl Display) -> VerifierError {
-    VerifierError::Unavailable(format!("Dafny cannot be run: {cause}"))
-}
-
-/// Nothing under these locks is left half changed by a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -10,13 +10,15 @@ use tokio::time::Instant;
 
 use super::audience::Audience;
 use super::config::{Backend, Config, Trust};
+use super::job::{Job, unavailable};
 use super::launch::Launcher;
 use super::sandbox::Sandbox;
 use super::settings::Settings;
 use super::stats::Stats;
 use super::worker::{Answer, StartError, Worker};
-use super::{Job, cold, footprint, lock, unavailable};
+use super::{cold, footprint};
 use crate::install::Installation;
+use crate::sync::lock;
 
 /// Takes a new server through the code that most queries need, so that .NET has compiled it.
 const EXERCISE: &str = include_str!("exercise.dfy");

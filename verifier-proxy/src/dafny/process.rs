@@ -13,6 +13,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::config::Limits;
+use super::stall::StallDetector;
 use super::tree::Tree;
 
 const MEASURE_EVERY: Duration = Duration::from_millis(200);
@@ -41,6 +42,23 @@ pub(super) struct Exit {
     pub(super) code: Option<i32>,
     /// The beginning of its error output.
     pub(super) stderr: String,
+}
+
+/// Why a run must be ended before Dafny has finished.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Interruption {
+    Overrun(Overrun),
+    /// This says nothing about the query, which may be run again.
+    SolverLost,
+}
+
+impl fmt::Display for Interruption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Overrun(overrun) => overrun.fmt(f),
+            Self::SolverLost => f.write_str("the solver died"),
+        }
+    }
 }
 
 /// The limit for which a run was stopped.
@@ -94,21 +112,26 @@ impl Process {
         matches!(self.child.try_wait(), Ok(None))
     }
 
-    /// Waits until the process goes past a limit.
-    pub(super) async fn overrun(&self, limits: &Limits, deadline: Instant) -> Overrun {
+    /// Waits until a process that owes an answer goes past a limit, or stalls.
+    pub(super) async fn watch(&self, limits: &Limits, deadline: Instant) -> Interruption {
         let measure = async {
+            let mut detector = StallDetector::default();
             loop {
                 sleep(MEASURE_EVERY).await;
                 let tree = self.tree();
                 if tree.resident_bytes() > limits.memory_bytes {
-                    return Overrun::Memory(limits.memory_bytes);
+                    return Interruption::Overrun(Overrun::Memory(limits.memory_bytes));
                 }
                 if tree.ids().count() > limits.processes {
-                    return Overrun::Processes(limits.processes);
+                    return Interruption::Overrun(Overrun::Processes(limits.processes));
+                }
+                if detector.is_stalled(&tree) {
+                    return Interruption::SolverLost;
                 }
             }
         };
-        timeout_at(deadline, measure).await.unwrap_or(Overrun::Time(limits.deadline))
+        let too_late = Interruption::Overrun(Overrun::Time(limits.deadline));
+        timeout_at(deadline, measure).await.unwrap_or(too_late)
     }
 
     /// How a process that has closed its output ended.

@@ -1,6 +1,7 @@
 //! Running Dafny under bubblewrap; see `docs/sandbox.md`.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use tokio::process::Command;
@@ -19,7 +20,17 @@ const SYSTEM: [&str; 10] = [
     "/nix/store",
 ];
 
-/// Whether Dafny can be sandboxed on this machine, and if not, why. Blocks for a moment.
+/// Holds 1 where AppArmor keeps programs without a profile from using namespaces, as on Ubuntu 24.04.
+const APPARMOR_RESTRICTION: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
+
+const APPARMOR_REMEDY: &str = "\
+AppArmor restricts user namespaces on this machine. To let bubblewrap use them:
+  sudo apt-get install apparmor-profiles
+  sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+  sudo apparmor_parser --replace /etc/apparmor.d/bwrap-userns-restrict";
+
+/// Whether Dafny can be sandboxed on this machine, and if not, why. The reason may end in commands to
+/// copy, so nothing should follow it on its line. Blocks for a moment.
 pub fn sandbox_available() -> Result<(), String> {
     if !cfg!(target_os = "linux") {
         return Err("the sandbox needs Linux".to_owned());
@@ -30,10 +41,16 @@ pub fn sandbox_available() -> Result<(), String> {
         Ok(output) if output.status.success() => Ok(()),
         Ok(output) => {
             let words = String::from_utf8_lossy(&output.stderr);
-            Err(format!("bubblewrap cannot make a sandbox here ({})", words.trim()))
+            let restriction = fs::read_to_string(APPARMOR_RESTRICTION).unwrap_or_default();
+            Err(refusal(words.trim(), restriction.trim() == "1"))
         }
         Err(error) => Err(format!("bubblewrap does not start ({error})")),
     }
+}
+
+fn refusal(bubblewrap_said: &str, apparmor_restricts: bool) -> String {
+    let reason = format!("bubblewrap cannot make a sandbox here ({bubblewrap_said})");
+    if apparmor_restricts { format!("{reason}.\n{APPARMOR_REMEDY}") } else { reason }
 }
 
 pub(super) struct Sandbox {
@@ -73,8 +90,23 @@ fn isolation() -> Vec<&'static str> {
 }
 
 fn bubblewrap() -> Result<PathBuf, String> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let mut candidates = std::env::split_paths(&path).map(|folder| folder.join("bwrap"));
     let missing = "bubblewrap is not installed (its package is called bubblewrap)";
-    candidates.find(|candidate| candidate.is_file()).ok_or_else(|| missing.to_owned())
+    laurel_provision::find_program("bwrap").ok_or_else(|| missing.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_apparmor_profile_is_offered_only_where_it_can_help_and_as_the_manual_has_it() {
+        let words = "bwrap: setting up uid map: Permission denied";
+        assert!(!refusal(words, false).contains("AppArmor"));
+        let offer = refusal(words, true);
+        assert!(offer.contains(words) && offer.contains("bwrap-userns-restrict"), "{offer}");
+        let manual = include_str!("../../../docs/sandbox.md");
+        for command in APPARMOR_REMEDY.lines().skip(1) {
+            assert!(manual.contains(command.trim()), "{command}");
+        }
+    }
 }

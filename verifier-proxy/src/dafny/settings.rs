@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::config::{Config, Limits, Trust};
 use super::project::project_options;
-use super::since;
+use super::version::since;
 
 /// Options that queries set too, or that have a default here. Dafny refuses a flag that is given
 /// twice, so these are taken out of the user's flags.

@@ -8,13 +8,17 @@ struct Node {
     id: u32,
     parent: u32,
     is_solver: bool,
+    is_asleep: bool,
+    /// Its own processor time, in clock ticks.
+    ticks: u64,
+    /// That of its children which have ended.
+    ended_children_ticks: u64,
     resident_pages: usize,
 }
 
 impl Tree {
     pub(super) fn of(root: u32) -> Self {
-        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        let ids = numbered_entries("/proc").into_iter();
         let (mut found, mut rest): (Vec<_>, Vec<_>) =
             ids.filter_map(Node::read).partition(|node| node.id == root);
         let mut visited = 0;
@@ -42,6 +46,32 @@ impl Tree {
         self.0.iter().map(|node| node.resident_pages).sum::<usize>() * page_size()
     }
 
+    /// The processor time of all solvers so far, those that have ended included.
+    pub(super) fn solver_ticks(&self) -> u64 {
+        let running = self.0.iter().filter(|node| node.is_solver).map(|node| node.ticks);
+        running.chain(self.0.iter().map(|node| node.ended_children_ticks)).sum()
+    }
+
+    pub(super) fn has_solver_awake(&self) -> bool {
+        self.0.iter().any(|node| node.is_solver && !node.is_asleep)
+    }
+
+    /// Whether no thread of any process is running, ready to run, or waiting for a disk.
+    pub(super) fn is_asleep(&self) -> bool {
+        let mut threads = self.ids().flat_map(|id| numbered_entries(&format!("/proc/{id}/task")));
+        threads.all(|thread| Node::read_thread(thread).is_none_or(|thread| thread.is_asleep))
+    }
+
+    /// Whether all the work is done where it can be seen: Dafny is in this tree, and has started
+    /// nothing but solvers. A script might instead pass either's work on to a container.
+    pub(super) fn shows_all_work(&self) -> bool {
+        let has_boogie_loaded = |&id: &u32| {
+            fs::read_to_string(format!("/proc/{id}/maps")).is_ok_and(|maps| maps.contains("Boogie"))
+        };
+        let Some(dafny) = self.ids().find(has_boogie_loaded) else { return false };
+        Self::of(dafny).0.iter().all(|node| node.id == dafny || node.is_solver)
+    }
+
     pub(super) fn kill_solvers(&self) {
         self.solvers().for_each(|(id, _)| kill(id));
     }
@@ -50,17 +80,38 @@ impl Tree {
 impl Node {
     /// `None` for a process that has ended.
     fn read(id: u32) -> Option<Self> {
-        let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
+        Self::parse(id, &fs::read_to_string(format!("/proc/{id}/stat")).ok()?)
+    }
+
+    fn read_thread(id: u32) -> Option<Self> {
+        Self::parse(id, &fs::read_to_string(format!("/proc/{id}/task/{id}/stat")).ok()?)
+    }
+
+    fn parse(id: u32, stat: &str) -> Option<Self> {
         let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
-        let mut fields = rest.split(' ');
-        fields.next().filter(|&state| state != "Z")?;
+        let fields: Vec<&str> = rest.split(' ').collect();
+        // By its number in proc(5), where the first two are the id and the name.
+        let field = |number: usize| fields.get(number - 3).copied();
+        let ticks = |number| field(number)?.parse::<u64>().ok();
+        let state = field(3)?;
+        if state == "Z" {
+            return None;
+        }
         Some(Self {
             id,
-            parent: fields.next()?.parse().ok()?,
+            parent: field(4)?.parse().ok()?,
             is_solver: name.starts_with("z3"),
-            resident_pages: fields.nth(19)?.parse().ok()?,
+            is_asleep: state == "S",
+            ticks: ticks(14)? + ticks(15)?,
+            ended_children_ticks: ticks(16)? + ticks(17)?,
+            resident_pages: field(24)?.parse().ok()?,
         })
     }
+}
+
+fn numbered_entries(folder: &str) -> Vec<u32> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
 
 #[cfg(unix)]

@@ -11,12 +11,13 @@ use tokio::time::{Instant, sleep};
 
 use super::config::Limits;
 use super::document::Document;
+use super::job::Job;
 use super::launch::Launcher;
 use super::lsp::Connection;
-use super::process::{Overrun, Process, workspace};
+use super::process::{Interruption, Overrun, Process, workspace};
 use super::scratch::Scratch;
 use super::settings::Settings;
-use super::{Job, since};
+use super::version::since;
 
 /// Resolution and translation cannot be interrupted. A query that nobody waits for gets this long
 /// to reach the solver, where it can be, before its server is given up.
@@ -64,8 +65,8 @@ impl Worker {
         let mut connection = Connection::new(stdin, stdout, limits.output_bytes);
         let greeted = tokio::select! {
             greeted = greet(&mut connection) => greeted,
-            overrun = process.overrun(limits, Instant::now() + limits.deadline) => {
-                return Err(StartError::Failed(io::Error::other(overrun.to_string())));
+            interruption = process.watch(limits, Instant::now() + limits.deadline) => {
+                return Err(StartError::Failed(io::Error::other(interruption.to_string())));
             }
         };
         match greeted {
@@ -125,11 +126,14 @@ impl Worker {
                 }
                 Err(error) => return Err(error),
             },
-            overrun = process.overrun(job.limits, job.deadline) => Some(overrun),
+            interruption = process.watch(job.limits, job.deadline) => match interruption {
+                Interruption::Overrun(overrun) => Some(overrun),
+                Interruption::SolverLost => return Err(io::Error::other(interruption.to_string())),
+            },
             () = job.audience.gone() => {
                 *sound = tokio::select! {
                     stopped = stop(&mut document, connection, job.settings) => stopped.is_ok(),
-                    _ = process.overrun(job.limits, job.deadline) => false,
+                    _ = process.watch(job.limits, job.deadline) => false,
                     () = sleep(GRACE) => false,
                 };
                 return Ok(Answer::Abandoned);
@@ -167,7 +171,9 @@ async fn stop(
     settings: &Settings,
 ) -> io::Result<()> {
     let can_kill_solver = cfg!(target_os = "linux") && settings.renews_engine();
-    follow(document, connection, |it| it.is_done() || (can_kill_solver && it.is_solving())).await?;
+    let can_drop =
+        |document: &Document| document.is_done() || (can_kill_solver && document.is_solving());
+    follow(document, connection, can_drop).await?;
     document.abandon(connection).await
 }
 

@@ -9,7 +9,7 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, Method};
 use reqwest::Url;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
-use super::StartError;
+use super::error::StartError;
 use super::refusal::Refusal;
 
 /// Endings that nobody can register in public DNS, and so nobody outside can point at this server.

@@ -8,9 +8,9 @@ use std::time::{Duration, SystemTime};
 
 use redis::Cmd;
 
-use super::lock;
 use super::valkey::{Unreachable, Valkey, script};
 use crate::model::Meter;
+use crate::sync::lock;
 
 const DAY: u64 = 24 * 60 * 60;
 
@@ -99,10 +99,11 @@ impl Ledger {
         // What yesterday did not use is not today's to spend.
         let change = if day < self.day { change.max(0) } else { change };
         let spent = self.spent.saturating_add_signed(change);
-        limit.is_none_or(|limit| spent <= limit).then(|| {
-            self.spent = spent;
-            spent
-        })
+        if limit.is_some_and(|limit| spent > limit) {
+            return None;
+        }
+        self.spent = spent;
+        Some(spent)
     }
 }
 

@@ -10,7 +10,7 @@ use axum::http::header::CONTENT_TYPE;
 use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 
-use super::App;
+use super::app::App;
 use super::refusal::Refusal;
 
 const UPLOAD_TIME: Duration = Duration::from_secs(60);

@@ -12,7 +12,7 @@ use laurel_api::{CheckLine, CheckRequest};
 use laurel_core::verify::{DafnyVersion, Priority, Query, Report, VerifierError};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
-use super::App;
+use super::app::App;
 use super::body::Payload;
 use super::clients::Client;
 use super::queue::Turn;

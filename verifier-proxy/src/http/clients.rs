@@ -31,7 +31,7 @@ impl Clients {
     }
 
     pub(super) fn identify(&self, peer: SocketAddr, headers: &HeaderMap) -> Client {
-        let forwarded = self.behind_proxy.then(|| forwarded_for(headers)).flatten();
+        let forwarded = if self.behind_proxy { forwarded_for(headers) } else { None };
         Client { address: network(forwarded.unwrap_or(peer.ip())), token: self.number(headers) }
     }
 
@@ -68,7 +68,7 @@ mod tests {
     #[test]
     fn only_tokens_signed_with_our_secret_count() {
         let [ours, replica, theirs] =
-            ["a", "a", "b"].map(|it| Clients::new(&Secret::shared(it), false));
+            ["a", "a", "b"].map(|secret| Clients::new(&Secret::shared(secret), false));
         let number =
             |token: &str| identify(&ours, "10.0.0.1:1", laurel_api::TOKEN_HEADER, token).token;
         assert_ne!(number(&ours.issue()).unwrap(), number(&replica.issue()).unwrap());

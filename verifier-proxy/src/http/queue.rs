@@ -9,9 +9,9 @@ use tokio::sync::oneshot;
 
 use super::clients::Client;
 use super::limits::Limits;
-use super::lock;
 use super::refusal::Refusal;
 use super::schedule::{Full, Schedule, Ticket};
+use crate::sync::lock;
 
 pub(super) struct Queue {
     state: Arc<Mutex<State>>,

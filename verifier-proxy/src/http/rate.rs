@@ -8,9 +8,9 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::clients::Client;
-use super::lock;
 use super::refusal::Refusal;
 use super::valkey::{Valkey, script};
+use crate::sync::lock;
 
 const MINUTE: Duration = Duration::from_secs(60);
 

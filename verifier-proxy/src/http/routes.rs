@@ -12,9 +12,10 @@ use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use laurel_api::{CourseInfo, Info, Token};
 
+use super::app::App;
 use super::clients::Client;
 use super::refusal::Refusal;
-use super::{App, check, metrics, page, sample};
+use super::{check, page, sample, scrape};
 use crate::dafny::Checker;
 
 pub(super) fn routes(app: Arc<App>) -> Router {
@@ -26,7 +27,7 @@ pub(super) fn routes(app: Arc<App>) -> Router {
         .route(&path(laurel_api::SAMPLE), post(sample::sample))
         .route(&path(laurel_api::COURSE), get(course))
         .route("/healthz", get("ok\n"))
-        .route("/metrics", get(metrics::scrape))
+        .route("/metrics", get(scrape::scrape))
         .fallback(page::serve)
         .method_not_allowed_fallback(async || {
             Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "This address takes another HTTP method.")

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, Client, Cmd, FromRedisValue, RedisError, RedisResult};
 
-use super::{StartError, lock};
+use super::error::StartError;
+use crate::sync::lock;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 /// After a failure, how long nobody tries again.

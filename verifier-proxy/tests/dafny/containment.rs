@@ -76,7 +76,7 @@ async fn kill_the_proxy(test: &str, config: Config) {
     proxy.kill().unwrap();
     proxy.wait().unwrap();
     mark.no_process().await;
-    let names = || fs::read_dir(temporary.path()).unwrap().flatten().map(|it| it.file_name());
+    let names = || fs::read_dir(temporary.path()).unwrap().flatten().map(|entry| entry.file_name());
     let is_clean = || !names().any(|name| name.to_string_lossy().starts_with("laurel-"));
     until("the scratch folder is gone", || is_clean().then_some(())).await;
 }

@@ -3,6 +3,8 @@
 mod admission;
 #[cfg(target_os = "linux")]
 mod containment;
+#[cfg(target_os = "linux")]
+mod lost_solver;
 mod pool;
 #[cfg(target_os = "linux")]
 mod processes;

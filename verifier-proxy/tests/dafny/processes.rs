@@ -37,7 +37,10 @@ impl Mark {
     }
 
     pub(crate) fn solvers(&self) -> Vec<Process> {
-        self.processes().into_iter().filter(|it| it.read("comm").starts_with("z3")).collect()
+        self.processes()
+            .into_iter()
+            .filter(|process| process.read("comm").starts_with("z3"))
+            .collect()
     }
 
     /// A Z3 that has worked for so long that it can only be on an endless proof.

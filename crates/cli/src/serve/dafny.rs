@@ -70,7 +70,7 @@ impl DafnyArguments {
             Ok(()) => Ok(true),
             Err(reason) if public => bail!(
                 "other machines could connect, and there is no sandbox for their programs: \
-                 {reason}. Serve on 127.0.0.1 only, or insist with --no-sandbox"
+                 {reason}\nWithout one, serve on 127.0.0.1 only, or insist with --no-sandbox"
             ),
             Err(reason) => {
                 eprintln!("note: there is no sandbox: {reason}");

@@ -5,7 +5,7 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Places;
+use super::places::Places;
 use laurel_core::diagnostic::{Diagnostic, Related, Severity};
 use laurel_core::source::Location;
 
@@ -61,6 +61,7 @@ struct Entry {
     severity: Option<u8>,
     #[serde(default)]
     code: Value,
+    source: Option<String>,
     message: String,
     related_information: Option<Vec<RelatedEntry>>,
 }
@@ -87,7 +88,12 @@ impl Entry {
         };
         let location = self.range.locate(places, uri);
         let mut parts = self.message.split("Related message: ");
-        let message = places.shorten_paths(parts.next()?.trim_end());
+        let mut message = places.shorten_paths(parts.next()?.trim_end());
+        // The server gives an exception as a bare message, such as "Broken pipe", at the name of a
+        // member. Only the missing source tells it from a failed proof.
+        if severity == Severity::Error && self.source.is_none() {
+            message = format!("Internal error occurred during verification: {message}");
+        }
         let remarks = parts.map(|part| Related { location, message: part.trim_end().to_owned() });
         let others = self.related_information.into_iter().flatten().map(|related| Related {
             location: related.location.range.locate(places, &related.location.uri),

@@ -4,7 +4,9 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use laurel_core::diagnostic::Severity;
+use laurel_core::diagnostic::{Diagnostic, Severity};
+use laurel_core::source::{Location, SourceFile};
+use laurel_core::verify::DafnyVersion;
 
 const FOLDER: &str = "laurel-program-1";
 const V2_3: DafnyVersion = DafnyVersion { major: 2, minor: 3, patch: 0 };
@@ -33,13 +35,13 @@ fn read(dafny: DafnyVersion, files: &[SourceFile], output: &str) -> Vec<Item> {
 }
 
 fn diagnostics(items: Vec<Item>) -> Vec<Diagnostic> {
-    let diagnostic = |item| if let Item::Diagnostic(it) = item { Some(it) } else { None };
+    let diagnostic = |item| if let Item::Diagnostic(found) = item { Some(found) } else { None };
     items.into_iter().filter_map(diagnostic).collect()
 }
 
 /// The first three characters at each place, and the message.
 fn show(diagnostic: &Diagnostic) -> Vec<String> {
-    let related = diagnostic.related.iter().map(|it| (it.location, &it.message));
+    let related = diagnostic.related.iter().map(|related| (related.location, &related.message));
     let line = |(location, message): (Option<Location>, &String)| {
         let text = location.map(|at| files()[at.file].text[at.span.start..][..3].to_owned());
         format!("{} | {message}", text.unwrap_or_default())
@@ -94,8 +96,8 @@ fn each_version_points_at_the_same_place_after_wide_characters() {
 fn a_solver_that_gave_up_is_told_from_a_failed_claim() {
     let gave_up = |(dafny, output)| {
         let found = diagnostics(read(dafny, &files(), output));
-        let without_answer = found.iter().filter(|it| is_no_answer(it));
-        without_answer.map(|it| (it.severity, is_out_of_resource(it))).next()
+        let without_answer = found.iter().filter(|diagnostic| is_no_answer(diagnostic));
+        without_answer.map(|error| (error.severity, is_out_of_resource(error))).next()
     };
     let expected = [Some((Severity::Error, false)), None, Some((Severity::Error, true))];
     assert_eq!(PROOFS.map(gave_up), expected);
@@ -133,6 +135,27 @@ fn the_language_server_is_read_as_the_command_line_is() {
     let older = publish(V4_3, include_str!("samples/proofs-4.3.json"));
     assert_eq!((warm.len(), older.len()), (2, 2), "information is left out");
     assert_eq!(about(&older, "postcondition")[2], "n > | Could not prove: n > 0");
+}
+
+#[test]
+fn each_versions_words_for_a_dead_solver_are_known() {
+    let outputs = [
+        "Advisory: Impl$$_module.__default.A SKIPPED because of internal error: unexpected prover \
+         output: Write fault on path /tmp/[Unknown]",
+        "Advisory: A (correctness) SKIPPED due to I/O exception: Pipe is broken.",
+        "a.dfy(1,6): Verification encountered solver exception (A (correctness))",
+        "a.dfy(1,6): Error: Internal error occurred during verification: Pipe is broken.",
+    ];
+    for output in outputs {
+        assert!(is_solver_lost(&diagnostics(read(V4_11, &[], output))[0]), "{output}");
+    }
+    let point = json!({ "line": 0, "character": 6 });
+    let bare = json!({ "range": { "start": point, "end": point }, "message": "Broken pipe" });
+    let parameters = json!({ "uri": "file:///a.dfy", "diagnostics": [bare] });
+    assert!(is_solver_lost(&published(&Places::new(FOLDER, &[], V4_11), &parameters).unwrap()[0]));
+    for (dafny, output) in PROOFS {
+        assert!(!diagnostics(read(dafny, &files(), output)).iter().any(is_solver_lost), "{dafny}");
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use laurel_syntax::Position;
 
-use super::Places;
+use super::places::Places;
 use laurel_core::diagnostic::{Diagnostic, Related, Severity};
 use laurel_core::source::Location;
 
@@ -50,13 +50,18 @@ impl<'a> TextReader<'a> {
             (self.has_closed, self.logged) = (matches!(item, Item::Finished { .. }), None);
             return self.finish().into_iter().chain([item]).collect();
         }
-        if let Some(title) = line.strip_prefix("Results for ").filter(|_| self.has_closed) {
+        if self.has_closed
+            && let Some(title) = line.strip_prefix("Results for ")
+        {
             self.logged = title.split(' ').next().map(str::to_owned);
         }
-        if let Some(name) = self.logged.as_ref().filter(|_| line.starts_with("  ")) {
-            let count =
-                line.strip_prefix("  Overall resource count: ").and_then(|it| it.parse().ok());
-            return count.map(|count| Item::Spent(name.clone(), count)).into_iter().collect();
+        if let Some(name) = &self.logged
+            && line.starts_with("  ")
+        {
+            return match line.strip_prefix("  Overall resource count: ").map(str::parse) {
+                Some(Ok(count)) => vec![Item::Spent(name.clone(), count)],
+                _ => Vec::new(),
+            };
         }
         if is_chatter(line) {
             return self.finish().into_iter().collect();
@@ -122,9 +127,12 @@ fn progress(line: &str) -> Option<Item> {
         return Some(Item::Began(declaration_name(procedure)));
     }
     let (figures, outcome) = line.strip_prefix("  [")?.split_once("]  ")?;
-    let count = figures.split(", ").find_map(|it| it.strip_prefix("solver resource count: "));
-    let resources_used = count.and_then(|count| count.parse().ok());
-    (outcome != "verified").then_some(Item::Failed { resources_used })
+    if outcome == "verified" {
+        return None;
+    }
+    let count =
+        figures.split(", ").find_map(|figure| figure.strip_prefix("solver resource count: "));
+    Some(Item::Failed { resources_used: count.and_then(|count| count.parse().ok()) })
 }
 
 /// Adds up all but the first count of `finished with 2 verified, 0 errors, 1 time out`.
