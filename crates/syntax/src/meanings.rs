@@ -234,9 +234,16 @@ impl<'p> Reader<'p> {
                     classes.into_iter().flat_map(|class| program.member_meanings(class, "_ctor"));
                 self.found.extend(own);
             }
-            None if names_a_constructor().is_some() => {}
+            None if names_a_constructor().is_some() || self.names_an_iterator(&path) => {}
             None => self.found.extend(program.named("_ctor")),
         }
+    }
+
+    /// An iterator is made with `new` too, and is all in one declaration.
+    fn names_an_iterator(&self, path: &str) -> bool {
+        let namesakes = self.program.named(path.rsplit('.').next().unwrap_or_default());
+        !namesakes.is_empty()
+            && namesakes.iter().all(|&id| self.program.is_declared_with(id, &["iterator"]))
     }
 }
 

@@ -59,10 +59,34 @@ class Till {
 }
 
 #[test]
-fn a_precondition_that_breaks_a_caller_is_a_warning() {
+fn a_precondition_that_breaks_a_caller_is_shown_and_not_written() {
     let text = format!("{SHARE}method Main() {{ var x := Share(1, 0); }}\n");
     let folder = Folder::with(&[("a.dfy", &text)]);
-    folder.run("contracts a.dfy", 1).says("its caller Main no longer verifies");
+    let ran = folder.run("contracts a.dfy --write", 1);
+    ran.says("its caller Main no longer verifies").says("cannot be written: Main would not verify");
+    assert!(ran.stdout.contains("+  requires"));
+    assert_eq!(folder.read("a.dfy"), text);
+}
+
+#[test]
+fn needs_dafny_4_a_caller_gets_its_contract_after_its_callee_so_that_all_of_it_verifies() {
+    let text = "method Outer(n: int) returns (r: int) { r := Inner(n); r := 3; }\n\
+                method Inner(n: int) returns (r: int) { r := 12 / n; }\n";
+    let folder = Folder::with(&[("a.dfy", text)]);
+    let ran = folder.run("contracts a.dfy --write --json", 0);
+    assert_eq!(member(&ran, 0)["name"], "Outer");
+    assert_eq!(member(&ran, 0)["added"]["requires"], member(&ran, 1)["added"]["requires"]);
+    assert_eq!(folder.fix("a.dfy --json", 0).members(), ["Outer verified", "Inner verified"]);
+}
+
+#[test]
+fn a_contract_that_rests_on_a_failing_callee_is_conditional() {
+    let text = "method One() returns (r: int) ensures r == 1 { r := 2; }\n\
+                method User() returns (r: int) ensures r == 1 { r := One(); }\n";
+    let ran =
+        Folder::with(&[("a.dfy", text)]).run("contracts a.dfy --member User --reference a.dfy", 0);
+    ran.says("User: its own contract is conditionally proved")
+        .says("It leans on `One`, which is not proved.");
 }
 
 #[test]

@@ -21,3 +21,4 @@ mod serve_model;
 mod support;
 mod trim;
 mod trust;
+mod workspace;

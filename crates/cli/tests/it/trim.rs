@@ -41,3 +41,32 @@ fn needs_dafny_4_the_effort_is_told_and_what_fails_is_left() {
     assert!(folder.read("a.dfy").ends_with(failing));
     folder.run("trim b.dfy", 2).says("b.dfy:2: unresolved identifier: x");
 }
+
+#[test]
+fn needs_dafny_4_what_says_more_than_the_contract_or_serves_a_refinement_stays() {
+    let account = "\
+method Pay(funds: nat, price: nat) returns (left: int)
+  requires price <= funds
+  ensures left <= funds
+{
+  left := funds - price;
+  assert left >= 0; // never overdrawn
+  assert left <= funds + 1; // the contract says as much
+}
+class Till {
+  var cash: int
+  method Empty() modifies this ensures cash <= 0 { cash := 0; assert cash == 0; }
+}
+";
+    let base = "module Base { method Id(n: int) returns (r: int) ensures r == n { r := n; assert r == n; } }\n";
+    let refined =
+        "include \"base.dfy\"\nmodule Refined refines Base { method Id... { ...; assert ...; } }\n";
+    let folder =
+        Folder::with(&[("account.dfy", account), ("base.dfy", base), ("refined.dfy", refined)]);
+    folder.run("trim . --write", 0).says("1 assertion can go");
+    assert_eq!(
+        folder.read("account.dfy"),
+        account.replace("  assert left <= funds + 1; // the contract says as much\n", "")
+    );
+    assert_eq!(folder.read("base.dfy"), base);
+}

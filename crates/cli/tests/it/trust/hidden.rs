@@ -58,7 +58,9 @@ fn pass_on(random: &mut Rng, module: &str, previous: &Link) -> (String, &'static
             "var far := new $A.B.C.D.Far();",
         ),
         2 => (
-            in_module(format!("class Real {{ constructor Make() ensures Goals.Goal() {{ new; {call} }} }} type Alias = Real")),
+            in_module(format!(
+                "class Real {{ constructor Make() ensures Goals.Goal() {{ new; {call} }} }} type Alias = Real"
+            )),
             "var made: $Alias := new $Real.Make();",
         ),
         3 => (
