@@ -100,6 +100,11 @@ impl Label {
         }
     }
 
+    /// The label of a proof that an event or a proposal reports, with what it leans on.
+    pub fn of_proof(leans_on: &[Reliance]) -> Self {
+        if leans_on.is_empty() { Self::Verified } else { Self::Conditional(leans_on.to_vec()) }
+    }
+
     pub fn is_failure(&self) -> bool {
         matches!(self, Self::NotProved | Self::OutOfResources)
     }

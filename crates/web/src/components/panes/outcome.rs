@@ -1,6 +1,7 @@
 //! How a run stands, in a sentence, and the repairs that it has found.
 
 use laurel_core::event::{Ending, Hint, Origin, Reliance, Repair};
+use laurel_workspace::check::Label;
 use yew::prelude::*;
 
 use crate::components::code::code_block;
@@ -97,7 +98,7 @@ pub(super) fn origin(origin: &Origin) -> String {
 fn tone(run: &Run, fit: Fit, leans_on: &[Reliance]) -> Tone {
     if run.is_recorded() || fit == Fit::Outdated {
         Tone::Plain
-    } else if leans_on.is_empty() {
+    } else if Label::of_proof(leans_on) == Label::Verified {
         Tone::Good
     } else {
         Tone::Caution

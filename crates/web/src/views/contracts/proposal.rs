@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use laurel_contract::Proposal;
+use laurel_workspace::check::Label;
 use yew::prelude::*;
 
 use super::standing::strength;
@@ -57,7 +58,7 @@ pub(super) fn ProposalCard(props @ Props { topic, .. }: &Props) -> Html {
 
 fn proved(Props { topic, is_function, on_apply }: &Props, proposal: &Proposal) -> Html {
     let Proposal { added, files, dafny, leans_on, broken_callers, .. } = proposal;
-    let (tone, words) = match leans_on.is_empty() {
+    let (tone, words) = match Label::of_proof(leans_on) == Label::Verified {
         true => (Tone::Good, "Verified by"),
         false => (Tone::Caution, "Conditional proof by"),
     };

@@ -5,7 +5,8 @@ mod trials;
 
 use laurel_core::diagnostic::{Diagnostic, Kind, Severity};
 use laurel_core::model::{Prompt, Variant};
-use laurel_core::verify::{MemberVerdict, Verdict};
+use laurel_core::verify::MemberVerdict;
+use laurel_workspace::check::Label;
 use yew::prelude::*;
 
 use self::card::card;
@@ -111,7 +112,9 @@ fn members(workspace: &Workspace, subject: &Subject, run: Option<&Run>) -> Vec<M
     }
     let recorded = run.filter(|run| run.fit(&workspace.program) == Fit::Current);
     let diagnosis = recorded.and_then(|run| run.trace().diagnosis.as_ref());
-    if let Some(diagnosis) = diagnosis.filter(|it| it.member.verdict != Verdict::Proved) {
+    if let Some(diagnosis) =
+        diagnosis.filter(|diagnosis| Label::of_early(&diagnosis.member).is_some())
+    {
         return vec![with_first_error(&diagnosis.member)];
     }
     let all = workspace.program.files.iter().flat_map(|file| lemmas(&file.text));
