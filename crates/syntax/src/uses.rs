@@ -113,6 +113,15 @@ impl<'p> Uses<'p> {
             }
         }
         if decl.is_type() {
+            // The `b` of `var a: A, b: B` has no declaration of its own for a use to reach.
+            let declares_several = |&member: &DeclId| {
+                let mut words = program
+                    .own_tokens(member)
+                    .iter()
+                    .map(|token| &program.text(member)[token.span]);
+                program.is_declared_with(member, &["var"]) && words.any(|word| word == ",")
+            };
+            used.extend(program.member_ids(id).filter(declares_several));
             // Code that is in none of the files may call any of its members, through that trait.
             if program.extends_unknown_trait(id) {
                 used.extend(program.member_ids(id));

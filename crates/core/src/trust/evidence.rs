@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use laurel_syntax::ast::Include;
 use laurel_syntax::{DeclId, Location, Snapshot, SourceFile};
 
 use super::vacuity::{self, Probe};
@@ -257,7 +258,7 @@ impl Evidence {
                 found.push(Reliance { location: name_location(snapshot, id), what });
             }
         }
-        found.extend(self.unreadable_text());
+        found.extend(unseen_text(snapshot));
         found
     }
 
@@ -274,15 +275,6 @@ impl Evidence {
             None if is_due => Some("which has not been checked yet"),
             Some(None) | None => None,
         }
-    }
-
-    /// Dafny has read the program, so a syntax error is ours, and anything may lie behind it.
-    fn unreadable_text(&self) -> Option<Reliance> {
-        self.snapshot.files().iter().enumerate().find_map(|(file, parsed)| {
-            let error = parsed.errors.first()?;
-            let what = format!("text that Laurel cannot read: {}", error.message);
-            Some(Reliance { location: Location { file, span: error.span }, what })
-        })
     }
 
     fn answer_on_dependency(&self, id: DeclId) -> Option<Answer> {
@@ -336,6 +328,26 @@ impl Evidence {
     fn query(&self, files: Vec<SourceFile>, scope: Scope, budget: Budget) -> Query {
         Query { files, scope, options: self.options.clone(), budget, priority: self.priority }
     }
+}
+
+/// Text that Dafny reads and we do not. Anything may lie in it, so it bears on every proof.
+fn unseen_text(snapshot: &Snapshot) -> Vec<Reliance> {
+    let mut found = Vec::new();
+    for (file, parsed) in snapshot.files().iter().enumerate() {
+        // Dafny has read the program, so the error is ours.
+        if let Some(error) = parsed.errors.first() {
+            let what = format!("text that Laurel cannot read: {}", error.message);
+            found.push(Reliance { location: Location { file, span: error.span }, what });
+        }
+        for Include { path, span } in &parsed.includes {
+            if path.starts_with(['/', '\\']) || path.contains(':') {
+                let what =
+                    format!("{path}, which is included by an absolute path, and so is not checked");
+                found.push(Reliance { location: Location { file, span: *span }, what });
+            }
+        }
+    }
+    found
 }
 
 /// Of two verdicts under one name, a failure counts.

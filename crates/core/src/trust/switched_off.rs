@@ -55,6 +55,8 @@ fn switches_off(program: &Program, owner: DeclId, attribute: &WrittenAttribute<'
     match attribute.name {
         "verify" | "Verify" => !matches!(attribute.arguments[..], [] | ["true"]),
         "ignore" | "selective_checking" | "verified_under" => true,
+        // Dafny 4.3 passes it on to Boogie, which does not verify what it inlines.
+        "inline" => true,
         // On an assertion, it turns the member's other assertions into assumptions.
         "only" => program[owner].item.name_span.start < attribute.span.start,
         _ => false,

@@ -95,6 +95,10 @@ fn no_verdict_is_no_proof() {
 fn text_that_we_cannot_read_may_hide_anything() {
     assert!(check("lemma Target() {} novelty X")[0].starts_with("text that Laurel cannot read"));
     assert!(check("/*\n\u{200b}#if X\n*/ lemma Target() {}")[0].contains("invisible character"));
+    assert!(
+        check("include \"/elsewhere/facts.dfy\" lemma Target() { Fact(); }")[0]
+            .contains("absolute path")
+    );
 }
 
 #[test]
@@ -115,6 +119,13 @@ fn a_promised_value_counts_only_if_its_type_may_be_empty() {
     }
     assert_eq!(check("function Same<T>(x: T): T lemma Target() { var x := Same(1); }"), [""; 0]);
     assert_eq!(check("function Any<T>(): T lemma Target() { var x: int := Any(); }").len(), 1);
+}
+
+#[test]
+fn the_type_of_every_field_is_reached() {
+    let text = "type Failing = n: int | false class C { var a: int, b: Failing } \
+                lemma Target(c: C) { var b := c.b; }";
+    assert_eq!(check(text), ["`Failing`, which is not proved"]);
 }
 
 #[test]
