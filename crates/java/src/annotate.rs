@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::Checker;
 use crate::edits::Edits;
-use crate::generate::Generator;
+use crate::expr::RESULT;
+use crate::generate::{Generator, Nullable, Proposal};
 use crate::lexer;
 use crate::mend::{Mended, mend};
 use crate::methods::one_line;
@@ -24,6 +25,8 @@ const MOST_MEMBERS: usize = 60;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Annotation {
     pub clauses: Vec<String>,
+    /// What is marked `nullable` for them: `\result`, parameters, and fields as `Class.field`.
+    pub nullable: Vec<String>,
     /// Each clause of the model's, as it came and with what was wrong with it.
     pub offered: Vec<Finding>,
     pub model_failure: Option<String>,
@@ -32,7 +35,7 @@ pub struct Annotation {
 pub struct Annotator<'p> {
     project: &'p Project,
     generator: Option<Generator<'p>>,
-    /// Every contract so far, and the `spec_public` that they need.
+    /// Every contract so far, and the modifiers that they need.
     pub edits: Edits,
 }
 
@@ -46,58 +49,91 @@ impl<'p> Annotator<'p> {
     }
 
     pub async fn annotate(&mut self, id: MethodId, model: Option<&impl Model>) -> Annotation {
-        let (checker, mut annotation) = (Checker::new(self.project, id), Annotation::default());
-        let own = self.generator.iter().flat_map(|it| it.clauses(id));
-        // A fix that changed one of these would change its meaning.
-        let mut kept: Vec<Mended> = own
-            .filter_map(|text| {
-                mend(&checker, &text, None).filter(|it| it.text == text && it.warnings.is_empty())
-            })
-            .collect();
-        let replies = match model {
-            Some(model) => model.sample(&self.prompt(id), 1).await,
-            None => Ok(Vec::new()),
-        };
-        let replies = replies.map_err(|why| annotation.model_failure = Some(why.to_string()));
-        for text in replies.iter().flatten().flat_map(|reply| clauses_in(reply)) {
-            let mut finding = Finding::new(&text, &checker.clone().check(&text, None));
-            // Java reads `\u000a` as a line break even in a comment, and what follows as code.
-            let mended = mend(&checker, &text, None).filter(|_| !text.contains("\\u"));
-            finding.fixes.extend(mended.iter().flat_map(|it| it.describe(&text)));
-            annotation.offered.push(finding);
-            kept.extend(mended);
+        let (project, mut annotation) = (self.project, Annotation::default());
+        let Proposal { clauses: mut kept, nullable, .. } =
+            self.generator.as_ref().map(|generator| generator.propose(id)).unwrap_or_default();
+        if let Some(model) = model {
+            match model.sample(&self.prompt(id), 1).await {
+                Ok(replies) => {
+                    kept.extend(self.read_replies(id, &replies, &mut annotation.offered))
+                }
+                Err(why) => annotation.model_failure = Some(why.to_string()),
+            }
         }
-        kept.sort_by_key(|it| it.text.starts_with("ensures"));
+        kept.sort_by_key(|clause| clause.text.starts_with("ensures"));
         for Mended { text, exposed, .. } in kept {
             let squeezed = |text: &str| text.replace([' ', ';'], "");
             let is_empty = matches!(&*squeezed(&text), "requirestrue" | "ensurestrue");
-            if !is_empty && annotation.clauses.iter().all(|it| squeezed(it) != squeezed(&text)) {
-                self.edits.expose(self.project, &exposed);
+            if !is_empty
+                && annotation.clauses.iter().all(|other| squeezed(other) != squeezed(&text))
+            {
+                self.edits.expose(&exposed);
                 annotation.clauses.push(text);
             }
         }
         if !annotation.clauses.is_empty() {
-            self.edits.add_contract(self.project, id, &annotation.clauses);
+            self.edits.add_contract(project, id, &annotation.clauses);
+        }
+        for declaration in &nullable {
+            self.edits.mark_nullable(project, id, declaration);
+            annotation.nullable.push(match *declaration {
+                Nullable::Result => RESULT.to_owned(),
+                Nullable::Parameter(index) => project.method(id).parameters[index].name.clone(),
+                Nullable::Field(class, index) => {
+                    project.member_title(class, &project[class].fields[index].variable.name)
+                }
+            });
         }
         annotation
+    }
+
+    /// The model's clauses that are well formed once mended. Each that it wrote goes into `offered`.
+    fn read_replies(
+        &self,
+        id: MethodId,
+        replies: &[String],
+        offered: &mut Vec<Finding>,
+    ) -> Vec<Mended> {
+        let (checker, mut kept) = (Checker::new(self.project, id), Vec::new());
+        for text in replies.iter().flat_map(|reply| clauses_in(reply)) {
+            let mut finding = Finding::new(&text, &checker.clone().check(&text, None));
+            // Java reads `\u000a` as a line break even in a comment, and what follows as code.
+            if !text.contains("\\u")
+                && let Some(mended) = mend(&checker, &text, None)
+            {
+                finding.fixes = mended.describe(&text);
+                kept.push(mended);
+            }
+            offered.push(finding);
+        }
+        kept
     }
 
     /// The class's fields and signatures, and then the method.
     fn prompt(&self, id: MethodId) -> Prompt {
         let (project, class) = (self.project, &self.project[id.class]);
-        let fields = class.fields.iter().map(|it| {
-            format!("{} {} {}", it.modifiers.visibility().word(), it.variable.ty, it.variable.name)
-                .replace("package-private ", "")
+        let fields = class.fields.iter().map(|field| {
+            format!(
+                "{} {} {}",
+                field.modifiers.visibility().word(),
+                field.variable.ty,
+                field.variable.name
+            )
+            .replace("package-private ", "")
         });
         let others = class
             .methods
             .iter()
             .enumerate()
-            .filter(|(index, it)| *index != id.index && !it.span.is_empty());
-        let signatures = others
-            .map(|(_, it)| project.plain(id.class.file, Span::new(it.span.start, it.header_end)));
-        let members: String =
-            fields.chain(signatures).take(MOST_MEMBERS).map(|it| format!("  {it};\n")).collect();
+            .filter(|(index, method)| *index != id.index && !method.span.is_empty());
+        let signatures = others.map(|(_, method)| {
+            project.plain(id.class.file, Span::new(method.span.start, method.header_end))
+        });
+        let members: String = fields
+            .chain(signatures)
+            .take(MOST_MEMBERS)
+            .map(|member| format!("  {member};\n"))
+            .collect();
         let content = format!(
             "class {} {{\n{members}}}\n\n{METHOD_MARKER}\n{}",
             class.name,
@@ -114,13 +150,13 @@ pub(crate) fn clauses_in(reply: &str) -> Vec<String> {
     for part in reply.lines().flat_map(|line| line.split("//@")) {
         let part = part.trim().trim_matches('`');
         let tokens = lexer::jml(part, Span::new(0, part.len()));
-        let word = |index: usize| tokens.get(index).map_or("", |it| &part[it.span]);
+        let word = |index: usize| tokens.get(index).map_or("", |token| &part[token.span]);
         let first = usize::from(word(0) == "also");
         if matches!(word(first), "requires" | "ensures") {
             clauses.push(one_line(part, &tokens[first..]));
             is_open = true;
         } else if let Some(last) =
-            clauses.last_mut().filter(|it| is_open && carries_on(it, word(0)))
+            clauses.last_mut().filter(|clause| is_open && carries_on(clause, word(0)))
         {
             *last += &format!(" {}", one_line(part, &tokens));
         } else {

@@ -1,5 +1,7 @@
 //! The declarations and statements of one Java file, as far as contracts need them.
 
+use std::collections::BTreeSet;
+
 use laurel_syntax::{Span, SyntaxError};
 
 use crate::expr::Expr;
@@ -13,6 +15,10 @@ pub(crate) struct Unit {
     pub(crate) error: Option<SyntaxError>,
     /// Clauses that stand ahead of no method.
     pub(crate) strays: Vec<Clause>,
+    /// The names that are somewhere assigned anything but a new object or a string literal.
+    pub(crate) maybe_nulled: BTreeSet<String>,
+    /// Whether some code was passed over, so that `maybe_nulled` may lack a name.
+    pub(crate) has_unread_code: bool,
 }
 
 #[derive(Debug)]
@@ -33,8 +39,18 @@ pub(crate) struct Class {
     /// Each with its bound.
     pub(crate) type_parameters: Vec<Variable>,
     pub(crate) supertypes: Vec<TypeName>,
+    /// Whether the first of the supertypes is the one that it `extends`.
+    pub(crate) has_superclass: bool,
+    /// Whether it is declared in code, whose variables it can see.
+    pub(crate) is_local: bool,
     pub(crate) fields: Vec<Field>,
+    /// What every new object runs ahead of its constructor's body: fields' values, and blocks.
+    pub(crate) initialisers: Vec<Stmt>,
+    /// What the first use of the class runs.
+    pub(crate) static_initialisers: Vec<Stmt>,
     pub(crate) methods: Vec<Method>,
+    /// The variables that patterns declare in its code. Their scopes are not worked out.
+    pub(crate) pattern_variables: BTreeSet<String>,
     /// The local variables that are in scope where it is declared.
     pub(crate) captured: Vec<Variable>,
     /// Whether one of its members could not be read.
@@ -59,6 +75,10 @@ pub(crate) struct Field {
     pub(crate) modifiers: Modifiers,
     /// Where its declaration begins.
     pub(crate) start: usize,
+    /// Whether its declaration gives it a new object or a string literal.
+    pub(crate) starts_as_object: bool,
+    /// Whether it is final and its value is made of literals alone, so that the compiler knows it.
+    pub(crate) is_constant: bool,
 }
 
 #[derive(Debug, Default)]
@@ -67,6 +87,8 @@ pub(crate) struct Method {
     pub(crate) modifiers: Modifiers,
     pub(crate) type_parameters: Vec<Variable>,
     pub(crate) parameters: Vec<Variable>,
+    /// One for each parameter.
+    pub(crate) parameter_prefixes: Vec<Prefix>,
     pub(crate) is_variadic: bool,
     /// `None` for a constructor.
     pub(crate) result: Option<TypeName>,
@@ -76,6 +98,13 @@ pub(crate) struct Method {
     /// Where its body or its `;` begins.
     pub(crate) header_end: usize,
     pub(crate) specification: Specification,
+}
+
+/// What stands ahead of a parameter's name, besides its type.
+#[derive(Debug)]
+pub(crate) struct Prefix {
+    pub(crate) start: usize,
+    pub(crate) modifiers: Modifiers,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -119,21 +148,22 @@ pub(crate) enum Stmt {
     Block(Vec<Stmt>),
     If(Expr, Box<Stmt>, Box<Stmt>),
     Return(Option<Expr>),
-    Throw,
+    Throw(Expr),
+    Assert(Expr),
     /// `break`, `continue` or `yield`.
     Jump,
     /// A `for` over a collection, with its body.
     Each(Variable, Expr, Box<Stmt>),
     /// Any other loop, a `switch` or a `try`: what is evaluated first, and then parts that may run
     /// any number of times, in whole or in part.
-    Tangle(Option<Expr>, Vec<Stmt>),
+    Region(Option<Expr>, Vec<Stmt>),
     /// Code that could not be read, and may do anything.
     Unknown,
 }
 
 impl Modifiers {
     pub(crate) fn has(&self, word: &str) -> bool {
-        self.0.iter().any(|it| it == word)
+        self.0.iter().any(|own| own == word)
     }
 
     pub(crate) fn add(&mut self, word: &str) {
@@ -141,30 +171,58 @@ impl Modifiers {
     }
 
     pub(crate) fn visibility(&self) -> Visibility {
-        match () {
-            () if self.has("private") => Visibility::Private,
-            () if self.has("protected") => Visibility::Protected,
-            () if self.has("public") => Visibility::Public,
-            () => Visibility::Package,
+        if self.has("private") {
+            Visibility::Private
+        } else if self.has("protected") {
+            Visibility::Protected
+        } else if self.has("public") {
+            Visibility::Public
+        } else {
+            Visibility::Package
         }
     }
 
     pub(crate) fn visibility_in_specifications(&self) -> Visibility {
-        match () {
-            () if self.has("spec_public") || self.has("@SpecPublic") => Visibility::Public,
-            () if self.has("spec_protected") || self.has("@SpecProtected") => Visibility::Protected,
-            () => self.visibility(),
+        if self.has("spec_public") || self.has("@SpecPublic") {
+            Visibility::Public
+        } else if self.has("spec_protected") || self.has("@SpecProtected") {
+            Visibility::Protected
+        } else {
+            self.visibility()
+        }
+    }
+
+    /// Whether a reference is declared nullable. `None` if it is declared neither way.
+    pub(crate) fn nullability(&self) -> Option<bool> {
+        if self.has("nullable") || self.has("@Nullable") {
+            Some(true)
+        } else if self.has("non_null") || self.has("@NonNull") {
+            Some(false)
+        } else {
+            None
         }
     }
 
     pub(crate) fn is_pure(&self) -> bool {
-        ["pure", "spec_pure", "strictly_pure", "no_state", "@Pure"].iter().any(|it| self.has(it))
+        ["pure", "spec_pure", "strictly_pure", "no_state", "@Pure"]
+            .iter()
+            .any(|word| self.has(word))
     }
 }
 
 impl Visibility {
     pub(crate) fn word(self) -> &'static str {
         ["private", "package-private", "protected", "public"][self as usize]
+    }
+}
+
+impl Class {
+    pub(crate) fn add_initialiser(&mut self, modifiers: &Modifiers, statement: Stmt) {
+        if modifiers.has("static") {
+            self.static_initialisers.push(statement);
+        } else {
+            self.initialisers.push(statement);
+        }
     }
 }
 
@@ -178,7 +236,7 @@ impl Stmt {
     /// The statement and all those inside it.
     pub(crate) fn descendants(&self) -> Vec<&Self> {
         let children = match self {
-            Self::Block(all) | Self::Tangle(_, all) => all.iter().collect(),
+            Self::Block(all) | Self::Region(_, all) => all.iter().collect(),
             Self::If(_, then, otherwise) => vec![&**then, otherwise],
             Self::Each(_, _, body) => vec![&**body],
             _ => Vec::new(),
@@ -189,9 +247,10 @@ impl Stmt {
     /// Its own expression, and none of those of the statements inside it.
     pub(crate) fn expression(&self) -> Option<&Expr> {
         match self {
-            Self::Local(_, expr) | Self::Return(expr) | Self::Tangle(expr, _) => expr.as_ref(),
+            Self::Local(_, expr) | Self::Return(expr) | Self::Region(expr, _) => expr.as_ref(),
             Self::Expr(expr) | Self::If(expr, ..) | Self::Each(_, expr, _) => Some(expr),
-            Self::Block(_) | Self::Throw | Self::Jump | Self::Unknown => None,
+            Self::Throw(expr) | Self::Assert(expr) => Some(expr),
+            Self::Block(_) | Self::Jump | Self::Unknown => None,
         }
     }
 }

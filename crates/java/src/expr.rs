@@ -34,8 +34,10 @@ pub(crate) enum Kind {
     Index,
     Unary(&'static str),
     Binary(&'static str),
-    /// The target and the value. It has the operator of a `+=` or a `++`.
+    /// The target and the value. It has the operator of a `+=` or of a `++` that comes first.
     Assign(Option<&'static str>),
+    /// The target of a `++` or `--` that comes after it, with the operator `+` or `-`.
+    Postfix(&'static str),
     Conditional,
     Cast(TypeName),
     InstanceOf(TypeName),
@@ -43,11 +45,15 @@ pub(crate) enum Kind {
     New {
         ty: TypeName,
         listed: bool,
+        /// Whether it declares an anonymous class.
+        has_body: bool,
     },
     ClassLiteral,
     /// The range and the body.
     Quantified(String, Vec<Variable>),
-    /// What is not followed further, such as a lambda, in words.
+    /// The object of a method reference, if it has one. A lambda's body is not kept.
+    Function,
+    /// What is not followed further, such as a `switch`, in words.
     Opaque(&'static str),
 }
 
@@ -60,7 +66,7 @@ pub(crate) const LEVELS: [&[&str]; 12] = [
 
 pub(crate) fn level(operator: &str) -> Option<(usize, &'static str)> {
     let find = |(level, all): (usize, &&[&'static str])| {
-        Some((level + 1, *all.iter().find(|it| **it == operator)?))
+        Some((level + 1, *all.iter().find(|own| **own == operator)?))
     };
     LEVELS.iter().enumerate().find_map(find)
 }
@@ -88,37 +94,18 @@ impl Expr {
         Self::literal("null", "null")
     }
 
-    pub(crate) fn join(&self, operator: &'static str, right: &Self) -> Self {
-        Self::new(Kind::Binary(operator), [self.clone(), right.clone()])
+    /// Whether it is plainly not null: a new object or a string literal.
+    pub(crate) fn is_object(&self) -> bool {
+        matches!(self.kind, Kind::New { .. } | Kind::Literal("String", _))
     }
 
-    /// `None` if there are none.
-    pub(crate) fn chain(operator: &'static str, all: &[Self]) -> Option<Self> {
-        all.iter().cloned().reduce(|left, right| left.join(operator, &right))
-    }
-
-    pub(crate) fn negated(&self) -> Self {
-        const OPPOSITES: [[&str; 2]; 4] = [["==", "!="], ["<", ">="], [">", "<="], ["&&", "||"]];
-        let opposite = |operator| {
-            let pair = OPPOSITES.iter().find(|pair| pair.contains(operator))?;
-            Some(pair[usize::from(pair[0] == *operator)])
+    /// Whether it is made only of operators and of literals other than `null`.
+    pub(crate) fn is_constant(&self) -> bool {
+        let is_own_constant = match self.kind {
+            Kind::Literal(ty, _) => ty != "null",
+            _ => matches!(self.kind, Kind::Unary(_) | Kind::Binary(_)),
         };
-        match (&self.kind, &self.operands[..]) {
-            (Kind::Unary("!"), [inner]) => inner.clone(),
-            (Kind::Binary(operator), [left, right]) => match opposite(operator) {
-                Some(other @ ("&&" | "||")) => left.negated().join(other, &right.negated()),
-                Some(other) => left.join(other, right),
-                None => Self::new(Kind::Unary("!"), [self.clone()]),
-            },
-            _ => Self::new(Kind::Unary("!"), [self.clone()]),
-        }
-    }
-
-    pub(crate) fn conjuncts(&self) -> Vec<Self> {
-        match self.kind {
-            Kind::Binary("&&") => self.operands.iter().flat_map(Self::conjuncts).collect(),
-            _ => vec![self.clone()],
-        }
+        is_own_constant && self.operands.iter().all(Self::is_constant)
     }
 
     pub(crate) fn as_name(&self) -> Option<&str> {
@@ -139,19 +126,12 @@ impl Expr {
         [self].into_iter().chain(self.operands.iter().flat_map(Self::descendants)).collect()
     }
 
-    /// Puts what `replace` gives for each outermost part for which it gives anything.
-    pub(crate) fn rewritten(&self, replace: &impl Fn(&Self) -> Option<Self>) -> Self {
-        replace(self).unwrap_or_else(|| {
-            let operands = self.operands.iter().map(|it| it.rewritten(replace));
-            Self::new(self.kind.clone(), operands.collect::<Vec<_>>())
-        })
-    }
-
     fn level(&self) -> usize {
         match &self.kind {
             Kind::Conditional | Kind::Assign(_) => 0,
-            Kind::Binary(operator) => level(operator).map_or(0, |it| it.0),
-            Kind::InstanceOf(_) => level("<").map_or(0, |it| it.0),
+            Kind::Literal(_, text) if text.starts_with('-') => LEVELS.len() + 1,
+            Kind::Binary(operator) => level(operator).map_or(0, |(level, _)| level),
+            Kind::InstanceOf(_) => level("<").map_or(0, |(level, _)| level),
             Kind::Unary(_) | Kind::Cast(_) => LEVELS.len() + 1,
             _ => LEVELS.len() + 2,
         }

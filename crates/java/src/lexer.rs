@@ -67,9 +67,9 @@ fn opener(text: &str) -> Option<usize> {
 fn next(rest: &str, is_jml: bool) -> (Option<Kind>, usize) {
     let first = rest.chars().next().expect("there is more text");
     let is_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$');
-    let word = |from| rest[from..].find(|c| !is_word(c)).map_or(rest.len(), |it| from + it);
+    let word = |from| rest[from..].find(|c| !is_word(c)).map_or(rest.len(), |length| from + length);
     let through = |from: usize, end: &str| {
-        rest[from..].find(end).map_or(rest.len(), |it| from + it + end.len())
+        rest[from..].find(end).map_or(rest.len(), |length| from + length + end.len())
     };
     let is_fraction = first == '.' && rest[1..].starts_with(|c: char| c.is_ascii_digit());
     let (kind, length) = match first {
@@ -82,9 +82,10 @@ fn next(rest: &str, is_jml: bool) -> (Option<Kind>, usize) {
         '\\' if is_jml => (Kind::Word, word(1)),
         _ if is_word(first) => (Kind::Word, word(0)),
         _ if first.is_ascii_punctuation() && !"#`\\".contains(first) => {
-            let symbols = JML_SYMBOLS.iter().filter(|_| is_jml).chain(&JAVA_SYMBOLS);
-            let longer = symbols.into_iter().find(|it| rest.starts_with(**it));
-            (Kind::Symbol, longer.map_or(1, |it| it.len()))
+            let extra: &[&str] = if is_jml { &JML_SYMBOLS } else { &[] };
+            let longer =
+                extra.iter().chain(&JAVA_SYMBOLS).find(|symbol| rest.starts_with(**symbol));
+            (Kind::Symbol, longer.map_or(1, |symbol| symbol.len()))
         }
         _ => (Kind::Invalid, first.len_utf8()),
     };
@@ -114,7 +115,7 @@ fn quotation(rest: &str, quote: char) -> (Kind, usize) {
 
 fn number(rest: &str) -> usize {
     let bytes = rest.as_bytes();
-    let is_hex = bytes.get(1).is_some_and(|it| it.eq_ignore_ascii_case(&b'x'));
+    let is_hex = bytes.get(1).is_some_and(|second| second.eq_ignore_ascii_case(&b'x'));
     let continues = |at: usize| match bytes[at] {
         b'.' => bytes.get(at + 1) != Some(&b'.'),
         b'+' | b'-' => bytes[at - 1].eq_ignore_ascii_case(if is_hex { &b'p' } else { &b'e' }),

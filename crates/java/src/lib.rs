@@ -7,6 +7,7 @@
 mod annotate;
 mod ast;
 mod check;
+mod closing;
 mod edits;
 mod expr;
 mod generate;

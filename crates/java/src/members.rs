@@ -36,6 +36,15 @@ impl Member<'_> {
     pub(crate) fn is_static(&self) -> bool {
         self.modifiers.has("static")
     }
+
+    /// `None` for a field.
+    pub(crate) fn id(&self) -> Option<MethodId> {
+        self.method.as_ref().map(|(id, _)| *id)
+    }
+
+    pub(crate) fn parameters(&self) -> &[Type] {
+        self.method.as_ref().map_or(&[], |(_, parameters)| parameters)
+    }
 }
 
 impl Project {
@@ -43,8 +52,8 @@ impl Project {
     pub(crate) fn fields(&self, ty: &Type, name: Option<&str>) -> Vec<Member<'_>> {
         let mut found = Vec::new();
         for (owner, arguments) in self.ancestry(ty).classes {
-            for Field { variable, modifiers, start } in &self[owner].fields {
-                if name.is_none_or(|it| it == variable.name) {
+            for Field { variable, modifiers, start, .. } in &self[owner].fields {
+                if name.is_none_or(|name| name == variable.name) {
                     let ty = self
                         .resolve(owner, &[], &variable.ty)
                         .substituted(&self.bind(owner, &arguments));
@@ -65,9 +74,11 @@ impl Project {
     pub(crate) fn methods(&self, ty: &Type, name: Option<&str>) -> Vec<Member<'_>> {
         let mut found = Vec::new();
         for (owner, arguments) in self.ancestry(ty).classes {
-            let is_wanted =
-                |it: &Method| it.result.is_some() && name.is_none_or(|name| name == it.name);
-            let own = self[owner].methods.iter().enumerate().filter(|it| is_wanted(it.1));
+            let is_wanted = |method: &Method| {
+                method.result.is_some() && name.is_none_or(|name| name == method.name)
+            };
+            let own =
+                self[owner].methods.iter().enumerate().filter(|(_, method)| is_wanted(method));
             found.extend(
                 own.map(|(index, _)| self.seen_as(MethodId { class: owner, index }, &arguments)),
             );
@@ -76,18 +87,46 @@ impl Project {
     }
 
     pub(crate) fn constructors(&self, class: ClassId) -> Vec<Member<'_>> {
-        let own = self[class].methods.iter().enumerate().filter(|it| it.1.result.is_none());
+        let own =
+            self[class].methods.iter().enumerate().filter(|(_, method)| method.result.is_none());
         own.map(|(index, _)| self.seen_as(MethodId { class, index }, &[])).collect()
+    }
+
+    /// As they are declared, with the type variables in them.
+    pub(crate) fn parameter_types(&self, id: MethodId) -> Vec<Type> {
+        let Method { parameters, type_parameters, .. } = self.method(id);
+        parameters
+            .iter()
+            .map(|parameter| self.resolve(id.class, type_parameters, &parameter.ty))
+            .collect()
+    }
+
+    /// `void` for a constructor.
+    pub(crate) fn result_type(&self, id: MethodId) -> Type {
+        let Method { result, type_parameters, .. } = self.method(id);
+        result
+            .as_ref()
+            .map_or(Type::Primitive("void"), |ty| self.resolve(id.class, type_parameters, ty))
+    }
+
+    /// Whether it has no code anywhere. A native method has, as the library's may and a record's accessors do.
+    pub(crate) fn is_abstract(&self, id: MethodId) -> bool {
+        let method = self.method(id);
+        method.body.is_none()
+            && !method.modifiers.has("native")
+            && !method.span.is_empty()
+            && !id.class.is_library()
     }
 
     fn seen_as(&self, id: MethodId, arguments: &[Type]) -> Member<'_> {
         let Method { name, modifiers, type_parameters, parameters, result, span, .. } =
             self.method(id);
         // What a call makes of the method's own type parameters is not worked out.
-        let own = type_parameters.iter().map(|it| (it.name.as_str(), Type::Unknown));
+        let own = type_parameters.iter().map(|parameter| (parameter.name.as_str(), Type::Unknown));
         let bound: Vec<_> = own.chain(self.bind(id.class, arguments)).collect();
         let resolve = |ty| self.resolve(id.class, type_parameters, ty).substituted(&bound);
-        let method = Some((id, parameters.iter().map(|it| resolve(&it.ty)).collect()));
+        let method =
+            Some((id, parameters.iter().map(|parameter| resolve(&parameter.ty)).collect()));
         let ty = result.as_ref().map_or(Type::Primitive("void"), resolve);
         Member { owner: id.class, name, modifiers, start: span.start, ty, method }
     }
@@ -116,9 +155,9 @@ impl Project {
             })
         };
         all.iter()
-            .filter_map(|it| Some((cost(it)?, it)))
-            .min_by_key(|it| it.0)
-            .map(|it| it.1.clone())
+            .filter_map(|member| Some((cost(member)?, member)))
+            .min_by_key(|(cost, _)| *cost)
+            .map(|(_, member)| member.clone())
     }
 
     pub(crate) fn overridden(&self, id: MethodId) -> Vec<Member<'_>> {
@@ -127,19 +166,17 @@ impl Project {
             return Vec::new();
         }
         let mut all = self.methods(&self.own_type(id.class), Some(&method.name));
-        let own: Vec<Type> = (method.parameters.iter())
-            .map(|it| self.resolve(id.class, &method.type_parameters, &it.ty))
-            .collect();
+        let own = self.parameter_types(id);
         let is_same = |(a, b): (&Type, &Type)| match (a.erased(), b.erased()) {
             (Type::Class(a, _), Type::Class(b, _)) => a == b,
             (a, b) => a == b || (*b == Type::Unknown && !a.is_primitive()),
         };
-        all.retain(|it| {
+        all.retain(|member| {
             let has_signature =
                 |other: &Vec<Type>| other.len() == own.len() && own.iter().zip(other).all(is_same);
-            it.owner != id.class
-                && it.modifiers.visibility() != Visibility::Private
-                && it.method.as_ref().is_some_and(|(_, other)| has_signature(other))
+            member.owner != id.class
+                && member.modifiers.visibility() != Visibility::Private
+                && member.method.as_ref().is_some_and(|(_, other)| has_signature(other))
         });
         all
     }
@@ -162,6 +199,10 @@ impl Project {
             }
         };
         is_declared(id)
-            || self.overridden(id).iter().flat_map(|it| &it.method).any(|it| is_declared(it.0))
+            || self
+                .overridden(id)
+                .iter()
+                .flat_map(|member| &member.method)
+                .any(|(id, _)| is_declared(*id))
     }
 }

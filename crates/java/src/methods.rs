@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::ast::Visibility;
 use crate::edits::Edits;
 use crate::lexer;
-use crate::project::{MethodId, Project};
+use crate::project::{ClassId, MethodId, Project};
 
 /// A method or a constructor.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,8 +43,14 @@ impl Project {
         };
         let mut path: Vec<String> = self.enclosing(id.class).map(name).collect();
         path.reverse();
-        let types: Vec<String> = method.parameters.iter().map(|it| it.ty.to_string()).collect();
+        let types: Vec<String> =
+            method.parameters.iter().map(|parameter| parameter.ty.to_string()).collect();
         format!("{}.{}({})", path.join("."), method.name, types.join(", "))
+    }
+
+    /// Such as `Stack.top`.
+    pub(crate) fn member_title(&self, class: ClassId, name: &str) -> String {
+        format!("{}.{name}", self[class].name)
     }
 
     pub fn outline(&self, id: MethodId) -> Outline {
@@ -57,7 +63,7 @@ impl Project {
             is_constructor: method.result.is_none(),
             has_body: method.body.is_some(),
             is_specified: !method.specification.parts.is_empty(),
-            clauses: clauses.map(|it| one_line(text, &lexer::jml(text, it.span))).collect(),
+            clauses: clauses.map(|clause| one_line(text, &lexer::jml(text, clause.span))).collect(),
         }
     }
 
@@ -95,5 +101,5 @@ impl Project {
 
 /// With one space for each gap.
 pub(crate) fn one_line(text: &str, tokens: &[lexer::Token]) -> String {
-    laurel_core::source::one_line(text, tokens.iter().map(|it| it.span))
+    laurel_core::source::one_line(text, tokens.iter().map(|token| token.span))
 }

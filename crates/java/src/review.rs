@@ -36,11 +36,12 @@ impl Finding {
 
     pub(crate) fn new(clause: &str, problems: &[Problem]) -> Self {
         let verdict = verdict(problems);
-        let cause = problems.iter().find(|it| it.verdict == verdict && verdict != Verdict::Ok);
+        let cause =
+            problems.iter().find(|problem| problem.verdict == verdict && verdict != Verdict::Ok);
         let mut warnings: Vec<String> = problems
             .iter()
-            .filter(|it| it.verdict == Verdict::Ok)
-            .map(|it| it.message.clone())
+            .filter(|problem| problem.verdict == Verdict::Ok)
+            .map(|problem| problem.message.clone())
             .collect();
         warnings.dedup();
         Self {
@@ -50,8 +51,8 @@ impl Finding {
             method: None,
             clause: clause.to_owned(),
             verdict,
-            class: cause.and_then(|it| it.class),
-            reason: cause.map_or("It is well formed.", |it| &it.message).to_owned(),
+            class: cause.and_then(|problem| problem.class),
+            reason: cause.map_or("It is well formed.", |problem| &problem.message).to_owned(),
             warnings,
             fixes: Vec::new(),
         }
@@ -77,11 +78,11 @@ impl Project {
                     ..finding
                 });
             }
-            findings.sort_by_key(|it| it.span.start);
-            let placed = |it: Finding| Finding {
+            findings.sort_by_key(|finding| finding.span.start);
+            let placed = |finding: Finding| Finding {
                 file: file.name.clone(),
-                line: self.line(index, it.span.start),
-                ..it
+                line: self.line(index, finding.span.start),
+                ..finding
             };
             all.extend(findings.into_iter().map(placed));
         }
@@ -96,22 +97,22 @@ impl Project {
             let mut problems = checker.clone().check(text, clause.visibility);
             // OpenJML supplies a `;` only at the very end.
             if specification.parts.last() != Some(&clause.span) {
-                let unended =
-                    problems.iter_mut().filter(|it| it.class == Some(FlawClass::OmittedSymbol));
-                unended.for_each(|it| it.verdict = Verdict::Error);
+                let unended = problems
+                    .iter_mut()
+                    .filter(|problem| problem.class == Some(FlawClass::OmittedSymbol));
+                for problem in unended {
+                    problem.verdict = Verdict::Error;
+                }
             }
             let mut finding = Finding {
                 span: clause.span,
                 method: Some(self.title(id)),
                 ..Finding::new(text, &problems)
             };
-            if let Some(mended) = problems
-                .iter()
-                .any(|it| it.fix.is_some())
-                .then(|| mend(&checker, text, clause.visibility))
-                .flatten()
+            if problems.iter().any(|problem| problem.fix.is_some())
+                && let Some(mended) = mend(&checker, text, clause.visibility)
             {
-                edits.expose(self, &mended.exposed);
+                edits.expose(&mended.exposed);
                 finding.fixes = mended.describe(text);
                 edits.replace(file, clause.span, mended.text);
             }

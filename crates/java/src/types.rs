@@ -28,7 +28,7 @@ pub(crate) enum Type {
 }
 
 pub(crate) fn primitive(name: &str) -> Option<Type> {
-    PRIMITIVES.iter().find(|it| it.0 == name).map(|it| Type::Primitive(it.0))
+    PRIMITIVES.iter().find(|(own, _)| *own == name).map(|(name, _)| Type::Primitive(name))
 }
 
 pub(crate) fn is_primitive(name: &str) -> bool {
@@ -36,7 +36,7 @@ pub(crate) fn is_primitive(name: &str) -> bool {
 }
 
 fn rank(name: &str) -> Option<usize> {
-    PRIMITIVES[..9].iter().position(|it| it.0 == name)
+    PRIMITIVES[..9].iter().position(|(own, _)| *own == name)
 }
 
 impl Type {
@@ -51,12 +51,15 @@ impl Type {
     pub(crate) fn substituted(&self, arguments: &[(&str, Self)]) -> Self {
         match self {
             Self::Array(element) => Self::Array(element.substituted(arguments).into()),
-            Self::Class(id, own) => {
-                Self::Class(*id, own.iter().map(|it| it.substituted(arguments)).collect())
-            }
-            Self::Variable(name, _) => {
-                arguments.iter().find(|it| it.0 == name).map_or(self, |it| &it.1).clone()
-            }
+            Self::Class(id, own) => Self::Class(
+                *id,
+                own.iter().map(|argument| argument.substituted(arguments)).collect(),
+            ),
+            Self::Variable(name, _) => arguments
+                .iter()
+                .find(|(variable, _)| variable == name)
+                .map_or(self, |(_, ty)| &ty)
+                .clone(),
             _ => self.clone(),
         }
     }
@@ -68,15 +71,17 @@ impl Project {
         match ty.erased() {
             Type::Primitive(name) => Some(name),
             Type::Class(id, _) if id.is_library() => {
-                PRIMITIVES.iter().find(|it| it.1 == self[*id].name).map(|it| it.0)
+                PRIMITIVES.iter().find(|(_, class)| *class == self[*id].name).map(|(name, _)| *name)
             }
             _ => None,
         }
     }
 
     pub(crate) fn boxed(&self, ty: &Type) -> Type {
-        let boxes = PRIMITIVES.iter().find(|it| Type::Primitive(it.0) == *ty && !it.1.is_empty());
-        boxes.map_or(ty.clone(), |it| self.known(it.1))
+        let boxes = PRIMITIVES
+            .iter()
+            .find(|(name, class)| Type::Primitive(name) == *ty && !class.is_empty());
+        boxes.map_or(ty.clone(), |(_, class)| self.known(class))
     }
 
     pub(crate) fn is_numeric(&self, ty: &Type) -> bool {
@@ -84,12 +89,12 @@ impl Project {
     }
 
     pub(crate) fn is_integral(&self, ty: &Type) -> bool {
-        self.unboxed(ty).and_then(rank).is_some_and(|it| Some(it) <= rank("\\bigint"))
+        self.unboxed(ty).and_then(rank).is_some_and(|own| Some(own) <= rank("\\bigint"))
     }
 
     /// The type of arithmetic on these two.
     pub(crate) fn promoted(&self, left: &Type, right: &Type) -> Option<Type> {
-        let [left, right] = [left, right].map(|it| self.unboxed(it).and_then(rank));
+        let [left, right] = [left, right].map(|ty| self.unboxed(ty).and_then(rank));
         Some(Type::Primitive(PRIMITIVES[left?.max(right?).max(rank("int")?)].0))
     }
 
@@ -114,12 +119,12 @@ impl Project {
                 }
             }
             (Type::Array(_), wanted) => {
-                Some(["Cloneable", "Serializable"].iter().any(|it| self.known(it) == *wanted))
+                Some(["Cloneable", "Serializable"].iter().any(|name| self.known(name) == *wanted))
             }
             (_, Type::Array(_)) => Some(false),
             (Type::Class(..), Type::Class(id, _)) => {
                 let ancestry = self.ancestry(value);
-                let is_there = ancestry.classes.iter().any(|it| it.0 == *id);
+                let is_there = ancestry.classes.iter().any(|(ancestor, _)| *ancestor == *id);
                 (is_there || ancestry.is_complete).then_some(is_there)
             }
             (Type::Class(..), _) => self.ancestry(value).is_complete.then_some(false),
@@ -136,8 +141,8 @@ impl Project {
             (own @ Type::Primitive(_), other) | (other, own @ Type::Primitive(_)) => {
                 let are_both = |is: &dyn Fn(&Type) -> bool| is(own) && is(other);
                 Some(
-                    are_both(&|it| self.is_numeric(it))
-                        || are_both(&|it| self.unboxed(it) == Some("boolean"))
+                    are_both(&|ty| self.is_numeric(ty))
+                        || are_both(&|ty| self.unboxed(ty) == Some("boolean"))
                         || (*other != Type::Null && self.fits(own, other) == Some(true)),
                 )
             }

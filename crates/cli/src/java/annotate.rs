@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use laurel_contract::Comparison;
-use laurel_java::{Annotation, Annotator, Cases, MethodId, Project};
+use laurel_java::{Annotation, Annotator, Cases, MethodId, Project, Verdict};
 use laurel_proxy::dafny::{Checker, Config};
 use serde::Serialize;
 use tokio::time::{Instant, timeout_at};
@@ -44,11 +44,11 @@ pub(crate) async fn run(request: Request) -> Result<ExitCode> {
     let sources = Sources::load(&request.paths)?;
     let project = &sources.project;
     let reference = request.reference.clone().map(|path| Sources::load(&[path])).transpose()?;
-    let reference = reference.map(|it| contracts_by_title(&it.project));
+    let reference = reference.map(|sources| contracts_by_title(&sources.project));
     let is_named = |name: &str, id| {
         let title = project.title(id);
         let short = title.split('(').next().unwrap_or_default();
-        [title.as_str(), short].iter().any(|it| *it == name || it.ends_with(&format!(".{name}")))
+        [title.as_str(), short].iter().any(|own| *own == name || own.ends_with(&format!(".{name}")))
     };
     for name in &request.member {
         ensure!(methods(project).any(|(_, id)| is_named(name, id)), "there is no method {name}");
@@ -60,8 +60,8 @@ pub(crate) async fn run(request: Request) -> Result<ExitCode> {
         None => None,
     };
     let (model, deadline) =
-        (request.model.client()?, request.time_limit.map(|it| Instant::now() + it));
-    let mut run = Run::new(checker.as_ref().map(|it| it.version().to_string()));
+        (request.model.client()?, request.time_limit.map(|limit| Instant::now() + limit));
+    let mut run = Run::new(checker.as_ref().map(|checker| checker.version().to_string()));
     run.files.extend(
         (project.files().iter().enumerate())
             .map(|(index, file)| File::new(&file.name, sources.problem(index))),
@@ -100,7 +100,7 @@ pub(crate) async fn run(request: Request) -> Result<ExitCode> {
                 let own = if outline.is_specified {
                     project.cases(id)
                 } else {
-                    Cases::read(&finding.added.clauses.join("\n"))
+                    project.proposed_cases(id, &finding.added)
                 };
                 match compare(checker, project, id, [&own, theirs], end).await {
                     Ok(comparison) => finding.comparison = Some(comparison),
@@ -119,14 +119,14 @@ pub(crate) async fn run(request: Request) -> Result<ExitCode> {
         run.files[index].propose(&sources.paths[index], &project.files()[index].text, new.text);
     }
     run.files.extend(sources.unread.iter().map(|(name, why)| File::new(name, Some(why.clone()))));
-    let count = |status| run.members().filter(|it| it.status == status).count();
+    let count = |status| run.members().filter(|finding| finding.status == status).count();
     let summary = format!(
         "Contracts proposed for {} of {} methods; {} had their own. They are well formed, and are not proved.",
         count(Status::WellFormed),
         run.members().count(),
         count(Status::Specified)
     );
-    let is_settled = |it: &Finding| match it.status {
+    let is_settled = |finding: &Finding| match finding.status {
         Status::OutOfTime => false,
         // Of many a method there is nothing to say.
         Status::NoContract => request.member.is_empty(),
@@ -161,17 +161,19 @@ pub(crate) async fn compare(
 impl Finding {
     /// Only where there is more to say than the diff does.
     fn print(&self) {
-        let flawed = self.added.offered.iter().filter(|it| it.verdict != laurel_java::Verdict::Ok);
-
-        let lines: Vec<String> = (self
-            .added
-            .model_failure
-            .iter()
-            .map(|why| format!("The model failed: {why}")))
-        .chain(flawed.map(|it| it.describe_offer()))
-        .chain(self.reason.iter().map(|why| format!("Could not decide how it compares. {why}")))
-        .chain(self.comparison.iter().flat_map(|it| it.describe("the reference")))
-        .collect();
+        let mut lines = Vec::new();
+        if let Some(why) = &self.added.model_failure {
+            lines.push(format!("The model failed: {why}"));
+        }
+        for offer in self.added.offered.iter().filter(|offer| offer.verdict != Verdict::Ok) {
+            lines.push(offer.describe_offer());
+        }
+        if let Some(why) = &self.reason {
+            lines.push(format!("Could not decide how it compares. {why}"));
+        }
+        if let Some(comparison) = &self.comparison {
+            lines.extend(comparison.describe("the reference"));
+        }
         if !lines.is_empty() {
             eprintln!("{}\n  {}", plain(&self.name), plain(&lines.join("\n  ")));
         }

@@ -65,8 +65,10 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     print(&output)?;
     let problems = sources.problems();
-    problems.iter().for_each(|it| eprintln!("error: {}", plain(it)));
-    let count = |verdict| findings.iter().filter(|it| it.verdict == verdict).count();
+    for problem in &problems {
+        eprintln!("error: {}", plain(problem));
+    }
+    let count = |verdict| findings.iter().filter(|finding| finding.verdict == verdict).count();
     let errors = count(Verdict::Error);
     eprintln!(
         "{} clauses: {} well formed, {errors} with an error, {} could not be checked.",
@@ -74,7 +76,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
         count(Verdict::Ok),
         count(Verdict::Unknown)
     );
-    let fixable = findings.iter().filter(|it| !it.fixes.is_empty()).count();
+    let fixable = findings.iter().filter(|finding| !finding.fixes.is_empty()).count();
     if fixable > 0 {
         eprintln!("`--write` applies quick fixes to {fixable}.");
     }
@@ -88,7 +90,7 @@ fn describe(Finding { file, line, verdict, reason, warnings, fixes, .. }: &Findi
         Verdict::Unknown => Some(("unknown", reason)),
         Verdict::Error => Some(("error", reason)),
     };
-    let lines = own.into_iter().chain(warnings.iter().map(|it| ("warning", it)));
+    let lines = own.into_iter().chain(warnings.iter().map(|warning| ("warning", warning)));
     let lines = lines.map(|(kind, message)| format!("{file}:{line}: {kind}: {message}\n"));
-    lines.chain(fixes.iter().map(|it| format!("  fix: {it}\n"))).collect()
+    lines.chain(fixes.iter().map(|fix| format!("  fix: {fix}\n"))).collect()
 }

@@ -63,7 +63,8 @@ pub(crate) fn run(Arguments { folder, out, leave_out, folds }: Arguments) -> Res
             copies += 1;
             continue;
         }
-        let lines: Vec<String> = outline.clauses.iter().map(|it| format!("//@ {it}")).collect();
+        let lines: Vec<String> =
+            outline.clauses.iter().map(|clause| format!("//@ {clause}")).collect();
         let file = inside(file).to_string_lossy().into_owned();
         pairs.push(Pair {
             format: 1,
@@ -75,7 +76,9 @@ pub(crate) fn run(Arguments { folder, out, leave_out, folds }: Arguments) -> Res
             fold: 0,
         });
     }
-    sources.problems().iter().for_each(|it| eprintln!("warning: {}", plain(it)));
+    for problem in sources.problems() {
+        eprintln!("warning: {}", plain(&problem));
+    }
     ensure!(!pairs.is_empty(), "no method in {} has both a body and a contract", folder.display());
     let sizes = split(&mut pairs, folds.into());
 
@@ -92,7 +95,7 @@ pub(crate) fn run(Arguments { folder, out, leave_out, folds }: Arguments) -> Res
 
 /// A file that is in no folder is in the repository `.`.
 fn repository(file: &Path) -> String {
-    let first = file.parent().and_then(|it| it.components().next());
+    let first = file.parent().and_then(|folder| folder.components().next());
     first.unwrap_or(Component::CurDir).as_os_str().to_string_lossy().into_owned()
 }
 
@@ -121,7 +124,7 @@ fn print_statistics(pairs: &[Pair]) {
         (*annotations, *methods) = (*annotations + pair.contract.lines().count(), *methods + 1);
     }
     let columns =
-        [0, 1].map(|column| summary(counts.values().map(|it| it[column] as f64).collect()));
+        [0, 1].map(|column| summary(counts.values().map(|row| row[column] as f64).collect()));
     eprintln!(
         "{:<18}{:>16}{:>10}",
         format!("{} repositories", counts.len()),
@@ -149,7 +152,7 @@ fn summary(mut values: Vec<f64>) -> [f64; 7] {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
     let variance =
-        values.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
+        values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
     let quantile = |share: f64| {
         let at = share * (count - 1.0);
         values[at as usize] + at.fract() * (values[at.ceil() as usize] - values[at as usize])

@@ -7,7 +7,7 @@ mod openjml;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use laurel_core::source::SourceFile;
 use laurel_java::{MethodId, Project};
 use laurel_project::{absolute, files_under, has_extension, shown};
@@ -23,7 +23,7 @@ pub(crate) struct Sources {
 
 /// Whether the paths name Java: a `.java` file, or folders with Java and no Dafny in them.
 pub(crate) fn is_meant(paths: &[PathBuf]) -> bool {
-    let holds = |path, extension| files_under(path, extension).is_ok_and(|it| !it.is_empty());
+    let holds = |path, extension| files_under(path, extension).is_ok_and(|files| !files.is_empty());
     paths.iter().any(|path| has_extension(path, "java"))
         || paths.iter().all(|path| holds(path, "java") && !holds(path, "dfy"))
 }
@@ -54,20 +54,24 @@ impl Sources {
                 Err(why) => unread.push((shown(&path), format!("{why:#}"))),
             }
         }
-        Ok(Self { project: Project::new(files), paths, unread })
+        let project = Project::new(files);
+        // Among other files an empty one is legal Java, and does no harm.
+        if unread.is_empty() && (0..paths.len()).all(|file| project.is_blank(file)) {
+            let names: Vec<&str> = project.files().iter().map(|file| file.name.as_str()).collect();
+            bail!("there is no Java code in {}", names.join(", "));
+        }
+        Ok(Self { project, paths, unread })
     }
 
     /// Why a file is not Java through and through, if it is not.
     pub(crate) fn problem(&self, file: usize) -> Option<String> {
+        let name = &self.project.files()[file].name;
         let (line, why) = self.project.syntax_error(file)?;
-        Some(format!(
-            "{}:{line}: this is not Java that Laurel can read. {why}",
-            self.project.files()[file].name
-        ))
+        Some(format!("{name}:{line}: this is not Java that Laurel can read. {why}"))
     }
 
     pub(crate) fn problems(&self) -> Vec<String> {
-        let unread = self.unread.iter().map(|it| it.1.clone());
+        let unread = self.unread.iter().map(|(_, why)| why.clone());
         unread.chain((0..self.paths.len()).filter_map(|file| self.problem(file))).collect()
     }
 }

@@ -25,7 +25,7 @@ pub(super) async fn consult(sources: &Sources, findings: &mut [Finding]) -> Resu
         };
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if output.status.success() {
-        for finding in findings.iter_mut().filter(|it| it.verdict != Verdict::Ok) {
+        for finding in findings.iter_mut().filter(|finding| finding.verdict != Verdict::Ok) {
             (finding.verdict, finding.class) = (Verdict::Ok, None);
             finding.reason = "OpenJML finds it well formed.".to_owned();
             finding.fixes.clear();
@@ -34,13 +34,14 @@ pub(super) async fn consult(sources: &Sources, findings: &mut [Finding]) -> Resu
     }
     let mut is_about_a_clause = false;
     for (path, line, message) in said.lines().filter_map(error) {
-        let Some(index) = sources.paths.iter().position(|it| it.as_os_str() == path) else {
+        let Some(index) = sources.paths.iter().position(|own| own.as_os_str() == path) else {
             continue;
         };
         let file = &sources.project.files()[index];
         let lines = LineIndex::new(&file.text);
-        let is_there = |it: &&mut Finding| {
-            it.file == file.name && (it.line..=lines.line(it.span.end) + 1).contains(&line)
+        let is_there = |finding: &&mut Finding| {
+            finding.file == file.name
+                && (finding.line..=lines.line(finding.span.end) + 1).contains(&line)
         };
         if let Some(finding) = findings.iter_mut().find(is_there) {
             is_about_a_clause = true;

@@ -24,12 +24,12 @@ fn a_project_is_annotated_checked_and_mended() {
     assert_eq!(folder.read("src/Shelf.java"), SHELF);
 
     folder.run("contracts src --write", 0).says("Contracts proposed for 3 of 4 methods");
-    let code = |text: &str| text.lines().filter(|it| !it.contains("//@")).collect::<String>();
+    let code = |text: &str| text.lines().filter(|line| !line.contains("//@")).collect::<String>();
     assert_eq!(code(&folder.read("src/Shelf.java")), code(SHELF));
     assert_eq!(folder.run("contracts src", 0).stdout, "");
 
     let verdicts = lines(&folder.run("contracts check src --json --no-openjml", 1).stdout);
-    let errors: Vec<&Value> = verdicts.iter().filter(|it| it["verdict"] != "ok").collect();
+    let errors: Vec<&Value> = verdicts.iter().filter(|clause| clause["verdict"] != "ok").collect();
     assert_eq!(
         (errors.len(), &errors[0]["file"], &errors[0]["class"]),
         (1, &json!("src/Shelf.java"), &json!("omitted_symbol"))
@@ -53,6 +53,15 @@ fn a_file_that_is_not_java_is_named_and_the_rest_are_done() {
 }
 
 #[test]
+fn a_file_with_no_code_is_named_unless_others_have_some() {
+    let folder =
+        Folder::with(&[("Empty.java", ""), ("Note.java", "// Later.\n"), ("A.java", &class(""))]);
+    folder.run("contracts Empty.java", 2).says("there is no Java code in Empty.java");
+    folder.run("contracts check Note.java", 2).says("there is no Java code in Note.java");
+    folder.run("contracts A.java Empty.java", 0).says("Contracts proposed for 1 of 1");
+}
+
+#[test]
 fn needs_dafny_4_contracts_are_classified_by_proof() {
     let cases = [
         (
@@ -61,7 +70,7 @@ fn needs_dafny_4_contracts_are_classified_by_proof() {
             "precondition",
             "equivalent",
         ),
-        ("requires a != null;", "", "precondition", "stronger"),
+        ("requires a != null;", "", "precondition", "equivalent"),
         ("ensures n > \\old(n);", "ensures n == \\old(n) + 1;", "postcondition", "weaker"),
         (
             "ensures \\result == x / 2;",
@@ -84,10 +93,21 @@ fn needs_dafny_4_contracts_are_classified_by_proof() {
         cases.iter().enumerate().map(one).collect()
     };
     let outside = class("//@ ensures \\result == x >> 1;");
-    let folder = Folder::with(&[
-        ("A.java", &(all(|it| it.0) + &outside)),
-        ("B.java", &(all(|it| it.1) + &outside)),
-    ]);
+    let nullable = |mark: &str, claim: &str| {
+        format!(
+            "class N {{ String s;\n//@ ensures {claim};\n{mark} String f({mark} int[] a) {{ return s; }} }}"
+        )
+    };
+    let with_default = |claim: &str| nullable("", claim).replace("class N", "class D");
+    let own = [
+        all(|case| case.0),
+        nullable("", "true"),
+        with_default("\\result != null && s != null"),
+        outside.clone(),
+    ];
+    let reference =
+        [all(|case| case.1), nullable("/*@ nullable @*/", "true"), with_default("true"), outside];
+    let folder = Folder::with(&[("A.java", &own.concat()), ("B.java", &reference.concat())]);
     let ran = folder.run("contracts A.java --reference B.java --json", 0);
     for (index, (own, _, half, relation)) in cases.iter().enumerate() {
         assert_eq!(
@@ -96,6 +116,15 @@ fn needs_dafny_4_contracts_are_classified_by_proof() {
             "{own}"
         );
     }
+    let relation = |index: usize, half: &str| {
+        ran.json()["files"][0]["members"][cases.len() + index]["comparison"][half]["relation"]
+            .clone()
+    };
+    assert_eq!(
+        [relation(0, "precondition"), relation(0, "postcondition")],
+        ["stronger", "stronger"]
+    );
+    assert_eq!(relation(1, "postcondition"), "equivalent");
     ran.says("It rules out `a == null`")
         .says("`\\old(n) == ")
         .says("has `>>`, which is not translated");
@@ -118,7 +147,7 @@ async fn a_models_faulty_clauses_are_counted_and_mended_or_dropped() {
 
     let tables = folder.run(&format!("bench java A.java {model}"), 0).stdout;
     let row =
-        |name| tables.lines().find_map(|it| it.strip_prefix(name)).unwrap().split_whitespace();
+        |name| tables.lines().find_map(|line| line.strip_prefix(name)).unwrap().split_whitespace();
     assert!(row("As the model wrote").eq(["1", "4", "3", "0", "25.0%"]));
     assert!(row("As written back").eq(["1", "2", "0", "0", "100.0%"]));
     assert!(row("Invented name").eq(["1", "33.3%"]));
@@ -207,7 +236,7 @@ fn a_dataset_has_no_copies_and_splits_no_repository() {
     let ran = folder.run("contracts dataset d --folds 2", 0);
     let pairs = lines(&ran.says("after 1 copies").says("2 repositories").stdout);
     let places: Vec<String> =
-        pairs.iter().map(|it| format!("{} {}", it["repository"], it["fold"])).collect();
+        pairs.iter().map(|pair| format!("{} {}", pair["repository"], pair["fold"])).collect();
     assert_eq!(places, ["\"one\" 0", "\"one\" 0", "\"two\" 1"]);
     assert_eq!(pairs[0]["contract"], "//@ requires x > 0;");
     assert_eq!(pairs[0]["method"], "int f(int x, int[] a) { n++; return x / 2; }");

@@ -1,8 +1,8 @@
 //! The types of operators, and of JML's own expressions.
 
-use super::{Checker, FlawClass};
+use super::{Checker, FlawClass, spelling};
 use crate::ast::{TypeName, Variable};
-use crate::expr::{Expr, Kind};
+use crate::expr::{Expr, Kind, RESULT};
 use crate::types::{BOOLEAN, INT, Type, primitive};
 
 /// Words that JML has, and that are not checked here.
@@ -40,7 +40,7 @@ impl Checker<'_> {
                 let (left, right) = (self.type_of(&operands[0]), self.type_of(&operands[1]));
                 self.binary(operator, &left, &right)
             }
-            Kind::Assign(_) => self.error(
+            Kind::Assign(_) | Kind::Postfix(_) => self.error(
                 FlawClass::Impurity,
                 "A clause cannot assign. To compare, write `==`.".to_owned(),
             ),
@@ -57,11 +57,14 @@ impl Checker<'_> {
                 if is_cast { wanted } else { BOOLEAN }
             }
             Kind::New { ty, .. } => {
-                operands.iter().for_each(|it| drop(self.type_of(it)));
+                for operand in operands {
+                    self.type_of(operand);
+                }
                 self.named_type(ty)
             }
             Kind::ClassLiteral => self.project.known("Class"),
             Kind::Quantified(word, variables) => self.quantified(word, variables, operands),
+            Kind::Function => self.cannot_check("it has a lambda or a method reference".to_owned()),
             Kind::Opaque(what) => self.cannot_check(format!("it has {what}")),
         }
     }
@@ -102,9 +105,9 @@ impl Checker<'_> {
     fn binary(&mut self, operator: &str, left: &Type, right: &Type) -> Type {
         let project = self.project;
         let are_both = |is: &dyn Fn(&Type) -> bool| is(left) && is(right);
-        let are_boolean = are_both(&|it| project.unboxed(it) == Some("boolean"));
+        let are_boolean = are_both(&|ty| project.unboxed(ty) == Some("boolean"));
         let (number, are_integral) =
-            (project.promoted(left, right), are_both(&|it| project.is_integral(it)));
+            (project.promoted(left, right), are_both(&|ty| project.is_integral(ty)));
         let text = project.known("String");
         let is_void = [left, right].contains(&&Type::Primitive("void"));
         let (fits, ty) = match operator {
@@ -121,10 +124,10 @@ impl Checker<'_> {
             }
             _ => (Some(are_boolean), BOOLEAN),
         };
-        let is_known = are_both(&|it| *it != Type::Unknown);
+        let is_known = are_both(&|ty| *ty != Type::Unknown);
         let (left, right) = (project.show(left), project.show(right));
         self.judge(
-            fits.filter(|it| *it || is_known),
+            fits.filter(|fits| *fits || is_known),
             format!("`{operator}` cannot take a `{left}` and a `{right}`."),
         );
         ty
@@ -154,7 +157,7 @@ impl Checker<'_> {
     fn quantified(&mut self, word: &str, variables: &[Variable], operands: &[Expr]) -> Type {
         let outer = self.variables.len();
         for variable in variables {
-            if self.variables.iter().any(|it| it.0 == variable.name) {
+            if self.variables.iter().any(|(name, _)| *name == variable.name) {
                 self.error(
                     FlawClass::Misplaced,
                     format!("There is already a variable `{}`.", variable.name),
@@ -177,13 +180,17 @@ impl Checker<'_> {
     }
 
     fn jml(&mut self, word: &str, expr: &Expr) -> Type {
-        let result = self.method().result.as_ref().filter(|it| it.name != "void");
+        let result = self.method().result.as_ref().filter(|ty| ty.name != "void");
         let arguments = &expr.operands[..];
         match (word, arguments) {
             ("\\result", []) => match result {
                 _ if !self.is_postcondition => self.error(
                     FlawClass::MisusedResult,
                     "A precondition cannot speak of `\\result`.".to_owned(),
+                ),
+                _ if self.is_under_old => self.error(
+                    FlawClass::MisusedResult,
+                    "There is no `\\result` yet under `\\old`.".to_owned(),
                 ),
                 Some(ty) => self.resolve(ty),
                 None => self.error(
@@ -194,7 +201,12 @@ impl Checker<'_> {
             ("\\old" | "\\pre" | "\\fresh", _) if !self.is_postcondition => {
                 self.error(FlawClass::Misplaced, format!("A precondition cannot have `{word}`."))
             }
-            ("\\old" | "\\pre", [inner]) => self.type_of(inner),
+            ("\\old" | "\\pre", [inner]) => {
+                let was_under_old = std::mem::replace(&mut self.is_under_old, true);
+                let ty = self.type_of(inner);
+                self.is_under_old = was_under_old;
+                ty
+            }
             ("\\fresh" | "\\nonnullelements", [_, ..]) => {
                 for argument in arguments {
                     let ty = self.type_of(argument);
@@ -212,14 +224,18 @@ impl Checker<'_> {
                 self.error(FlawClass::Syntax, format!("`{word}` takes an expression in brackets."))
             }
             _ => {
-                let is_result = word.starts_with("\\result") || word == "\\return";
+                let meant = spelling::jml_word(word);
+                let is_result = meant == Some(RESULT) || word == RESULT;
                 let class = if is_result { FlawClass::MisusedResult } else { FlawClass::Syntax };
                 self.error(class, format!("JML has no `{word}`."));
                 // `\resultSet` may have been meant for a variable `resultSet`.
-                let plain =
-                    self.variables.iter().map(|it| it.0.as_str()).find(|it| *it == &word[1..]);
-                let better = plain.or(is_result.then_some("\\result")).map(str::to_owned);
-                self.offer(better.map(|it| super::Fix::Replace(expr.at, it)));
+                let plain = self
+                    .variables
+                    .iter()
+                    .map(|(name, _)| name.as_str())
+                    .find(|name| *name == &word[1..]);
+                let better = plain.or(meant).map(str::to_owned);
+                self.offer(better.map(|better| super::Fix::Replace(expr.at, better)));
                 Type::Unknown
             }
         }

@@ -4,11 +4,13 @@
 
 mod expressions;
 mod names;
+mod spelling;
 
 use laurel_syntax::Span;
 use serde::{Deserialize, Serialize};
 
 use crate::ast::{Method, TypeName, Variable, Visibility};
+use crate::closing;
 use crate::parser::parse_clause;
 use crate::project::{MethodId, Project};
 use crate::types::{BOOLEAN, Type};
@@ -72,7 +74,7 @@ pub(crate) enum Fix {
 }
 
 pub(crate) fn verdict(problems: &[Problem]) -> Verdict {
-    problems.iter().map(|it| it.verdict).max().unwrap_or(Verdict::Ok)
+    problems.iter().map(|problem| problem.verdict).max().unwrap_or(Verdict::Ok)
 }
 
 /// Gives types to the expressions of one method, and notes what is wrong with them.
@@ -81,6 +83,7 @@ pub(crate) struct Checker<'p> {
     pub(crate) project: &'p Project,
     pub(crate) id: MethodId,
     is_postcondition: bool,
+    is_under_old: bool,
     visibility: Visibility,
     /// The innermost last.
     pub(crate) variables: Vec<(String, Type)>,
@@ -93,13 +96,18 @@ impl<'p> Checker<'p> {
         let method = project.method(id);
         let visibility = method.modifiers.visibility_in_specifications();
         let (variables, problems) = Default::default();
-        let mut checker =
-            Self { project, id, is_postcondition: true, visibility, variables, problems };
-        method
-            .parameters
-            .iter()
-            .chain(&method.specification.variables)
-            .for_each(|it| checker.declare(it));
+        let mut checker = Self {
+            project,
+            id,
+            is_postcondition: true,
+            is_under_old: false,
+            visibility,
+            variables,
+            problems,
+        };
+        for variable in method.parameters.iter().chain(&method.specification.variables) {
+            checker.declare(variable);
+        }
         checker
     }
 
@@ -108,11 +116,21 @@ impl<'p> Checker<'p> {
         let condition = match parse_clause(text) {
             Ok(condition) => condition,
             Err(error) => {
-                let closed = crate::mend::closed(text);
-                let class =
-                    if closed.is_some() { FlawClass::OmittedSymbol } else { FlawClass::Syntax };
+                let (class, fix) = if closing::lacks_only_symbols(text) {
+                    let closed = self.closed(text);
+                    (
+                        FlawClass::OmittedSymbol,
+                        closed.map(|closed| Fix::Replace(Span::new(0, text.len()), closed)),
+                    )
+                } else {
+                    (
+                        FlawClass::Syntax,
+                        spelling::first_misspelt(text)
+                            .map(|(span, word)| Fix::Replace(span, word.to_owned())),
+                    )
+                };
                 self.error(class, error.message);
-                self.offer(closed.map(|it| Fix::Replace(Span::new(0, text.len()), it)));
+                self.offer(fix);
                 return self.problems;
             }
         };
@@ -124,6 +142,22 @@ impl<'p> Checker<'p> {
             self.offer(Some(Fix::Replace(Span::empty(text.len()), ";".to_owned())));
         }
         self.problems
+    }
+
+    /// The clause with the symbols that it lacks, if all the likeliest places for them mean the same.
+    fn closed(&self, text: &str) -> Option<String> {
+        let mut ways = Vec::new();
+        for way in closing::completions(text) {
+            let problems = self.clone().check(&way, Some(Visibility::Private));
+            let errors =
+                problems.iter().filter(|problem| problem.verdict == Verdict::Error).count();
+            if let Some(meaning) = closing::meaning(&way) {
+                ways.push((errors, meaning, way));
+            }
+        }
+        let (fewest, meaning, way) = ways.iter().min_by_key(|(errors, ..)| errors)?;
+        let is_sure = ways.iter().all(|(errors, other, _)| errors > fewest || other == meaning);
+        is_sure.then(|| way.clone())
     }
 
     pub(crate) fn method(&self) -> &'p Method {
@@ -155,9 +189,9 @@ impl<'p> Checker<'p> {
 
     /// Whether a problem has been noted that accounts for an unknown type.
     fn has_lost_a_type(&self) -> bool {
-        self.problems
-            .iter()
-            .any(|it| it.verdict != Verdict::Ok && it.class != Some(FlawClass::Visibility))
+        self.problems.iter().any(|problem| {
+            problem.verdict != Verdict::Ok && problem.class != Some(FlawClass::Visibility)
+        })
     }
 
     /// A fix for the last problem.

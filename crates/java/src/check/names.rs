@@ -1,14 +1,12 @@
 //! What a name or a call refers to, and whether the clause may use that.
 
+use super::spelling::likest;
 use super::{Checker, Fix, FlawClass, Verdict};
 use crate::ast::Visibility;
 use crate::expr::{Expr, Kind};
 use crate::members::Member;
 use crate::project::ClassId;
 use crate::types::{INT, Type};
-
-/// How alike two names must be, from 0 to 1, for one to be offered for the other.
-const LIKENESS: f64 = 0.7;
 
 /// Where a name is looked for.
 struct Holder {
@@ -40,10 +38,11 @@ impl<'p> Checker<'p> {
 
     /// A parameter, a bound variable, or a local variable of the code that the class is in.
     fn variable(&self, name: &str) -> Option<Type> {
-        let own = self.variables.iter().rfind(|it| it.0 == name).map(|it| it.1.clone());
+        let own = self.variables.iter().rfind(|(own, _)| own == name).map(|(_, ty)| ty.clone());
         own.or_else(|| {
             let (project, class) = (self.project, self.id.class);
-            let captured = project[class].captured.iter().rfind(|it| it.name == name)?;
+            let captured =
+                project[class].captured.iter().rfind(|variable| variable.name == name)?;
             project
                 .fields(&project.own_type(class), Some(name))
                 .is_empty()
@@ -65,7 +64,7 @@ impl<'p> Checker<'p> {
             None => self.surroundings(name),
         };
         let arguments: Option<Vec<Type>> =
-            arguments.map(|all| all.iter().map(|it| self.type_of(it)).collect());
+            arguments.map(|all| all.iter().map(|argument| self.type_of(argument)).collect());
         let project = self.project;
         let members = |holder: &Holder, name| match arguments {
             Some(_) => project.methods(&holder.ty, name),
@@ -87,10 +86,12 @@ impl<'p> Checker<'p> {
         }
         let unknown = holders
             .iter()
-            .find(|it| !project.ancestry(&it.ty).is_complete)
-            .map(|it| project.show(&it.ty));
-        let found =
-            holders.iter().map(|it| (it, members(it, Some(name)))).find(|it| !it.1.is_empty());
+            .find(|holder| !project.ancestry(&holder.ty).is_complete)
+            .map(|holder| project.show(&holder.ty));
+        let found = holders
+            .iter()
+            .map(|holder| (holder, members(holder, Some(name))))
+            .find(|(_, all)| !all.is_empty());
         let chosen = found.as_ref().and_then(|(holder, all)| match &arguments {
             Some(arguments) => Some((*holder, project.choose(all, arguments)?)),
             None => Some((*holder, all[0].clone())),
@@ -104,7 +105,7 @@ impl<'p> Checker<'p> {
                 "not all members of `{ty}` are known, and `{name}` may be one"
             )),
             (None, None, Some(arguments)) if found.is_some() => {
-                let types: Vec<String> = arguments.iter().map(|it| project.show(it)).collect();
+                let types: Vec<String> = arguments.iter().map(|ty| project.show(ty)).collect();
                 self.error(
                     FlawClass::MismatchedTypes,
                     format!("No `{name}` takes `({})`.", types.join(", ")),
@@ -120,10 +121,12 @@ impl<'p> Checker<'p> {
                 };
                 let place = object
                     .map_or(String::new(), |_| format!(" in `{}`", project.show(&holders[0].ty)));
-                let known =
-                    holders.iter().flat_map(|it| members(it, None)).map(|it| it.name.to_owned());
-                let variables =
-                    self.variables.iter().filter(|_| kind == "variable").map(|it| it.0.clone());
+                let known = holders
+                    .iter()
+                    .flat_map(|holder| members(holder, None))
+                    .map(|member| member.name.to_owned());
+                let in_scope = if kind == "variable" { &self.variables[..] } else { &[] };
+                let variables = in_scope.iter().map(|(name, _)| name.clone());
                 let better = match arguments {
                     None if name == "result" && object.is_none() => Some("\\result".to_owned()),
                     None if !project.methods(&holders[0].ty, Some(name)).is_empty() => {
@@ -132,7 +135,7 @@ impl<'p> Checker<'p> {
                     _ => likest(name, variables.chain(known), arguments.is_some()),
                 };
                 self.error(FlawClass::InventedName, format!("There is no {kind} `{name}`{place}."));
-                self.offer(better.map(|it| Fix::Replace(expr.at, it)));
+                self.offer(better.map(|better| Fix::Replace(expr.at, better)));
                 Type::Unknown
             }
         })
@@ -146,9 +149,11 @@ impl<'p> Checker<'p> {
             holders.push(Holder { ty: project.own_type(id), has_object });
             has_object &= !project[id].modifiers.has("static");
         }
-        for import in project.unit(self.id.class.file).imports.iter().filter(|it| it.is_static) {
+        for import in
+            project.unit(self.id.class.file).imports.iter().filter(|import| import.is_static)
+        {
             if let Some((class, _)) =
-                import.path.rsplit_once('.').filter(|it| it.1 == name || it.1 == "*")
+                import.path.rsplit_once('.').filter(|(_, member)| *member == name || *member == "*")
             {
                 let id = project.find_qualified(class);
                 let ty =
@@ -177,7 +182,7 @@ impl<'p> Checker<'p> {
 
     fn begins_with_value(&self, path: &str) -> bool {
         let first = path.split('.').next().unwrap_or(path);
-        let is_field = |it: &Holder| !self.project.fields(&it.ty, Some(first)).is_empty();
+        let is_field = |holder: &Holder| !self.project.fields(&holder.ty, Some(first)).is_empty();
         self.variable(first).is_some() || self.surroundings(first).iter().any(is_field)
     }
 
@@ -185,17 +190,17 @@ impl<'p> Checker<'p> {
     fn is_foreign(&self, path: &str) -> bool {
         let (project, class) = (self.project, self.id.class);
         let first = path.split('.').next().unwrap_or(path);
-        let imports = project.unit(class.file).imports.iter().map(|it| it.path.as_str());
+        let imports = project.unit(class.file).imports.iter().map(|import| import.path.as_str());
         let mut packages = imports.chain([&project[class].package, "java", "javax"]);
         !self.begins_with_value(path)
             && project.find_class(class, first).is_none()
             && (first.starts_with(char::is_uppercase)
-                || packages.any(|it| it.split('.').next() == Some(first)))
+                || packages.any(|package| package.split('.').next() == Some(first)))
     }
 
     pub(super) fn is_imported(&self, name: &str) -> bool {
         let imports = &self.project.unit(self.id.class.file).imports;
-        imports.iter().any(|it| it.path.rsplit('.').next() == Some(name))
+        imports.iter().any(|import| import.path.rsplit('.').next() == Some(name))
     }
 
     fn permit(&mut self, member: &Member<'_>, has_object: bool) {
@@ -238,15 +243,4 @@ impl<'p> Checker<'p> {
             );
         }
     }
-}
-
-/// A method may have been meant for its getter.
-fn likest(name: &str, known: impl Iterator<Item = String>, is_method: bool) -> Option<String> {
-    let stem = |name: &str| {
-        let short = ["get", "is"].iter().find_map(|it| name.strip_prefix(it)).filter(|_| is_method);
-        short.filter(|it| it.starts_with(char::is_uppercase)).unwrap_or(name).to_lowercase()
-    };
-    let scored = known.map(|it| (strsim::normalized_levenshtein(&stem(name), &stem(&it)), it));
-    let near = scored.filter(|it| it.0 >= LIKENESS);
-    near.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|it| it.1)
 }

@@ -1,176 +1,271 @@
 //! Contracts without a model.
 //!
-//! A body is run on symbols, so that each value is an expression over the state on entry. What a
-//! path needs so as not to throw becomes a precondition, and what it returns and assigns becomes a
-//! postcondition. The checker then has the last word on each clause, and nothing proves one.
+//! A body is run on symbols, so that each value is a term over the state on entry. What a path needs
+//! so as not to throw becomes a precondition, and what it returns and assigns becomes a
+//! postcondition. Whatever is not modelled exactly becomes an unknown value, which no clause can
+//! name, and code that is not followed is taken to change every field.
 
 mod calls;
+mod dispatch;
+mod expressions;
+mod facts;
+mod heap;
+mod initialisation;
+mod library;
+mod literals;
+mod nullable;
+mod operators;
+mod places;
+mod postconditions;
+mod premises;
+mod print;
+mod run;
 mod state;
 mod statements;
-mod values;
+mod term;
+mod walk;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use self::state::{State, Value};
+use self::dispatch::Dispatch;
+use self::nullable::NullArguments;
+pub(crate) use self::nullable::Nullable;
+use self::premises::Premises;
+use self::print::Printer;
+use self::run::Run;
+use self::term::{FieldId, Op, Term};
+use self::walk::{Need, QuietClasses};
 use crate::check::Checker;
-use crate::expr::{Expr, Kind, RESULT};
+use crate::members::Member;
+use crate::mend::{Mended, mend};
 use crate::project::{MethodId, Project};
-use crate::types::BOOLEAN;
 
-/// How many calls deep a body is followed.
-const DEPTH: usize = 4;
-/// A clause under more conditions than this is too much to read.
-const MOST_CONDITIONS: usize = 3;
-
-/// Remembers what it has learnt of each method, for its callers.
+/// Remembers the run of each method, which the methods that it overrides need too.
 pub(crate) struct Generator<'p> {
     project: &'p Project,
-    summaries: RefCell<HashMap<(MethodId, usize), Rc<Summary>>>,
+    runs: RefCell<HashMap<MethodId, Rc<Run>>>,
+    quiet_classes: QuietClasses,
+    null_arguments: NullArguments<'p>,
 }
 
+/// What to write for one method.
 #[derive(Default)]
-struct Summary {
-    /// Each claim after the conditions under which it must hold.
-    needs: Vec<(Vec<Expr>, Expr)>,
-    /// Each way of returning.
-    exits: Vec<(State, Value)>,
-    /// How many writes were met, to anything but a local variable.
-    writes: usize,
-    /// The values that a write may change.
-    changeable: Vec<Expr>,
+pub(crate) struct Proposal {
+    /// Each is well formed.
+    pub(crate) clauses: Vec<Mended>,
+    pub(crate) nullable: Vec<Nullable>,
+    /// What each of the clauses says.
+    claims: Vec<Term>,
 }
 
-/// One run of one body.
-struct Walk<'g, 'p> {
-    generator: &'g Generator<'p>,
-    checker: Checker<'p>,
-    depth: usize,
-    found: Summary,
+/// Whether a call may leave anything but its result changed.
+pub(crate) fn may_write(project: &Project, id: MethodId) -> bool {
+    !project.is_pure(id) && Run::of(project, id, QuietClasses::default()).may_write
 }
 
 impl<'p> Generator<'p> {
     pub(crate) fn new(project: &'p Project) -> Self {
-        Self { project, summaries: RefCell::default() }
-    }
-
-    /// Whole clauses, which may not be well formed.
-    pub(crate) fn clauses(&self, id: MethodId) -> Vec<String> {
-        let Some(summary) = self.summary(id, DEPTH) else { return Vec::new() };
-        let method = self.project.method(id);
-        let is_boolean = method
-            .result
-            .as_ref()
-            .is_some_and(|it| Checker::new(self.project, id).resolve(it) == BOOLEAN);
-        // `this.` is written only where a parameter hides the field.
-        let plain = |expr: &Expr| match &expr.kind {
-            Kind::Field(name) if expr.operands[0].as_name() == Some("this") => {
-                method.parameters.iter().all(|it| it.name != *name).then(|| Expr::name(name))
-            }
-            _ => None,
-        };
-        let requires = summary.preconditions().into_iter().map(|it| ("requires", it));
-        let ensures = summary.postconditions(is_boolean).into_iter().map(|it| ("ensures", it));
-        let mut clauses = Vec::new();
-        for (keyword, claim) in requires.chain(ensures) {
-            let clause = format!("{keyword} {};", claim.rewritten(&plain));
-            if !clauses.contains(&clause) {
-                clauses.push(clause);
-            }
+        Self {
+            project,
+            runs: RefCell::default(),
+            quiet_classes: QuietClasses::default(),
+            null_arguments: NullArguments::of(project),
         }
-        clauses
     }
 
-    /// Whether a call may leave anything but its result changed.
-    pub(crate) fn may_write(&self, id: MethodId) -> bool {
-        !self.project.is_pure(id) && self.summary(id, DEPTH).is_none_or(|it| it.writes > 0)
-    }
-
-    fn summary(&self, id: MethodId, depth: usize) -> Option<Rc<Summary>> {
-        let method = self.project.method(id);
-        let body = method.body.as_ref().filter(|_| depth > 0)?;
-        if let Some(known) = self.summaries.borrow().get(&(id, depth)) {
-            return Some(known.clone());
+    /// In JML a method inherits the contracts of those that it overrides, so a clause is proposed
+    /// only if it holds of every method of the project that may run in this one's place.
+    pub(crate) fn propose(&self, id: MethodId) -> Proposal {
+        let project = self.project;
+        let mut family = Dispatch { project }.overriders(id);
+        family.retain(|other| !project.is_abstract(*other));
+        if !project.is_abstract(id) {
+            family.insert(0, id);
         }
-        let checker = Checker::new(self.project, id);
-        let mut walk = Walk { generator: self, checker, depth, found: Summary::default() };
-        let end = walk.block(State::on_entry(method), body);
-        walk.found.exits.extend(end.map(|state| (state, Value::UNKNOWN)));
-        let summary = Rc::new(walk.found);
-        self.summaries.borrow_mut().insert((id, depth), summary.clone());
-        Some(summary)
-    }
-}
-
-impl Summary {
-    fn preconditions(&self) -> Vec<Expr> {
-        let is_always =
-            |claim: &Expr| self.needs.iter().any(|it| it.0.is_empty() && it.1 == *claim);
-        let needs = self
-            .needs
-            .iter()
-            .filter(|(conditions, claim)| conditions.is_empty() || !is_always(claim));
-        needs.filter_map(|(conditions, claim)| guarded(conditions, claim)).collect()
+        let runs: Vec<Rc<Run>> = family.iter().map(|member| self.run(*member)).collect();
+        // One that always throws breaks no clause.
+        let runs: Vec<&Run> =
+            runs.iter().map(Rc::as_ref).filter(|run| !run.exits.is_empty()).collect();
+        let mut proposal = Proposal::default();
+        if !project.is_abstract(id) && !self.run(id).exits.is_empty() {
+            self.add_preconditions(id, &runs, &mut proposal);
+            self.add_postconditions(id, &runs, &mut proposal);
+        }
+        proposal.nullable =
+            nullable::parameters(project, id, &runs, &proposal.claims, &self.null_arguments);
+        if self.has_nullable_result(id, &runs, &proposal) {
+            proposal.nullable.push(Nullable::Result);
+        }
+        self.add_nullable_fields(id, &mut proposal);
+        proposal
     }
 
-    fn postconditions(&self, is_boolean: bool) -> Vec<Expr> {
-        let each: Vec<Vec<Expr>> =
-            self.exits.iter().map(|(state, value)| self.facts(state, value, is_boolean)).collect();
-        let is_common = |fact: &Expr| each.iter().all(|facts| facts.contains(fact));
-        let mut all = Vec::new();
-        for ((state, _), facts) in self.exits.iter().zip(&each) {
-            let conditions: Vec<Expr> =
-                state.conditions.iter().map(|it| self.on_exit(state, it)).collect();
-            for fact in facts {
-                all.extend(match is_common(fact) {
-                    true => Some(fact.clone()),
-                    false => guarded(&conditions, fact).filter(|_| state.is_exact),
-                });
+    fn run(&self, id: MethodId) -> Rc<Run> {
+        self.runs
+            .borrow_mut()
+            .entry(id)
+            .or_insert_with(|| Run::of(self.project, id, self.quiet_classes.clone()).into())
+            .clone()
+    }
+
+    /// Each is defined wherever those ahead of it hold.
+    fn add_preconditions(&self, id: MethodId, runs: &[&Run], proposal: &mut Proposal) {
+        let needs = &runs[0].needs;
+        let mut granted: Vec<(Vec<Term>, Term)> = Vec::new();
+        for need in needs {
+            // What is needed on every path is asked for once, with no condition.
+            let is_always =
+                needs.iter().any(|other| other.conditions.is_empty() && other.claim == need.claim);
+            let conditions = if is_always { Vec::new() } else { need.conditions.clone() };
+            let need = Need { conditions, claim: need.claim.clone() };
+            if !runs.iter().all(|run| run.needs.iter().any(|other| other.covers(&need))) {
+                continue;
+            }
+            let mut premises = Premises::of_precondition();
+            premises.learn(&granted);
+            for condition in &need.conditions {
+                premises.assume(condition);
+                premises.learn(&granted);
+            }
+            premises.protect(&need.claim);
+            if premises.facts.prove(&need.claim) || !self.can_vary(&need.claim) {
+                continue;
+            }
+            if self.is_invariant(&need.claim) {
+                granted.push((premises.terms, need.claim));
+            } else if let Some(claim) = Term::implication(&premises.terms, &need.claim)
+                && self.add_clause(id, "requires", claim, proposal)
+            {
+                granted.push((premises.terms, need.claim));
             }
         }
-        let is_object = Expr::name(RESULT).join("!=", &Expr::null());
-        if !self.exits.is_empty() && self.exits.iter().all(|it| it.1.is_object) {
-            let is_named = all.iter().any(|it| {
-                it.kind == Kind::Binary("==") && it.operands[0].as_name() == Some(RESULT)
-            });
-            all.retain(|it| it.operands.last() != Some(&is_object) && *it != is_object);
-            all.extend((!is_named).then_some(is_object));
+    }
+
+    fn add_postconditions(&self, id: MethodId, runs: &[&Run], proposal: &mut Proposal) {
+        let result = Term::new(Op::Result, [], self.project.result_type(id));
+        let mut each = runs.iter().map(|run| postconditions::of(self.project, run, &result.ty));
+        let mut claims = each.next().unwrap_or_default();
+        for others in each {
+            claims.retain(|claim| others.contains(claim));
         }
-        all
-    }
-
-    fn facts(&self, state: &State, result: &Value, is_boolean: bool) -> Vec<Expr> {
-        let fact = |place: Expr, value: &Value, is_boolean: bool| match &value.expr {
-            Some(Expr { kind: Kind::Literal("boolean", word), .. }) if is_boolean => {
-                Some(if word == "true" { place } else { place.negated() })
+        for claim in claims {
+            let is_about = |other: &Term, place: &Term| {
+                other.op == Op::Binary("==") && other.operands[0] == *place
+            };
+            let says_nothing_more = match (&claim.op, &claim.operands[..]) {
+                (Op::Binary("!="), [place, _]) => {
+                    proposal.claims.iter().any(|other| is_about(other, place))
+                }
+                (Op::Binary(">="), _) => proposal
+                    .claims
+                    .iter()
+                    .any(|other| other.has_part(&|part| is_about(part, &result))),
+                _ => false,
+            };
+            if !says_nothing_more {
+                self.add_clause(id, "ensures", claim, proposal);
             }
-            Some(expr) => Some(place.join("==", &self.on_exit(state, expr))),
-            None => value.is_object.then(|| place.join("!=", &Expr::null())),
-        };
-        let fields =
-            state.fields.iter().filter_map(|(name, value)| fact(state::field(name), value, false));
-        fact(Expr::name(RESULT), result, is_boolean).into_iter().chain(fields).collect()
+        }
     }
 
-    /// A value as a postcondition has to write it.
-    fn on_exit(&self, state: &State, expr: &Expr) -> Expr {
-        let old = |part: &Expr| {
-            let has_changed = part
-                .descendants()
-                .into_iter()
-                .any(|it| self.changeable.contains(it) && !state.still_has(it));
-            let is_read =
-                !matches!(part.kind, Kind::Binary(_) | Kind::Unary(_) | Kind::Conditional);
-            (has_changed && is_read)
-                .then(|| Expr::new(Kind::Call("\\old".to_owned()), [part.clone()]))
-        };
-        expr.rewritten(&old)
+    /// Whether it could be written as a clause that is well formed.
+    fn add_clause(
+        &self,
+        id: MethodId,
+        keyword: &str,
+        claim: Term,
+        proposal: &mut Proposal,
+    ) -> bool {
+        let Some(expr) = (Printer { project: self.project, id }).expr(&claim) else { return false };
+        let text = format!("{keyword} {expr};");
+        match mend(&Checker::new(self.project, id), &text, None) {
+            // A fix that changed it would change its meaning.
+            Some(clause) if clause.text == text && clause.warnings.is_empty() => {
+                proposal.clauses.push(clause);
+                proposal.claims.push(claim);
+                true
+            }
+            _ => false,
+        }
     }
-}
 
-fn guarded(conditions: &[Expr], claim: &Expr) -> Option<Expr> {
-    let premise = Expr::chain("&&", conditions);
-    (conditions.len() <= MOST_CONDITIONS)
-        .then(|| premise.map_or(claim.clone(), |it| it.join("==>", claim)))
+    /// Whether it names anything but constants, so that a caller has a say in it.
+    fn can_vary(&self, claim: &Term) -> bool {
+        claim.has_part(&|part| match part.op {
+            Op::Field(field) => !field.is_final(self.project),
+            _ => matches!(part.op, Op::This | Op::Parameter(_) | Op::Element | Op::Observer(_)),
+        })
+    }
+
+    /// Whether it only says that a field which is never null is not null.
+    fn is_invariant(&self, claim: &Term) -> bool {
+        match claim.operands.first() {
+            Some(read) if *claim == read.not_null() => {
+                matches!(read.op, Op::Field(field) if self.is_never_null(field))
+            }
+            _ => false,
+        }
+    }
+
+    fn is_never_null(&self, field: FieldId) -> bool {
+        let constructors = self.project.constructors(field.class);
+        let runs: Vec<Rc<Run>> =
+            constructors.iter().filter_map(Member::id).map(|id| self.run(id)).collect();
+        nullable::is_never_null(
+            self.project,
+            field,
+            &runs.iter().map(Rc::as_ref).collect::<Vec<_>>(),
+        )
+    }
+
+    /// Under a contract of ours it is nullable unless it is sure not to be null. A method that gets
+    /// no clause is marked only if it plainly may return null.
+    fn has_nullable_result(&self, id: MethodId, runs: &[&Run], proposal: &Proposal) -> bool {
+        let (project, ty) = (self.project, self.project.result_type(id));
+        if !nullable::is_non_null_by_default(project, id.class, &project.method(id).modifiers, &ty)
+        {
+            return false;
+        }
+        let mut exits = runs.iter().flat_map(|run| &run.exits);
+        if proposal.clauses.is_empty() {
+            return exits.any(|exit| exit.value.may_be_literal_null());
+        }
+        nullable::has_reference_elements(&ty)
+            || exits.any(|exit| {
+                !exit.state.facts.is_object(&exit.value)
+                    && !self.is_invariant(&exit.value.not_null())
+            })
+    }
+
+    /// Those that the clauses name and, for a constructor, all that it answers for.
+    fn add_nullable_fields(&self, id: MethodId, proposal: &mut Proposal) {
+        let project = self.project;
+        let mut fields: Vec<FieldId> =
+            proposal.claims.iter().flat_map(nullable::fields_in).collect();
+        if project.method(id).result.is_none() && !proposal.clauses.is_empty() {
+            let own =
+                (0..project[id.class].fields.len()).map(|index| FieldId { class: id.class, index });
+            fields.extend(own.filter(|field| !field.declaration(project).modifiers.has("static")));
+        }
+        for field in fields {
+            let declaration = field.declaration(project);
+            let ty = project.resolve(field.class, &[], &declaration.variable.ty);
+            let mark = Nullable::Field(field.class, field.index);
+            // A record's field has no declaration of its own to mark.
+            if declaration.start > 0
+                && !proposal.nullable.contains(&mark)
+                && nullable::is_non_null_by_default(
+                    project,
+                    field.class,
+                    &declaration.modifiers,
+                    &ty,
+                )
+                && !self.is_never_null(field)
+            {
+                proposal.nullable.push(mark);
+            }
+        }
+    }
 }

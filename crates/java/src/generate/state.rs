@@ -1,140 +1,134 @@
-//! What is known at one point of a body.
+//! What is known at one point of a body, and how two such states are joined.
 
-use std::collections::BTreeMap;
+use std::cell::Cell;
 
-use crate::ast::Method;
-use crate::expr::{Expr, Kind};
+use super::facts::Facts;
+use super::heap::{self, Heap};
+use super::term::{Op, Term};
+use crate::project::Project;
+use crate::types::Type;
 
-/// An expression of more parts than this is too much to read.
-const MOST_PARTS: usize = 24;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Value {
-    /// Over the state on entry.
-    pub(super) expr: Option<Expr>,
-    /// Whether it is known not to be null.
-    pub(super) is_object: bool,
-}
+/// A term of more parts than this is too much to read, and is replaced by an unknown one.
+const MOST_PARTS: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(super) struct State {
-    pub(super) conditions: Vec<Expr>,
-    /// Whether every run that meets the conditions, and does not throw, comes here.
-    pub(super) is_exact: bool,
-    pub(super) locals: BTreeMap<String, Value>,
-    /// Those of `this` that have been assigned.
-    pub(super) fields: BTreeMap<String, Value>,
-    /// Whether its other fields are as they were.
-    pub(super) has_old_fields: bool,
-    /// Whether all other objects are.
-    pub(super) has_old_objects: bool,
+    pub(super) is_reachable: bool,
+    /// Of the runs that end normally, exactly those that meet all of these come here.
+    pub(super) conditions: Vec<Term>,
+    pub(super) facts: Facts,
+    /// The variables in scope, the innermost last.
+    pub(super) locals: Vec<Local>,
+    pub(super) heap: Heap,
 }
 
-pub(super) fn field(name: &str) -> Expr {
-    Expr::new(Kind::Field(name.to_owned()), [Expr::name("this")])
+#[derive(Clone, Debug)]
+pub(super) struct Local {
+    pub(super) name: String,
+    pub(super) ty: Type,
+    pub(super) value: Term,
 }
 
-impl Value {
-    pub(super) const UNKNOWN: Self = Self { expr: None, is_object: false };
-    pub(super) const OBJECT: Self = Self { expr: None, is_object: true };
+/// A state, with the value of the expression or the call that led to it.
+#[derive(Clone, Debug)]
+pub(super) struct Outcome {
+    pub(super) state: State,
+    pub(super) value: Term,
+}
 
-    pub(super) fn of(expr: Option<Expr>) -> Self {
-        Self { expr: expr.filter(|it| it.descendants().len() <= MOST_PARTS), is_object: false }
+/// Numbers the unknown values and the new objects of one walk.
+#[derive(Default)]
+pub(super) struct Symbols(Cell<usize>);
+
+impl Symbols {
+    pub(super) fn unknown(&self, ty: &Type) -> Term {
+        Term::new(Op::Unknown(self.next()), [], ty.clone())
     }
 
-    /// An operation on values, which is known if they all are.
-    pub(super) fn built(kind: &Kind, operands: &[Self]) -> Self {
-        let operands: Option<Vec<Expr>> = operands.iter().map(|it| it.expr.clone()).collect();
-        Self::of(operands.map(|operands| Expr::new(kind.clone(), operands)))
+    pub(super) fn fresh(&self, ty: &Type) -> Term {
+        Term::new(Op::Fresh(self.next()), [], ty.clone())
     }
 
-    pub(super) fn either(test: &Self, then: &Self, otherwise: &Self) -> Self {
-        let expr = match then.expr == otherwise.expr {
-            true => then.expr.clone(),
-            false => {
-                Self::built(&Kind::Conditional, &[test.clone(), then.clone(), otherwise.clone()])
-                    .expr
-            }
-        };
-        Self { expr, is_object: then.is_object && otherwise.is_object }
+    /// The term itself, unless it has grown too large.
+    pub(super) fn bounded(&self, term: Term) -> Term {
+        if term.size > MOST_PARTS { self.unknown(&term.ty) } else { term }
+    }
+
+    fn next(&self) -> usize {
+        self.0.replace(self.0.get() + 1)
     }
 }
 
 impl State {
-    pub(super) fn on_entry(method: &Method) -> Self {
-        let own = |name: &String| (name.clone(), Value::of(Some(Expr::name(name))));
+    pub(super) fn on_entry() -> Self {
         Self {
+            is_reachable: true,
             conditions: Vec::new(),
-            is_exact: true,
-            locals: method.parameters.iter().map(|it| own(&it.name)).collect(),
-            fields: BTreeMap::new(),
-            // Before a constructor there is no object.
-            has_old_fields: method.result.is_some(),
-            has_old_objects: true,
+            facts: Facts::default(),
+            locals: Vec::new(),
+            heap: Heap::ON_ENTRY,
         }
     }
 
-    /// The state in the branch where `test` is as `holds` says.
-    pub(super) fn assuming(&self, test: &Value, holds: bool) -> Self {
+    /// The state in the branch where `test` holds.
+    pub(super) fn assuming(&self, test: &Term) -> Self {
         let mut state = self.clone();
-        match &test.expr {
-            Some(test) => state
-                .conditions
-                .extend(if holds { test.clone() } else { test.negated() }.conjuncts()),
-            None => state.is_exact = false,
+        for conjunct in test.conjuncts() {
+            if state.facts.prove(&conjunct.negated()) {
+                state.is_reachable = false;
+            } else if !state.facts.prove(&conjunct) {
+                state.facts.add(&conjunct);
+                state.conditions.push(conjunct);
+            }
         }
         state
     }
-
-    /// The state after both branches of a test on this one have run to their ends.
-    pub(super) fn joined(&self, test: &Value, then: &Self, otherwise: &Self) -> Self {
-        let either = |a: Option<&Value>, b: Option<&Value>| {
-            a.zip(b).map_or(Value::UNKNOWN, |(a, b)| Value::either(test, a, b))
-        };
-        let local = |name: &String| {
-            (name.clone(), either(then.locals.get(name), otherwise.locals.get(name)))
-        };
-        let field = |name: &String| {
-            (name.clone(), Value::either(test, &then.field(name), &otherwise.field(name)))
-        };
-        Self {
-            conditions: self.conditions.clone(),
-            is_exact: self.is_exact,
-            locals: self.locals.keys().map(local).collect(),
-            fields: then.fields.keys().chain(otherwise.fields.keys()).map(field).collect(),
-            has_old_fields: then.has_old_fields && otherwise.has_old_fields,
-            has_old_objects: then.has_old_objects && otherwise.has_old_objects,
-        }
-    }
-
-    pub(super) fn field(&self, name: &str) -> Value {
-        self.fields
-            .get(name)
-            .cloned()
-            .unwrap_or_else(|| Value::of(self.has_old_fields.then(|| field(name))))
-    }
-
-    /// Whether a read of the heap gives here what it gave on entry.
-    pub(super) fn still_has(&self, read: &Expr) -> bool {
-        match &read.kind {
-            Kind::Field(name) if *read == field(name) => {
-                self.has_old_fields && !self.fields.contains_key(name)
-            }
-            Kind::Index => self.has_old_objects,
-            _ => {
-                self.has_old_objects
-                    && ((self.has_old_fields && self.fields.is_empty()) || !is_about_this(read))
-            }
-        }
-    }
-
-    pub(super) fn forget_heap(&mut self) {
-        (self.has_old_fields, self.has_old_objects) = (false, false);
-        self.fields.clear();
-    }
 }
 
-fn is_about_this(call: &Expr) -> bool {
-    matches!(call.kind, Kind::Call(_))
-        || call.operands.iter().any(|it| it.as_name() == Some("this"))
+impl Outcome {
+    /// What is known when `test` tells which of two reachable outcomes came about. The caller sets
+    /// its conditions.
+    pub(super) fn join(
+        project: &Project,
+        symbols: &Symbols,
+        test: &Term,
+        then: &Self,
+        otherwise: &Self,
+    ) -> Self {
+        let (first, second) = (&then.state, &otherwise.state);
+        let mut facts = first.facts.shared_with(&second.facts);
+        let mut either = |left: &Term, right: &Term| {
+            let value = symbols.bounded(Term::conditional(test, left, right));
+            if first.facts.is_object(left) && second.facts.is_object(right) {
+                facts.add(&value.not_null());
+            }
+            value
+        };
+        let value = either(&then.value, &otherwise.value);
+        let locals = (first.locals.iter().zip(&second.locals))
+            .map(|(left, right)| Local { value: either(&left.value, &right.value), ..left.clone() })
+            .collect();
+        let mut heap = Heap {
+            cells: Vec::new(),
+            is_intact: first.heap.is_intact && second.heap.is_intact,
+            is_untouched: first.heap.is_untouched && second.heap.is_untouched,
+        };
+        for (location, _) in first.heap.cells.iter().chain(&second.heap.cells) {
+            if heap.cell(location).is_some() {
+                continue;
+            }
+            // In a branch that never used the location, its object may be null.
+            let held = |state: &State| match heap::always_exists(location) {
+                true => state.heap.read(project, location),
+                false => state.heap.cell(location).cloned(),
+            };
+            let value = match (held(first), held(second)) {
+                (Some(left), Some(right)) => either(&left, &right),
+                _ => symbols.unknown(&location.ty),
+            };
+            heap.cells.push((location.clone(), value));
+        }
+        let state = State { is_reachable: true, conditions: Vec::new(), facts, locals, heap };
+        Self { state, value }
+    }
 }

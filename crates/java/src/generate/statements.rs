@@ -1,108 +1,155 @@
-//! Runs statements. `None` for a state means that no run goes on from there.
+//! Runs statements.
 
-use super::Walk;
-use super::state::{State, Value};
-use crate::ast::Stmt;
+use super::state::{Local, Outcome};
+use super::term::Term;
+use super::walk::{VOID, Walk};
+use crate::ast::{Stmt, Variable};
 use crate::expr::{Expr, Kind};
+use crate::types::{BOOLEAN, Type};
 
-impl Walk<'_, '_> {
-    pub(super) fn block(&mut self, state: State, statements: &[Stmt]) -> Option<State> {
-        let scope = self.checker.variables.len();
-        let end = statements.iter().try_fold(state, |state, it| self.statement(state, it));
-        self.checker.variables.truncate(scope);
-        end
+impl Walk<'_> {
+    pub(super) fn block(&mut self, statements: &[Stmt]) {
+        let scope = self.state.locals.len();
+        for statement in statements {
+            self.statement(statement);
+        }
+        self.state.locals.truncate(scope);
     }
 
-    fn statement(&mut self, mut state: State, statement: &Stmt) -> Option<State> {
-        let value = statement.expression().map_or(Value::UNKNOWN, |it| self.value(&mut state, it));
+    /// Returns from the frame.
+    pub(super) fn exit(&mut self, value: Term) {
+        if self.state.is_reachable {
+            self.frame.exits.push(Outcome { state: self.state.clone(), value });
+        }
+        self.state.is_reachable = false;
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        if !self.state.is_reachable {
+            return;
+        }
+        self.nesting += 1;
         match statement {
-            Stmt::Local(variable, initial) => {
-                self.checker.declare(variable);
-                let value = initial
-                    .as_ref()
-                    .map(|it| self.converted(value, it, &Expr::name(&variable.name)));
-                state.locals.insert(variable.name.clone(), value.unwrap_or(Value::UNKNOWN));
+            Stmt::Local(variable, initial) => self.declare(variable, initial.as_ref()),
+            Stmt::Expr(expr) => drop(self.value(expr)),
+            Stmt::Block(statements) => self.block(statements),
+            Stmt::If(test, then, otherwise) => {
+                let test = self.value_as(test, &BOOLEAN);
+                self.fork(&test, |walk, holds| {
+                    walk.statement(if holds { then } else { otherwise });
+                    Term::null()
+                });
             }
-            Stmt::Expr(_) => {}
-            Stmt::Block(statements) => return self.block(state, statements),
-            Stmt::If(_, then, otherwise) => return self.branches(state, &value, [then, otherwise]),
-            Stmt::Return(_) => {
-                self.found.exits.push((state, value));
-                return None;
+            Stmt::Return(Some(expr)) => {
+                let value = self.value_as(expr, &self.frame.result.clone());
+                self.exit(value);
             }
-            Stmt::Throw => {
-                // The last test on the way here is the guard.
-                let guard = state.conditions.pop();
-                self.need(&state, guard.map(|it| it.negated()));
-                return None;
+            Stmt::Return(None) => self.exit(self.symbols.unknown(&VOID)),
+            Stmt::Throw(thrown) => self.throw(thrown),
+            Stmt::Assert(test) => {
+                // Assertions may be switched off, so nothing is learnt from one.
+                let before = self.state.clone();
+                let test = self.value_as(test, &BOOLEAN);
+                self.need(&test);
+                self.state = before;
             }
-            Stmt::Jump => return None,
-            Stmt::Each(variable, _, body) => {
-                self.dereference(&state, &value);
-                self.checker.declare(variable);
-                state.locals.insert(variable.name.clone(), Value::UNKNOWN);
-                self.tangle(&mut state, std::slice::from_ref(body));
-                self.checker.variables.pop();
+            Stmt::Jump => self.state.is_reachable = false,
+            Stmt::Each(variable, collection, body) => self.each(variable, collection, body),
+            Stmt::Region(first, parts) => {
+                if let Some(first) = first {
+                    self.value(first);
+                }
+                self.region(parts);
             }
-            Stmt::Tangle(_, parts) => self.tangle(&mut state, parts),
             Stmt::Unknown => {
-                self.found.writes += 1;
-                state.forget_heap();
-                self.found.exits.push((state, Value::UNKNOWN));
-                return None;
+                self.forget_heap();
+                self.exit(self.symbols.unknown(&self.frame.result));
             }
         }
-        Some(state)
+        self.nesting -= 1;
     }
 
-    fn branches(&mut self, state: State, test: &Value, branches: [&Stmt; 2]) -> Option<State> {
-        let exits = self.found.exits.len();
-        let then = self.statement(state.assuming(test, true), branches[0]);
-        let otherwise = self.statement(state.assuming(test, false), branches[1]);
-        let has_returned = self.found.exits.len() > exits;
-        let mut end = match (then, otherwise) {
-            (Some(then), Some(otherwise)) => {
-                let joined = state.joined(test, &then, &otherwise);
-                return Some(State { is_exact: joined.is_exact && !has_returned, ..joined });
-            }
-            (then, otherwise) => then.or(otherwise)?,
-        };
-        if !has_returned {
-            // The other branch throws, so there is no other way to end normally.
-            (end.conditions, end.is_exact) = (state.conditions, state.is_exact);
+    fn declare(&mut self, variable: &Variable, initial: Option<&Expr>) {
+        let (name, ty) = (variable.name.clone(), self.resolve(&variable.ty));
+        // A variable is in scope in its own initialiser.
+        let index = self.state.locals.len();
+        self.state.locals.push(Local { name, value: self.symbols.unknown(&ty), ty });
+        let Some(initial) = initial else { return };
+        let value = self.value(initial);
+        if variable.ty.name == "var" {
+            self.state.locals[index].ty = value.ty.clone();
         }
-        Some(end)
+        let ty = self.state.locals[index].ty.clone();
+        self.state.locals[index].value = self.convert(&value, &ty);
     }
 
-    /// Each part is run once, from a state that any number of rounds could have left.
-    fn tangle(&mut self, state: &mut State, parts: &[Stmt]) {
-        let statements = parts.iter().flat_map(Stmt::descendants);
-        for part in statements.filter_map(Stmt::expression).flat_map(Expr::descendants) {
-            let target = part
-                .operands
-                .first()
-                .and_then(Expr::as_name)
-                .filter(|_| matches!(part.kind, Kind::Assign(_)));
-            if let Some(value) = target.and_then(|name| state.locals.get_mut(name)) {
-                *value = Value::UNKNOWN;
-            }
+    fn throw(&mut self, thrown: &Expr) {
+        self.need_not_to_come_here();
+        // Making the exception may have effects, which a `catch` would let live on.
+        self.forget_conditions();
+        self.value(thrown);
+        self.state.is_reachable = false;
+    }
+
+    fn each(&mut self, variable: &Variable, collection: &Expr, body: &Stmt) {
+        let collection = self.value(collection);
+        self.need(&collection.term.not_null());
+        if !matches!(collection.ty, Type::Array(_)) {
+            // An iterator is code that may do anything.
+            self.forget_heap();
         }
-        let (exits, writes, scope) =
-            (self.found.exits.len(), self.found.writes, self.checker.variables.len());
-        let mut inner = State { is_exact: false, ..state.clone() };
-        inner.forget_heap();
+        let scope = self.state.locals.len();
+        self.declare(variable, None);
+        self.region(std::slice::from_ref(body));
+        self.state.locals.truncate(scope);
+    }
+
+    /// A loop, a `switch` or a `try`. Each part is run once, from a state that any number of runs of
+    /// any of the parts could have left.
+    fn region(&mut self, parts: &[Stmt]) {
+        self.forget_assigned_locals(parts);
+        let before = self.state.clone();
+        let (exits, changes) = (self.frame.exits.len(), self.changes);
+        self.state.heap.forget(self.project);
+        self.forget_conditions();
+        let mut start = self.state.clone();
         for part in parts {
-            self.statement(inner.clone(), part);
+            self.statement(part);
+            self.state = start.clone();
+            // In a `switch`, a variable is in scope in the cases after its own.
             if let Stmt::Local(variable, _) = part {
-                inner.locals.insert(variable.name.clone(), Value::UNKNOWN);
+                self.declare(variable, None);
+                start = self.state.clone();
             }
         }
-        self.checker.variables.truncate(scope);
+        self.state = before;
+        if self.changes > changes {
+            self.forget_heap();
+        }
         // A `finally` may still come after a `return`.
-        self.found.exits[exits..].iter_mut().for_each(|(exit, _)| exit.forget_heap());
-        state.is_exact &= self.found.exits.len() == exits;
-        if self.found.writes > writes {
-            state.forget_heap();
+        for exit in &mut self.frame.exits[exits..] {
+            exit.state.heap = self.state.heap.clone();
+        }
+        if self.frame.exits.len() > exits {
+            self.forget_conditions();
+        }
+    }
+
+    fn forget_assigned_locals(&mut self, parts: &[Stmt]) {
+        let statements = parts.iter().flat_map(Stmt::descendants);
+        for expr in statements.filter_map(Stmt::expression).flat_map(Expr::descendants) {
+            for local in &mut self.state.locals {
+                let is_assigned = match expr.kind {
+                    Kind::Assign(_) | Kind::Postfix(_) => {
+                        expr.operands[0].as_name() == Some(&local.name)
+                    }
+                    Kind::Opaque(_) => true,
+                    _ => false,
+                };
+                if is_assigned {
+                    local.value = self.symbols.unknown(&local.ty);
+                }
+            }
         }
     }
 }

@@ -15,10 +15,10 @@ const METHOD_CLAUSES: [&str; 17] = [
 #[rustfmt::skip]
 const CLASS_CLAUSES: [&str; 7] = ["invariant", "constraint", "initially", "axiom", "represents", "in", "maps"];
 #[rustfmt::skip]
-const MODIFIERS: [&str; 18] = [
+const MODIFIERS: [&str; 20] = [
     "public", "protected", "private", "static", "final", "instance", "pure", "spec_pure",
     "strictly_pure", "no_state", "helper", "spec_public", "spec_protected", "nullable", "non_null",
-    "also", "ghost", "model",
+    "nullable_by_default", "non_null_by_default", "also", "ghost", "model",
 ];
 
 #[derive(Default)]
@@ -76,7 +76,9 @@ pub(super) fn read(text: &str, comments: &[Span]) -> Annotations {
                 cases.is_exceptional = word.starts_with("exceptional");
             }
             "also" | "{|" | "|}" => {
-                visibility = visibility.filter(|_| word != "also" || !cases.shared.is_empty());
+                if word == "also" && cases.shared.is_empty() {
+                    visibility = None;
+                }
                 cases.turn(word);
             }
             "ghost" | "model" => {
@@ -92,8 +94,8 @@ pub(super) fn read(text: &str, comments: &[Span]) -> Annotations {
                 found.declarations.push((modifiers, parser.tokens[start..parser.at].to_vec()));
             }
             _ if METHOD_CLAUSES.contains(&word) || CLASS_CLAUSES.contains(&word) => {
-                if let Some(ty) =
-                    matches!(word, "old" | "forall").then(|| parser.ty().ok()).flatten()
+                if matches!(word, "old" | "forall")
+                    && let Ok(ty) = parser.ty()
                 {
                     specification.variables.extend(parser.declarator(&ty));
                 }
@@ -109,7 +111,9 @@ pub(super) fn read(text: &str, comments: &[Span]) -> Annotations {
                 }
             }
         }
-        found.specification.parts.extend(is_part.then(|| Span::new(start, parser.last_end())));
+        if is_part {
+            found.specification.parts.push(Span::new(start, parser.last_end()));
+        }
     }
     cases.turn("also");
     found.specification.cases = cases.done;
@@ -119,9 +123,9 @@ pub(super) fn read(text: &str, comments: &[Span]) -> Annotations {
 /// What stood ahead of a `behavior` or an `invariant` is not the declaration's own.
 fn take_visibility(modifiers: &mut Modifiers) -> Visibility {
     let visibility = modifiers.visibility();
-    modifiers
-        .0
-        .retain(|it| !["public", "protected", "private", "static", "instance"].contains(&&**it));
+    modifiers.0.retain(|word| {
+        !["public", "protected", "private", "static", "instance"].contains(&&**word)
+    });
     visibility
 }
 

@@ -4,7 +4,9 @@ use laurel_syntax::Span;
 
 use super::annotations::{self, Annotations};
 use super::{Parsed, Parser};
-use crate::ast::{Class, Field, Import, Method, Modifiers, TypeName, Variable};
+use crate::ast::{Class, Field, Import, Method, Modifiers, Prefix, Stmt, TypeName, Variable};
+use crate::expr::{Expr, Kind};
+use crate::types::is_primitive;
 
 #[rustfmt::skip]
 const MODIFIERS: [&str; 12] = [
@@ -57,7 +59,7 @@ impl Parser<'_> {
     }
 
     fn comments_since(&self, offset: usize) -> &[Span] {
-        let position = |offset| self.comments.partition_point(|it| it.start < offset);
+        let position = |offset| self.comments.partition_point(|comment| comment.start < offset);
         &self.comments[position(offset)..position(self.span().start.max(offset))]
     }
 
@@ -72,8 +74,9 @@ impl Parser<'_> {
             let Class { fields, methods, .. } = inner.unit.classes.swap_remove(0);
             own.is_partial |= outcome.is_err();
             own.fields.extend(fields);
-            own.methods
-                .extend(methods.into_iter().map(|it| Method { span: Span::default(), ..it }));
+            own.methods.extend(
+                methods.into_iter().map(|method| Method { span: Span::default(), ..method }),
+            );
         }
         found
     }
@@ -98,9 +101,15 @@ impl Parser<'_> {
         let mut class =
             Class { name, modifiers, is_interface: word == "interface", ..Class::default() };
         class.type_parameters = self.type_parameters()?;
+        class.has_superclass = match word {
+            "class" => self.peek() == "extends",
+            _ => !class.is_interface,
+        };
         if word == "record" {
             class.supertypes.push(TypeName::new("Record"));
-            for variable in self.parameters()?.0 {
+            let mut header = Method::default();
+            self.parameters(&mut header)?;
+            for variable in header.parameters {
                 class.methods.push(supplied(
                     &variable.name,
                     "final",
@@ -109,7 +118,13 @@ impl Parser<'_> {
                 ));
                 let modifiers =
                     Modifiers(["private", "final", "spec_public"].map(str::to_owned).into());
-                class.fields.push(Field { variable, modifiers, start: 0 });
+                class.fields.push(Field {
+                    variable,
+                    modifiers,
+                    start: 0,
+                    starts_as_object: false,
+                    is_constant: false,
+                });
             }
         } else if word == "enum" {
             let (own, text) = (TypeName::new(&class.name), TypeName::new("String"));
@@ -130,13 +145,18 @@ impl Parser<'_> {
                 return Err(self.expected("`{`"));
             }
             self.advance();
-            class.supertypes.extend(Some(self.ty()?).filter(|_| is_supertype));
+            let ty = self.ty()?;
+            if is_supertype {
+                class.supertypes.push(ty);
+            }
         }
         self.class_body(class, word == "enum")
     }
 
     pub(super) fn anonymous_class(&mut self, supertype: TypeName) -> Parsed<()> {
-        self.class_body(Class { supertypes: vec![supertype], ..Class::default() }, false)
+        let supertypes = vec![supertype];
+        let class = Class { supertypes, has_superclass: true, is_local: true, ..Class::default() };
+        self.class_body(class, false)
     }
 
     fn class_body(&mut self, class: Class, is_enum: bool) -> Parsed<()> {
@@ -166,11 +186,16 @@ impl Parser<'_> {
             self.modifiers();
             let (start, variable) = (self.span().start, self.declarator(&ty)?);
             let modifiers = Modifiers(["public", "static", "final"].map(str::to_owned).into());
-            self.unit.classes[class].fields.push(Field { variable, modifiers, start });
-            if self.eat("(") {
-                self.list(")", Self::expression)?;
-            }
-            if self.peek() == "{" {
+            let constant =
+                Field { variable, modifiers, start, starts_as_object: true, is_constant: false };
+            self.unit.classes[class].fields.push(constant);
+            let arguments =
+                if self.eat("(") { self.list(")", Self::expression)? } else { Vec::new() };
+            let has_body = self.peek() == "{";
+            let creation =
+                Expr::new(Kind::New { ty: ty.clone(), listed: false, has_body }, arguments);
+            self.unit.classes[class].static_initialisers.push(Stmt::Expr(creation));
+            if has_body {
                 self.anonymous_class(ty.clone())?;
             }
             self.eat(",");
@@ -182,6 +207,7 @@ impl Parser<'_> {
         let (start, locals) = (self.at, self.locals.len());
         if let Err(error) = self.member(Modifiers::default()) {
             self.unit.error.get_or_insert(error);
+            self.unit.has_unread_code = true;
             (self.unit.classes[class].is_partial, self.at) = (true, start);
             loop {
                 let is_last = matches!(self.peek(), ";" | "{" | "");
@@ -205,7 +231,11 @@ impl Parser<'_> {
         if self.is_class() || matches!(self.peek(), "{" | ";") {
             modifiers.0.extend(self.annotations_since(before).modifiers.0);
             return match self.peek() {
-                "{" => self.body().map(drop),
+                "{" => {
+                    let block = Stmt::Block(self.body()?);
+                    self.unit.classes[class].add_initialiser(&modifiers, block);
+                    Ok(())
+                }
                 ";" => self.expect(";"),
                 _ => self.class_declaration(modifiers),
             };
@@ -215,13 +245,16 @@ impl Parser<'_> {
         let result = (!is_constructor).then(|| self.ty()).transpose()?;
         let Annotations { modifiers: more, specification, .. } = self.annotations_since(before);
         modifiers.0.extend(more.0);
-        if let Some(ty) = result.as_ref().filter(|_| self.ahead(1) != "(") {
+        if let Some(ty) = &result
+            && self.ahead(1) != "("
+        {
             if is_interface && !modifiers.has("instance") {
                 modifiers.0.extend(["static", "final"].map(str::to_owned));
             }
             return self.fields(class, ty, &modifiers, start);
         }
-        let own: Vec<usize> = self.comments_since(before).iter().map(|it| it.start).collect();
+        let own: Vec<usize> =
+            self.comments_since(before).iter().map(|comment| comment.start).collect();
         let name = self.name()?;
         let mut method =
             Method { name, modifiers, type_parameters, result, specification, ..Method::default() };
@@ -242,24 +275,43 @@ impl Parser<'_> {
         if self.peek() == ";" {
             return Err(self.expected("a name"));
         }
-        let variables = self.list(";", |this| {
+        let declared = self.list(";", |this| {
             let variable = this.declarator(ty)?;
-            // A value that cannot be read, such as a very long sum, does no harm.
-            if this.eat("=") && this.attempt(|it| it.initialiser(ty).ok()).is_none() {
-                while !matches!(this.peek(), ";" | "}" | "") {
-                    this.skip();
-                }
-            }
-            Ok(variable)
+            let value = if this.eat("=") { Some(this.field_value(&variable.ty)) } else { None };
+            Ok((variable, value))
         })?;
-        let field = |variable| Field { variable, modifiers: modifiers.clone(), start };
-        self.unit.classes[class].fields.extend(variables.into_iter().map(field));
+        let class = &mut self.unit.classes[class];
+        for (variable, value) in declared {
+            let starts_as_object = value.as_ref().is_some_and(Expr::is_object);
+            let is_constant = modifiers.has("final")
+                && (is_primitive(&ty.name) || ty.name == "String")
+                && value.as_ref().is_some_and(Expr::is_constant);
+            if let Some(value) = value {
+                let assignment = Expr::new(Kind::Assign(None), [Expr::name(&variable.name), value]);
+                class.add_initialiser(modifiers, Stmt::Expr(assignment));
+            }
+            let modifiers = modifiers.clone();
+            class.fields.push(Field { variable, modifiers, start, starts_as_object, is_constant });
+        }
         Ok(())
     }
 
+    /// A value that cannot be read, such as a very long sum, is passed over.
+    fn field_value(&mut self, ty: &TypeName) -> Expr {
+        if let Some(value) = self.attempt(|this| this.initialiser(ty).ok()) {
+            return value;
+        }
+        while !matches!(self.peek(), ";" | "}" | "") {
+            self.skip();
+        }
+        self.unit.has_unread_code = true;
+        Expr::new(Kind::Opaque("a value that was not read"), [])
+    }
+
     fn method_rest(&mut self, method: &mut Method) -> Parsed<()> {
-        if self.peek() != "{" {
-            (method.parameters, method.is_variadic) = self.parameters()?;
+        let is_compact_constructor = self.peek() == "{";
+        if !is_compact_constructor {
+            self.parameters(method)?;
         }
         let dimensions = self.dimensions()?;
         method.result.iter_mut().for_each(|ty| ty.dimensions += dimensions);
@@ -276,23 +328,36 @@ impl Parser<'_> {
             self.locals.extend(method.parameters.iter().cloned());
             method.body = Some(self.body()?);
         }
+        if is_compact_constructor {
+            // Its names are parameters that it does not declare, and would be taken for fields.
+            method.body = Some(vec![Stmt::Unknown]);
+        }
         Ok(())
     }
 
-    /// And whether the last takes any number of arguments. One may have no name.
-    fn parameters(&mut self) -> Parsed<(Vec<Variable>, bool)> {
+    /// A parameter may have no name, as in the library's listing.
+    fn parameters(&mut self, method: &mut Method) -> Parsed<()> {
         self.expect("(")?;
         let all = self.list(")", |this| {
-            this.modifiers();
+            let (before, start) = (this.last_end(), this.span().start);
+            let mut modifiers = this.modifiers();
             let (mut ty, is_variadic) = (this.ty()?, this.eat("..."));
             ty.dimensions += usize::from(is_variadic);
-            match this.peek() {
-                "," | ")" => Ok((Variable { name: String::new(), ty }, is_variadic)),
-                _ => Ok((this.declarator(&ty)?, is_variadic)),
-            }
+            modifiers
+                .0
+                .extend(annotations::read(this.text, this.comments_since(before)).modifiers.0);
+            let variable = match this.peek() {
+                "," | ")" => Variable { name: String::new(), ty },
+                _ => this.declarator(&ty)?,
+            };
+            Ok((variable, Prefix { start, modifiers }, is_variadic))
         })?;
-        let is_variadic = all.last().is_some_and(|it| it.1);
-        Ok((all.into_iter().map(|it| it.0).collect(), is_variadic))
+        for (variable, prefix, is_variadic) in all {
+            method.parameters.push(variable);
+            method.parameter_prefixes.push(prefix);
+            method.is_variadic = is_variadic;
+        }
+        Ok(())
     }
 
     fn type_parameters(&mut self) -> Parsed<Vec<Variable>> {

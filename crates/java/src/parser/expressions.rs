@@ -28,12 +28,18 @@ impl<'a> Parser<'a> {
                 this.expect(":")?;
                 return Ok(node(Kind::Conditional, [first, then, this.expression()?], at));
             }
-            let compound = operator.strip_suffix('=').and_then(level).map(|it| it.1);
+            let compound = operator.strip_suffix('=').and_then(level).map(|(_, operator)| operator);
             if operator != "=" && compound.is_none() {
                 return Ok(first);
             }
             this.at += tokens;
-            Ok(node(Kind::Assign(compound), [first, this.expression()?], at))
+            let value = this.expression()?;
+            if let Kind::Name(name) | Kind::Field(name) = &first.kind
+                && !value.is_object()
+            {
+                this.unit.maybe_nulled.insert(name.clone());
+            }
+            Ok(node(Kind::Assign(compound), [first, value], at))
         })
     }
 
@@ -43,16 +49,17 @@ impl<'a> Parser<'a> {
         if !self.eat("{") {
             return self.expression();
         }
-        let elements = self.nested(|this| this.list("}", |it| it.initialiser(ty)))?;
-        Ok(node(Kind::New { ty: ty.clone(), listed: true }, elements, at))
+        let elements = self.nested(|this| this.list("}", |this| this.initialiser(ty)))?;
+        Ok(node(Kind::New { ty: ty.clone(), listed: true, has_body: false }, elements, at))
     }
 
     /// The next operator, and how many tokens it is: `>>=` is three.
     fn operator(&self) -> (&'a str, usize) {
         let rest = &self.text[self.span().start..];
-        let joined = [">>>=", ">>>", ">>=", ">>", ">="].into_iter().find(|it| rest.starts_with(it));
-        let is_whole = |it: &&str| self.ahead(it.len() - 1).len() == 1;
-        joined.filter(is_whole).map_or((self.peek(), 1), |it| (it, it.len()))
+        let joined =
+            [">>>=", ">>>", ">>=", ">>", ">="].into_iter().find(|symbol| rest.starts_with(symbol));
+        let is_whole = |symbol: &&str| self.ahead(symbol.len() - 1).len() == 1;
+        joined.filter(is_whole).map_or((self.peek(), 1), |symbol| (symbol, symbol.len()))
     }
 
     fn binary(&mut self, least: usize) -> Parsed<Expr> {
@@ -63,7 +70,7 @@ impl<'a> Parser<'a> {
                 let (at, (word, tokens)) = (this.span(), this.operator());
                 let is_test = word == "instanceof";
                 let found = level(if is_test { "<" } else { word });
-                let Some((own, operator)) = found.filter(|it| it.0 >= least) else {
+                let Some((own, operator)) = found.filter(|(own, _)| *own >= least) else {
                     return Ok(left);
                 };
                 this.deepen()?;
@@ -75,16 +82,18 @@ impl<'a> Parser<'a> {
                 let right = this.binary(if operator == "==>" { own } else { own + 1 })?;
                 let compares = this.is_jml && matches!(operator, "<" | "<=" | ">" | ">=");
                 let middle = std::mem::replace(&mut last_compared, compares.then(|| right.clone()));
-                left = match middle.filter(|_| compares) {
-                    Some(middle) if middle.descendants().len() > MOST_PARTS_OF_A_MIDDLE => {
+                left = match middle {
+                    Some(middle)
+                        if compares && middle.descendants().len() > MOST_PARTS_OF_A_MIDDLE =>
+                    {
                         let message = "The middle of this chain is too large; use `&&`.".to_owned();
                         return Err(SyntaxError { span: at, message });
                     }
-                    Some(middle) => {
+                    Some(middle) if compares => {
                         let next = node(Kind::Binary(operator), [middle, right], at);
                         node(Kind::Binary("&&"), [left, next], at)
                     }
-                    None => node(Kind::Binary(operator), [left, right], at),
+                    _ => node(Kind::Binary(operator), [left, right], at),
                 };
             }
         })
@@ -93,27 +102,38 @@ impl<'a> Parser<'a> {
     fn pattern(&mut self) -> Parsed<TypeName> {
         self.eat("final");
         let ty = self.ty()?;
+        let start = self.at;
         if self.is_name(0) || self.peek() == "(" {
             self.skip();
         }
+        self.note_pattern_variables(start);
         Ok(ty)
+    }
+
+    /// Takes every name from the token `start` to here for one that a pattern may declare.
+    pub(super) fn note_pattern_variables(&mut self, start: usize) {
+        let Some(class) = self.class else { return };
+        let words =
+            self.tokens[start..self.at].iter().filter(|token| token.kind == lexer::Kind::Word);
+        let names = words.map(|token| self.text[token.span].to_owned());
+        self.unit.classes[class].pattern_variables.extend(names);
     }
 
     fn unary(&mut self) -> Parsed<Expr> {
         let at = self.span();
-        if let Some(operator) = ["!", "-", "+", "~"].into_iter().find(|it| self.eat(it)) {
+        if let Some(operator) = ["!", "-", "+", "~"].into_iter().find(|symbol| self.eat(symbol)) {
             return Ok(node(Kind::Unary(operator), [self.nested(Self::unary)?], at));
         }
         if matches!(self.peek(), "++" | "--") {
-            let operator = self.advance();
-            return Ok(step(operator, self.nested(Self::unary)?, at));
+            let kind = Kind::Assign(Some(step_operator(self.advance())));
+            return Ok(node(kind, [self.nested(Self::unary)?, Expr::literal("int", "1")], at));
         }
         if self.attempt(Self::lambda_head).is_some() {
             match self.peek() {
                 "{" => drop(self.block()?),
                 _ => drop(self.expression()?),
             }
-            return Ok(node(Kind::Opaque("a lambda"), [], at));
+            return Ok(node(Kind::Function, [], at));
         }
         match self.attempt(Self::cast) {
             Some(ty) => Ok(node(Kind::Cast(ty), [self.nested(Self::unary)?], at)),
@@ -147,7 +167,7 @@ impl<'a> Parser<'a> {
         loop {
             let at = self.span();
             expr = match self.peek() {
-                "++" | "--" => step(self.advance(), expr, at),
+                "++" | "--" => node(Kind::Postfix(step_operator(self.advance())), [expr], at),
                 "[" => {
                     self.advance();
                     let index = self.expression()?;
@@ -157,7 +177,7 @@ impl<'a> Parser<'a> {
                 "::" => {
                     self.advance();
                     self.advance();
-                    node(Kind::Opaque("a method reference"), [], at)
+                    node(Kind::Function, [expr], at)
                 }
                 "." => self.selection(expr)?,
                 _ => return Ok(expr),
@@ -173,7 +193,10 @@ impl<'a> Parser<'a> {
         }
         let at = self.span();
         let name = match self.peek() {
-            "new" => return self.primary(),
+            "new" => {
+                let operands = [object, self.primary()?];
+                return Ok(node(Kind::Opaque("a qualified `new`"), operands, at));
+            }
             "this" | "super" => self.advance().to_owned(),
             _ => self.name()?,
         };
@@ -187,7 +210,8 @@ impl<'a> Parser<'a> {
 
     fn primary(&mut self) -> Parsed<Expr> {
         let (at, word) = (self.span(), self.peek());
-        if let Some(ty) = self.tokens.get(self.at).and_then(|it| literal_type(it.kind, word)) {
+        if let Some(ty) = self.tokens.get(self.at).and_then(|token| literal_type(token.kind, word))
+        {
             return Ok(node(Kind::Literal(ty, self.advance().to_owned()), [], at));
         }
         if self.attempt(Self::type_as_operand).is_some() {
@@ -234,10 +258,11 @@ impl<'a> Parser<'a> {
         let at = self.span();
         self.advance();
         let mut ty = self.ty()?;
-        let mut operands = Vec::new();
+        let (mut operands, mut has_body) = (Vec::new(), false);
         if self.eat("(") {
             operands = self.list(")", Self::expression)?;
-            if self.peek() == "{" {
+            has_body = self.peek() == "{";
+            if has_body {
                 self.anonymous_class(ty.clone())?;
             }
         } else if ty.dimensions > 0 && self.peek() == "{" {
@@ -253,7 +278,7 @@ impl<'a> Parser<'a> {
             self.expect("]")?;
             ty.dimensions += 1 + self.dimensions()?;
         }
-        Ok(node(Kind::New { ty, listed: false }, operands, at))
+        Ok(node(Kind::New { ty, listed: false, has_body }, operands, at))
     }
 
     /// With or without its range, and with or without brackets around it.
@@ -261,7 +286,7 @@ impl<'a> Parser<'a> {
         let (at, word) = (self.span(), self.advance());
         let _ = self.eat("nullable") || self.eat("non_null");
         let ty = self.ty()?;
-        let variables: Vec<Variable> = self.list(";", |it| it.declarator(&ty))?;
+        let variables: Vec<Variable> = self.list(";", |this| this.declarator(&ty))?;
         let always = || Expr::literal("boolean", "true");
         let first = if self.peek() == ";" { always() } else { self.expression()? };
         let has_range = !matches!(self.ahead(1), "" | ")") && self.eat(";");
@@ -270,10 +295,9 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// `++` or `--`.
-fn step(operator: &str, target: Expr, at: Span) -> Expr {
-    let operator = if operator == "++" { "+" } else { "-" };
-    node(Kind::Assign(Some(operator)), [target, Expr::literal("int", "1")], at)
+/// The arithmetic of `++` or `--`.
+fn step_operator(step: &str) -> &'static str {
+    if step == "++" { "+" } else { "-" }
 }
 
 fn literal_type(kind: lexer::Kind, word: &str) -> Option<&'static str> {
@@ -283,6 +307,13 @@ fn literal_type(kind: lexer::Kind, word: &str) -> Option<&'static str> {
         lexer::Kind::Text => "String",
         lexer::Kind::Char => "char",
         lexer::Kind::Number if lower.ends_with('l') => "long",
+        lexer::Kind::Number if is_hex && lower.contains('p') => {
+            if lower.ends_with('f') {
+                "float"
+            } else {
+                "double"
+            }
+        }
         lexer::Kind::Number if !is_hex && lower.ends_with('f') => "float",
         lexer::Kind::Number if !is_hex && lower.contains(['.', 'e', 'd']) => "double",
         lexer::Kind::Number => "int",

@@ -38,8 +38,10 @@ pub(crate) fn parse(text: &str) -> Unit {
     let (tokens, comments) = lexer::java(text);
     let mut parser = Parser { comments, ..Parser::new(text, tokens, false) };
     parser.file();
-    let comments = parser.comments.iter().filter(|it| !parser.attached.contains(&it.start));
-    let strays = comments.flat_map(|it| annotations::read(text, &[*it]).specification.clauses);
+    let comments =
+        parser.comments.iter().filter(|comment| !parser.attached.contains(&comment.start));
+    let strays =
+        comments.flat_map(|comment| annotations::read(text, &[*comment]).specification.clauses);
     parser.unit.strays = strays.collect();
     size::bounded(parser.unit)
 }
@@ -227,7 +229,7 @@ impl<'a> Parser<'a> {
 
     /// The simple name of a Java annotation, if one is next.
     fn annotation(&mut self) -> Option<String> {
-        let path = self.attempt(|it| it.eat("@").then(|| it.path().ok())?)?;
+        let path = self.attempt(|this| this.eat("@").then(|| this.path().ok())?)?;
         if self.peek() == "(" {
             self.skip();
         }
@@ -238,9 +240,13 @@ impl<'a> Parser<'a> {
         self.nested(|this| {
             while this.annotation().is_some() {}
             if this.eat("?") {
-                let is_upper = this.eat("extends");
-                let bound = (is_upper || this.eat("super")).then(|| this.ty()).transpose()?;
-                return Ok(bound.filter(|_| is_upper).unwrap_or(TypeName::new("Object")));
+                if this.eat("extends") {
+                    return this.ty();
+                }
+                if this.eat("super") {
+                    this.ty()?;
+                }
+                return Ok(TypeName::new("Object"));
             }
             let mut ty = TypeName::new(&this.path()?);
             while this.eat("<") {

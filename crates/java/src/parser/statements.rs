@@ -1,8 +1,8 @@
-//! Statements. What a contract cannot follow exactly becomes a [`Stmt::Tangle`].
+//! Statements. What a contract cannot follow exactly becomes a [`Stmt::Region`].
 
 use super::{Parsed, Parser};
 use crate::ast::{Stmt, TypeName, Variable};
-use crate::expr::Expr;
+use crate::expr::{Expr, Kind};
 
 /// The generator copies its state at each branch, so it is told nothing of a longer body.
 const MOST_TOKENS: usize = 10_000;
@@ -12,10 +12,16 @@ impl Parser<'_> {
     pub(super) fn body(&mut self) -> Parsed<Vec<Stmt>> {
         let start = self.at;
         let body = self.block();
-        if body.is_ok() && self.at - start > MOST_TOKENS {
+        if body.is_ok() {
+            let text = &self.text[self.tokens[start].span.start..self.last_end()];
+            if self.at - start <= MOST_TOKENS && !hides_code(text) {
+                return body;
+            }
+            self.unit.has_unread_code = true;
             return Ok(vec![Stmt::Unknown]);
         }
         body.or_else(|error| {
+            self.unit.has_unread_code = true;
             self.at = start;
             self.skip();
             // With no end to the body, there is no telling where the next member starts.
@@ -34,8 +40,15 @@ impl Parser<'_> {
     }
 
     fn block_statement(&mut self, into: &mut Vec<Stmt>) -> Parsed<()> {
-        if self.attempt(|it| Some(it.modifiers()).filter(|_| it.is_class())).is_some() {
-            return self.nested(|it| it.class_declaration(Default::default()));
+        let up_to_class = |this: &mut Self| {
+            this.modifiers();
+            this.is_class().then_some(())
+        };
+        if self.attempt(up_to_class).is_some() {
+            let index = self.unit.classes.len();
+            self.nested(|this| this.class_declaration(Default::default()))?;
+            self.unit.classes[index].is_local = true;
+            return Ok(());
         }
         let Some(ty) = self.attempt(Self::local_type) else {
             into.push(self.statement()?);
@@ -47,10 +60,10 @@ impl Parser<'_> {
 
     fn local_type(&mut self) -> Option<TypeName> {
         self.modifiers();
-        let is_declaration = |it: &Self, ty: &TypeName| {
+        let is_declaration = |this: &Self, ty: &TypeName| {
             ty.name != "yield"
-                && it.is_name(0)
-                && matches!(it.ahead(1), "=" | ";" | "," | ":" | "[")
+                && this.is_name(0)
+                && matches!(this.ahead(1), "=" | ";" | "," | ":" | "[")
         };
         self.ty().ok().filter(|ty| is_declaration(self, ty))
     }
@@ -81,11 +94,11 @@ impl Parser<'_> {
             }
             "while" => {
                 let test = this.head()?;
-                Ok(Stmt::Tangle(Some(test.clone()), vec![this.statement()?, Stmt::Expr(test)]))
+                Ok(Stmt::Region(Some(test.clone()), vec![this.statement()?, Stmt::Expr(test)]))
             }
             "do" => {
                 this.advance();
-                Ok(Stmt::Tangle(None, vec![this.statement()?, Stmt::Expr(this.head()?)]))
+                Ok(Stmt::Region(None, vec![this.statement()?, Stmt::Expr(this.head()?)]))
             }
             "for" => this.for_loop(),
             "switch" => this.switch(),
@@ -93,9 +106,9 @@ impl Parser<'_> {
             "synchronized" => Ok(Stmt::Block(vec![Stmt::Expr(this.head()?), this.statement()?])),
             _ if this.is_name(0) && this.ahead(1) == ":" => {
                 this.at += 2;
-                Ok(Stmt::Tangle(None, vec![this.statement()?]))
+                Ok(Stmt::Region(None, vec![this.statement()?]))
             }
-            _ => this.simple_statement().and_then(|it| this.expect(";").map(|()| it)),
+            _ => this.simple_statement().and_then(|statement| this.expect(";").map(|()| statement)),
         })
     }
 
@@ -108,14 +121,14 @@ impl Parser<'_> {
         }
         self.at += usize::from(word != ";");
         let value = (self.peek() != ";").then(|| self.expression()).transpose()?;
-        if self.eat(":") {
-            self.expression()?;
-        }
+        let message = if self.eat(":") { Some(self.expression()?) } else { None };
         Ok(match (word, value) {
             ("return", value) => Stmt::Return(value),
-            ("throw", _) => Stmt::Throw,
+            ("throw", Some(thrown)) => Stmt::Throw(thrown),
             ("assert", Some(test)) => {
-                Stmt::If(test, Stmt::Block(Vec::new()).into(), Stmt::Throw.into())
+                // Assertions may be switched off, so their effects may or may not happen.
+                let evaluated = [test.clone()].into_iter().chain(message).map(Stmt::Expr);
+                Stmt::Block(vec![Stmt::Assert(test), Stmt::Region(None, evaluated.collect())])
             }
             (";", _) => Stmt::Block(Vec::new()),
             _ => Stmt::Jump,
@@ -147,7 +160,7 @@ impl Parser<'_> {
         let test = self.list(";", Self::expression)?.pop();
         let steps = self.list(")", Self::expression)?.into_iter().chain(test.clone());
         let parts = [self.statement()?].into_iter().chain(steps.map(Stmt::Expr));
-        all.push(Stmt::Tangle(test, parts.collect()));
+        all.push(Stmt::Region(test, parts.collect()));
         Ok(Stmt::Block(all))
     }
 
@@ -159,34 +172,56 @@ impl Parser<'_> {
                 self.block_statement(&mut parts)?;
                 continue;
             }
+            let (start, mut is_pattern) = (self.at, false);
             while !(self.eat(":") || self.eat("->") || self.is_done()) {
+                let ends_type = self.is_name(0) || matches!(self.peek(), ">" | "[");
+                is_pattern |= ends_type && (self.is_name(1) || matches!(self.ahead(1), "(" | "["));
                 self.skip();
             }
+            if is_pattern {
+                self.note_pattern_variables(start);
+                self.unit.has_unread_code = true;
+                parts.push(Stmt::Expr(Expr::new(Kind::Opaque("a pattern and its guard"), [])));
+            }
         }
-        Ok(Stmt::Tangle(Some(subject), parts))
+        Ok(Stmt::Region(Some(subject), parts))
     }
 
     fn try_statement(&mut self) -> Parsed<Stmt> {
         self.advance();
-        let mut parts = Vec::new();
-        if self.eat("(") {
-            while !self.eat(")") {
-                match self.attempt(Self::local_type) {
-                    Some(ty) => self.local_variables(&ty, &mut parts)?,
-                    None => parts.push(Stmt::Expr(self.expression()?)),
-                }
-                self.eat(";");
+        let mut attempt = Vec::new();
+        let has_resources = self.eat("(");
+        while has_resources && !self.eat(")") {
+            match self.attempt(Self::local_type) {
+                Some(ty) => self.local_variables(&ty, &mut attempt)?,
+                None => attempt.push(Stmt::Expr(self.expression()?)),
             }
+            self.eat(";");
         }
-        parts.push(Stmt::Block(self.block()?));
-        while matches!(self.peek(), "catch" | "finally") {
-            if self.advance() == "catch" {
-                self.skip();
-                let name = self.text[self.tokens[self.at.saturating_sub(2)].span].to_owned();
-                parts.push(Stmt::Local(Variable { name, ty: TypeName::new("Throwable") }, None));
-            }
+        attempt.push(Stmt::Block(self.block()?));
+        let mut parts = vec![Stmt::Block(attempt)];
+        if has_resources {
+            parts.push(Stmt::Expr(Expr::new(Kind::Opaque("a call of `close`"), [])));
+        }
+        while self.eat("catch") {
+            self.skip();
+            let name = self.text[self.tokens[self.at.saturating_sub(2)].span].to_owned();
+            // It may be of several types, so it is given as one that is to be inferred.
+            let caught = Stmt::Local(Variable { name, ty: TypeName::new("var") }, None);
+            parts.push(Stmt::Block(vec![caught, Stmt::Block(self.block()?)]));
+        }
+        if self.eat("finally") {
             parts.push(Stmt::Block(self.block()?));
         }
-        Ok(Stmt::Tangle(None, parts))
+        Ok(Stmt::Region(None, parts))
     }
+}
+
+/// Whether a Unicode escape may end a comment or a literal, which Java sees and our lexer does not.
+fn hides_code(text: &str) -> bool {
+    const DELIMITERS: [&str; 7] = ["000a", "000d", "0022", "0027", "002a", "002f", "005c"];
+    text.split("\\u").skip(1).any(|rest| {
+        let digits = rest.trim_start_matches('u').get(..4).unwrap_or_default();
+        DELIMITERS.contains(&digits.to_ascii_lowercase().as_str())
+    })
 }

@@ -3,6 +3,7 @@
 //! The body is not translated. Each thing that the clauses name becomes a parameter of a method
 //! with no body to speak of, and a result too if the Java method may change it.
 
+mod nullability;
 mod terms;
 
 use laurel_contract::{Answer, Comparison, Contract, Subject, compare_clauses};
@@ -10,14 +11,16 @@ use laurel_core::source::SourceFile;
 use laurel_core::verify::{Options, Verifier, VerifierError};
 use serde::{Deserialize, Serialize};
 
+use self::nullability::{Nullability, Origin};
 use self::terms::{Sort, Symbol, Terms};
-use crate::annotate::clauses_in;
+use crate::annotate::{Annotation, clauses_in};
 use crate::check::Checker;
-use crate::expr::{Expr, Kind};
-use crate::generate::Generator;
+use crate::expr::{Expr, Kind, RESULT};
+use crate::generate::may_write;
 use crate::mend::mend;
-use crate::parser::parse_clause;
+use crate::parser::{Condition, parse_clause};
 use crate::project::{MethodId, Project};
+use crate::review::Finding;
 
 /// Java's division rounds towards zero.
 const PRELUDE: &str = "\
@@ -27,7 +30,11 @@ function Remainder(a: int, b: int): int { if b == 0 then 0 else if a >= 0 then a
 
 /// A contract as the clauses of each of its cases.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Cases(Vec<Vec<String>>);
+pub struct Cases {
+    clauses: Vec<Vec<String>>,
+    /// `None` for clauses that come with no declaration, and so go by the method's.
+    nullability: Option<Nullability>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Translation {
@@ -40,11 +47,11 @@ pub struct Translation {
 impl Cases {
     /// The `requires` and `ensures` clauses of a text, with or without their `//@`, as one case.
     pub fn read(text: &str) -> Self {
-        Self(Some(clauses_in(text)).into_iter().filter(|it| !it.is_empty()).collect())
+        Self { clauses: vec![clauses_in(text)], nullability: None }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.clauses.iter().all(Vec::is_empty)
     }
 }
 
@@ -52,8 +59,20 @@ impl Project {
     /// The contract that the method has.
     pub fn cases(&self, id: MethodId) -> Cases {
         let clauses = self.outline(id).clauses;
-        let case = |indices: &Vec<usize>| indices.iter().map(|it| clauses[*it].clone()).collect();
-        Cases(self.method(id).specification.cases.iter().map(case).collect())
+        let case =
+            |indices: &Vec<usize>| indices.iter().map(|index| clauses[*index].clone()).collect();
+        Cases {
+            clauses: self.method(id).specification.cases.iter().map(case).collect(),
+            nullability: Some(Nullability::declared(self, id)),
+        }
+    }
+
+    /// The contract that the method will have once the annotation is written.
+    pub fn proposed_cases(&self, id: MethodId, annotation: &Annotation) -> Cases {
+        Cases {
+            clauses: vec![annotation.clauses.clone()],
+            nullability: Some(Nullability::annotated(self, id, annotation)),
+        }
     }
 
     /// `Err` says which clause is ill formed, or outside the subset of JML that is translated.
@@ -64,22 +83,30 @@ impl Project {
         reference: &Cases,
     ) -> Result<Translation, String> {
         let checker = Checker::new(self, id);
-        let mut terms = Terms::new(checker.clone(), Generator::new(self).may_write(id));
-        let (own, reference) =
+        let mut terms = Terms::new(checker.clone(), may_write(self, id));
+        let declared = Nullability::declared(self, id);
+        let marks = [own, reference].map(|cases| cases.nullability.as_ref().unwrap_or(&declared));
+        let (mut own, mut reference) =
             (contract(&checker, &mut terms, own)?, contract(&checker, &mut terms, reference)?);
-        let [own, reference] = [own, reference].map(|it| Contract {
-            requires: [terms.background(false), it.requires].concat(),
-            ensures: [terms.background(true), it.ensures].concat(),
+        add_defaults(&checker, &mut terms, [(&mut own, marks[0]), (&mut reference, marks[1])]);
+        let [own, reference] = [own, reference].map(|contract| Contract {
+            requires: [terms.background(false), contract.requires].concat(),
+            ensures: [terms.background(true), contract.ensures].concat(),
             frame: Vec::new(),
         });
         let list = |is_outcome: bool| {
-            let all = terms.symbols.iter().enumerate().filter(|it| it.1.is_outcome == is_outcome);
-            all.map(|(index, it)| format!("v{index}: {}", it.sort.in_dafny()))
+            let all = terms
+                .symbols
+                .iter()
+                .enumerate()
+                .filter(|(_, symbol)| symbol.is_outcome == is_outcome);
+            all.map(|(index, symbol)| format!("v{index}: {}", symbol.sort.in_dafny()))
                 .collect::<Vec<_>>()
                 .join(", ")
         };
-        let returns =
-            Some(list(true)).filter(|it| !it.is_empty()).map(|it| format!(" returns ({it})"));
+        let returns = Some(list(true))
+            .filter(|outcomes| !outcomes.is_empty())
+            .map(|outcomes| format!(" returns ({outcomes})"));
         let program = format!(
             "{PRELUDE}method Java({}){}\n{{\n}}\n",
             list(false),
@@ -95,49 +122,102 @@ fn contract(
     terms: &mut Terms<'_>,
     cases: &Cases,
 ) -> Result<Contract, String> {
-    let (mut contract, mut premises, mut exprs) = (Contract::default(), Vec::new(), Vec::new());
-    for case in &cases.0 {
-        let (mut requires, mut ensures) = (Vec::new(), Vec::new());
-        for text in case {
-            let condition = mend(checker, text, None)
-                .filter(|it| it.text.trim_end_matches(';') == text.trim_end_matches(';'));
-            let condition = condition.and_then(|_| parse_clause(text).ok()).ok_or_else(|| {
-                let finding = crate::Finding::new(text, &checker.clone().check(text, None));
-                format!("`{text}` is not known to be well formed. {}", finding.reason)
-            })?;
+    let (mut translated, mut exprs) = (Vec::new(), Vec::new());
+    for clauses in &cases.clauses {
+        let mut case = Contract::default();
+        for text in clauses {
+            let condition = well_formed(checker, text)?;
             let term = terms
                 .term(&condition.expr, condition.is_postcondition)
                 .map_err(|what| format!("`{text}` has {what}, which is not translated."))?;
-            if condition.is_postcondition { &mut ensures } else { &mut requires }.push(term);
+            half(&mut case, condition.is_postcondition).push(term);
             exprs.push(condition.expr);
         }
-        let premise = format!(
-            "({})",
-            ["true".to_owned()].iter().chain(&requires).cloned().collect::<Vec<_>>().join(" && ")
-        );
-        if cases.0.len() == 1 {
-            contract = Contract { requires, ensures, frame: Vec::new() };
-        } else {
-            contract.ensures.extend(ensures.iter().map(|it| format!("{premise} ==> {it}")));
-            premises.push(premise);
-        }
+        translated.push(case);
     }
-    contract.requires.extend((!premises.is_empty()).then(|| premises.join(" || ")));
-    // As in JML, what a contract looks into and never tests for null is taken not to be null.
-    let parts: Vec<&Expr> = exprs.iter().flat_map(Expr::descendants).collect();
-    let is_tested = |it: &Expr| {
-        parts.iter().any(|test| test.operands.contains(it) && test.operands.contains(&Expr::null()))
+    let mut contract = if translated.len() > 1 {
+        joined(&translated)
+    } else {
+        translated.pop().unwrap_or_default()
     };
-    for part in
-        parts.iter().filter(|it| matches!(it.kind, Kind::Field(_) | Kind::Index | Kind::Send(_)))
-    {
+    // Even if it is nullable, what a contract looks into and never tests for null cannot be null.
+    let parts: Vec<&Expr> = exprs.iter().flat_map(Expr::descendants).collect();
+    for part in &parts {
+        let (Kind::Field(_) | Kind::Index | Kind::Send(_)) = part.kind else { continue };
         let object = &part.operands[0];
-        if let Some((is_outcome, claim)) = terms.is_object(object).filter(|_| !is_tested(object)) {
-            let list = if is_outcome { &mut contract.ensures } else { &mut contract.requires };
-            list.extend(Some(claim).filter(|it| !list.contains(it)));
+        let is_tested = parts
+            .iter()
+            .any(|test| test.operands.contains(object) && test.operands.contains(&Expr::null()));
+        if !is_tested && let Some((is_outcome, claim)) = terms.is_object(object) {
+            put_first(half(&mut contract, is_outcome), claim);
         }
     }
     Ok(contract)
+}
+
+fn well_formed(checker: &Checker<'_>, text: &str) -> Result<Condition, String> {
+    let needs_no_rewriting = mend(checker, text, None)
+        .is_some_and(|mended| mended.text.trim_end_matches(';') == text.trim_end_matches(';'));
+    match parse_clause(text) {
+        Ok(condition) if needs_no_rewriting => Ok(condition),
+        _ => {
+            let finding = Finding::new(text, &checker.clone().check(text, None));
+            Err(format!("`{text}` is not known to be well formed. {}", finding.reason))
+        }
+    }
+}
+
+/// One contract that says what several cases do.
+fn joined(cases: &[Contract]) -> Contract {
+    let (mut contract, mut premises) = (Contract::default(), Vec::new());
+    for case in cases {
+        let premise =
+            format!("({})", [&["true".to_owned()], &case.requires[..]].concat().join(" && "));
+        contract.ensures.extend(case.ensures.iter().map(|claim| format!("{premise} ==> {claim}")));
+        premises.push(premise);
+    }
+    contract.requires.push(premises.join(" || "));
+    contract
+}
+
+/// Adds to each contract that the references which it does not mark `nullable` are not null.
+fn add_defaults(
+    checker: &Checker<'_>,
+    terms: &mut Terms<'_>,
+    contracts: [(&mut Contract, &Nullability); 2],
+) {
+    let marks = [contracts[0].1, contracts[1].1];
+    // Where only one of them allows null, they differ even if no clause names the reference.
+    let parameters = checker.method().parameters.iter().enumerate();
+    let names =
+        parameters.map(|(index, parameter)| (Origin::Parameter(index), parameter.name.as_str()));
+    for (origin, name) in names.chain([(Origin::Result, RESULT)]) {
+        if marks[0].allows_null(&origin) != marks[1].allows_null(&origin) {
+            terms.is_object(&Expr::name(name));
+        }
+    }
+    for (contract, own) in contracts {
+        for (origin, is_outcome, claim) in terms.non_null_claims() {
+            // A field is no part of either contract, so it is assumed only as far as both agree.
+            let allows_null = match origin {
+                Origin::Member(_) => marks.iter().any(|marks| marks.allows_null(origin)),
+                _ => own.allows_null(origin),
+            };
+            if !allows_null {
+                put_first(half(contract, is_outcome), claim);
+            }
+        }
+    }
+}
+
+fn half(contract: &mut Contract, is_postcondition: bool) -> &mut Vec<String> {
+    if is_postcondition { &mut contract.ensures } else { &mut contract.requires }
+}
+
+fn put_first(clauses: &mut Vec<String>, claim: String) {
+    if !clauses.contains(&claim) {
+        clauses.insert(0, claim);
+    }
 }
 
 impl Translation {
@@ -153,7 +233,7 @@ impl Translation {
                 if let Answer::Refuted(case) = answer {
                     *case = case
                         .split('`')
-                        .map(|it| self.in_java(it).unwrap_or(it.to_owned()))
+                        .map(|piece| self.in_java(piece).unwrap_or(piece.to_owned()))
                         .collect::<Vec<_>>()
                         .join("`");
                 }

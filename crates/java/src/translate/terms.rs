@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::nullability::Origin;
 use crate::ast::Variable;
 use crate::check::Checker;
 use crate::expr::{Expr, Kind, RESULT};
@@ -43,6 +44,8 @@ pub(super) struct Terms<'p> {
     may_write: bool,
     /// The variable `v0` stands for the first, and so on.
     pub(super) symbols: Vec<Symbol>,
+    /// The symbols that hold references, by position, each with its declaration.
+    references: Vec<(usize, Origin)>,
     bound: Vec<String>,
 }
 
@@ -60,8 +63,10 @@ impl Sort {
         match ty {
             Type::Primitive("boolean") => Ok(Self::Boolean),
             Type::Primitive(name) => {
-                let range = RANGES.iter().find(|it| it.0 == *name);
-                range.map(|it| Self::Integer(it.2, it.3)).ok_or_else(|| format!("a `{name}`"))
+                let range = RANGES.iter().find(|(own, ..)| *own == *name);
+                range
+                    .map(|&(_, _, least, most)| Self::Integer(least, most))
+                    .ok_or_else(|| format!("a `{name}`"))
             }
             _ => Ok(Self::Identity),
         }
@@ -73,7 +78,8 @@ impl Sort {
             Self::Integer(least, most) => Some(format!("{least} <= {term} <= {most}")),
             Self::List(element) => {
                 let each = element.bounds(&format!("{term}[k]"));
-                let each = each.map(|it| format!(" && forall k :: 0 <= k < |{term}| ==> {it}"));
+                let each =
+                    each.map(|bounds| format!(" && forall k :: 0 <= k < |{term}| ==> {bounds}"));
                 Some(format!("|{term}| <= {}{}", i32::MAX, each.unwrap_or_default()))
             }
             Self::Boolean | Self::Identity => None,
@@ -83,29 +89,35 @@ impl Sort {
 
 impl<'p> Terms<'p> {
     pub(super) fn new(checker: Checker<'p>, may_write: bool) -> Self {
-        Self { checker, may_write, symbols: Vec::new(), bound: Vec::new() }
+        Self { checker, may_write, symbols: Vec::new(), references: Vec::new(), bound: Vec::new() }
     }
 
     /// What Java itself promises of the symbols on entry, or of those after the call.
     pub(super) fn background(&self, is_outcome: bool) -> Vec<String> {
-        let all = || self.symbols.iter().enumerate().map(|(index, it)| (format!("v{index}"), it));
+        let all =
+            || self.symbols.iter().enumerate().map(|(index, symbol)| (format!("v{index}"), symbol));
         let identity = |of: &Symbol| {
-            all().find(|it| it.1.sort == Sort::Identity && it.1.text == of.text).map(|it| it.0)
+            all()
+                .find(|(_, other)| other.sort == Sort::Identity && other.text == of.text)
+                .map(|(name, _)| name)
         };
         let mut facts = Vec::new();
-        for (name, symbol) in all().filter(|it| it.1.is_outcome == is_outcome) {
+        for (name, symbol) in all().filter(|(_, symbol)| symbol.is_outcome == is_outcome) {
             facts.extend(symbol.sort.bounds(&name));
-            facts.extend((symbol.text == "this").then(|| format!("{name} != 0")));
-            let lists = all().filter(|it| {
-                matches!(it.1.sort, Sort::List(_)) && it.1.sort == symbol.sort && it.0 != name
+            if symbol.text == "this" {
+                facts.push(format!("{name} != 0"));
+            }
+            let lists = all().filter(|(other_name, other)| {
+                matches!(other.sort, Sort::List(_))
+                    && other.sort == symbol.sort
+                    && *other_name != name
             });
-            for (other_name, other) in lists.filter(|it| is_outcome || !it.1.is_outcome) {
+            for (other_name, other) in lists.filter(|(_, other)| is_outcome || !other.is_outcome) {
                 let is_parameter = self.is_parameter(&symbol.text);
                 if is_parameter && other.text == format!("\\old({})", symbol.text) {
                     facts.push(format!("|{name}| == |{other_name}|"));
-                } else if let Some((a, b)) = identity(symbol)
-                    .zip(identity(other))
-                    .filter(|_| !self.may_write || other.is_outcome == is_outcome)
+                } else if (!self.may_write || other.is_outcome == is_outcome)
+                    && let Some((a, b)) = identity(symbol).zip(identity(other))
                 {
                     facts.push(format!("{a} == {b} ==> {name} == {other_name}"));
                 }
@@ -114,15 +126,49 @@ impl<'p> Terms<'p> {
         facts
     }
 
+    /// For each reference that the clauses name, its declaration, whether it is an outcome, and the
+    /// claim that it is not null. Of an array the claim covers the elements too.
+    pub(super) fn non_null_claims(&self) -> Vec<(&Origin, bool, String)> {
+        let mut claims = Vec::new();
+        for (index, origin) in &self.references {
+            let Symbol { sort, is_outcome, .. } = &self.symbols[*index];
+            let claim = match sort {
+                Sort::Identity => format!("v{index} != 0"),
+                _ => format!("forall k :: 0 <= k < |v{index}| ==> v{index}[k] != 0"),
+            };
+            if !(*is_outcome && matches!(origin, Origin::Parameter(_))) {
+                claims.push((origin, *is_outcome, claim));
+            }
+        }
+        claims
+    }
+
+    /// `None` where it is declared nullable for both contracts, or has no declaration.
+    fn origin(&mut self, expr: &Expr) -> Option<Origin> {
+        let (project, parameters) = (self.checker.project, &self.checker.method().parameters);
+        if expr.as_name() == Some(RESULT) {
+            return Some(Origin::Result);
+        }
+        if let Some(index) = parameters.iter().position(|own| expr.as_name() == Some(&own.name)) {
+            return Some(Origin::Parameter(index));
+        }
+        let member = self.checker.member(expr).ok()?;
+        let is_nullable = project.is_nullable(member.owner, member.modifiers);
+        (!is_nullable).then(|| Origin::Member(project.member_title(member.owner, member.name)))
+    }
+
     /// That a reference is not null, and whether that is a claim about the outcome.
     pub(super) fn is_object(&mut self, expr: &Expr) -> Option<(bool, String)> {
         let is_result = expr.as_name() == Some(RESULT);
-        expr.as_name().filter(|it| is_result || self.is_parameter(it))?;
+        expr.as_name().filter(|name| is_result || self.is_parameter(name))?;
+        if self.checker.type_of(expr).is_primitive() {
+            return None;
+        }
         Some((is_result, format!("{} != 0", self.term(expr, is_result).ok()?)))
     }
 
     fn is_parameter(&self, name: &str) -> bool {
-        self.checker.method().parameters.iter().any(|it| it.name == name)
+        self.checker.method().parameters.iter().any(|parameter| parameter.name == name)
     }
 
     /// `is_after` in a postcondition, outside `\old`.
@@ -141,9 +187,9 @@ impl<'p> Terms<'p> {
         let (operands, text) = (&expr.operands[..], self.checker.project.known("String"));
         let types: Vec<Type> = match expr.kind {
             Kind::Quantified(..) => Vec::new(),
-            _ => operands.iter().map(|it| self.checker.type_of(it)).collect(),
+            _ => operands.iter().map(|operand| self.checker.type_of(operand)).collect(),
         };
-        let is_list = types.first().is_some_and(|it| matches!(it, Type::Array(_)) || *it == text);
+        let is_list = types.first().is_some_and(|ty| matches!(ty, Type::Array(_)) || *ty == text);
         let mut operand = |index: usize| self.term(&operands[index], is_after);
         Ok(match (&expr.kind, operands.len()) {
             (Kind::Literal(ty, word), _) => literal(ty, word).ok_or_else(|| format!("`{word}`"))?,
@@ -188,7 +234,7 @@ impl<'p> Terms<'p> {
             (Kind::Send(name), 2) if is_list && name == "charAt" => {
                 self.element(operands, is_after)?
             }
-            (Kind::Send(name), 2) if name == "equals" && types.iter().all(|it| *it == text) => {
+            (Kind::Send(name), 2) if name == "equals" && types.iter().all(|ty| *ty == text) => {
                 format!(
                     "({} == {})",
                     self.list(&operands[0], is_after)?,
@@ -202,7 +248,7 @@ impl<'p> Terms<'p> {
                 _ => return Err(format!("`Math.{name}`")),
             },
             (Kind::Name(name), _) if self.bound.contains(name) => {
-                format!("q{}", self.bound.iter().rposition(|it| it == name).unwrap_or(0))
+                format!("q{}", self.bound.iter().rposition(|bound| bound == name).unwrap_or(0))
             }
             _ => match limit(expr) {
                 Some(limit) => format!("({limit})"),
@@ -265,20 +311,20 @@ impl<'p> Terms<'p> {
             && !word.contains('\\')
         {
             let units: Vec<String> =
-                word[1..word.len() - 1].encode_utf16().map(|it| it.to_string()).collect();
+                word[1..word.len() - 1].encode_utf16().map(|unit| unit.to_string()).collect();
             return Ok(format!("[{}]", units.join(", ")));
         }
         let (element, can_change) = match self.checker.type_of(expr) {
             Type::Array(element) => (Sort::of(&element)?, true),
             _ => (Sort::of(&Type::Primitive("char"))?, false),
         };
-        let is_fixed = !can_change && expr.as_name().is_some_and(|it| self.is_parameter(it));
+        let is_fixed = !can_change && expr.as_name().is_some_and(|name| self.is_parameter(name));
         self.symbol(expr, Sort::List(element.into()), is_after && !is_fixed)
     }
 
     /// A variable for a parameter, the result, a field, or a call with no arguments.
     fn symbol(&mut self, expr: &Expr, sort: Sort, is_after: bool) -> Term {
-        let is_simple = |it: &&Expr| match &it.kind {
+        let is_simple = |part: &&Expr| match &part.kind {
             Kind::Name(name) => {
                 !self.bound.contains(name)
                     && self
@@ -290,8 +336,8 @@ impl<'p> Terms<'p> {
                         .all(|own| own.name != *name)
             }
             Kind::Field(_) => true,
-            Kind::Call(_) => it.operands.is_empty(),
-            Kind::Send(_) => it.operands.len() == 1,
+            Kind::Call(_) => part.operands.is_empty(),
+            Kind::Send(_) => part.operands.len() == 1,
             _ => false,
         };
         if !expr.descendants().iter().all(is_simple) {
@@ -300,7 +346,7 @@ impl<'p> Terms<'p> {
         let written = expr.to_string();
         let name = written
             .strip_prefix("this.")
-            .filter(|it| !self.is_parameter(it.split('.').next().unwrap_or(it)))
+            .filter(|rest| !self.is_parameter(rest.split('.').next().unwrap_or(rest)))
             .unwrap_or(&written);
         let is_fixed =
             name == "this" || (self.is_parameter(name) && !matches!(sort, Sort::List(_)));
@@ -308,8 +354,16 @@ impl<'p> Terms<'p> {
         let text = if can_change && !is_after { format!("\\old({name})") } else { name.to_owned() };
         let symbol =
             Symbol { text, sort, is_outcome: name.starts_with(RESULT) || (can_change && is_after) };
-        let index = self.symbols.iter().position(|it| *it == symbol).unwrap_or(self.symbols.len());
-        self.symbols.extend((index == self.symbols.len()).then_some(symbol));
+        if let Some(index) = self.symbols.iter().position(|known| *known == symbol) {
+            return Ok(format!("v{index}"));
+        }
+        let index = self.symbols.len();
+        if (symbol.sort == Sort::Identity || symbol.sort == Sort::List(Sort::Identity.into()))
+            && let Some(origin) = self.origin(expr)
+        {
+            self.references.push((index, origin));
+        }
+        self.symbols.push(symbol);
         Ok(format!("v{index}"))
     }
 }
@@ -342,6 +396,9 @@ fn literal(ty: &str, word: &str) -> Option<String> {
 fn limit(expr: &Expr) -> Option<i64> {
     let path = expr.as_path()?;
     let (class, name) = path.split_once('.')?;
-    let &(_, _, least, most) = RANGES.iter().find(|it| it.1 == class)?;
-    [("MIN_VALUE", least), ("MAX_VALUE", most)].iter().find(|it| it.0 == name).map(|it| it.1)
+    let &(_, _, least, most) = RANGES.iter().find(|(_, own, ..)| *own == class)?;
+    [("MIN_VALUE", least), ("MAX_VALUE", most)]
+        .iter()
+        .find(|(own, _)| *own == name)
+        .map(|(_, value)| *value)
 }

@@ -77,6 +77,50 @@ fn each_error_has_its_class_and_any_fix() {
 }
 
 #[test]
+fn a_bracket_or_a_quote_is_added_only_where_its_place_is_sure() {
+    for (clause, mended) in [
+        ("ensures \\old(steps + 1 == steps;", "ensures \\old(steps + 1) == steps;"),
+        ("ensures \\old(steps < steps;", "ensures \\old(steps) < steps;"),
+        ("ensures steps == \\old(steps + 1;", "ensures steps == \\old(steps + 1);"),
+        ("ensures at[0 == \\result;", "ensures at[0] == \\result;"),
+        ("ensures \\old(at[0 == \\result;", ""),
+        ("requires Math.abs(steps > 0;", "requires Math.abs(steps) > 0;"),
+        ("requires name.equals(\"a) && steps > 0;", "requires name.equals(\"a\") && steps > 0;"),
+        ("requires name.isEmpty( || steps > 0;", "requires name.isEmpty() || steps > 0;"),
+        ("requires steps > 0);", "requires (steps > 0);"),
+        ("ensures \\old(steps + MOST == steps;", ""),
+        ("ensures \\result == \\old(steps + at[0];", ""),
+        ("requires (steps + 1 * 2 > 0;", ""),
+        ("requires steps > 0 || steps < 9) && name != null;", ""),
+        ("requires !(steps > 0 && name == null;", ""),
+    ] {
+        let found = review(clause, HEADER);
+        assert_eq!(found.class, Some(OmittedSymbol), "{clause}");
+        let fix = found.fixes.first().map_or("", |fix| &fix["Write `".len()..fix.len() - 1]);
+        assert_eq!(fix, mended, "{clause}");
+    }
+}
+
+#[test]
+fn a_misspelt_word_of_jml_is_mended() {
+    for word in ["\\reslt", "\\Result", "\\RESULT", "\\reuslt", "\\results", "\\return"] {
+        let found = review(&format!("ensures {word} > 0;"), HEADER);
+        assert_eq!(found.class, Some(MisusedResult), "{word}");
+        assert_eq!(found.fixes, ["Write `ensures \\result > 0;`"], "{word}");
+    }
+    assert_eq!(
+        review("ensures \\Old(steps) > 0;", HEADER).fixes,
+        ["Write `ensures \\old(steps) > 0;`"]
+    );
+    assert_eq!(
+        review("requires (\\foral int i; i > 0);", HEADER).fixes,
+        ["Write `requires (\\forall int i; i > 0);`"]
+    );
+    assert!(review("ensures \\unheard > 0;", HEADER).fixes.is_empty());
+    assert_eq!(review("ensures \\old(\\result) > 0;", HEADER).class, Some(MisusedResult));
+}
+
+#[test]
 fn a_type_from_outside_is_no_error() {
     for clause in [
         "requires widget.ready();",
@@ -108,7 +152,10 @@ fn one_bad_clause_spoils_no_other_and_the_fixes_mend_it() {
     let broken = project(&[text]);
     let (findings, fixes) = broken.review();
     assert!(
-        findings.iter().map(|it| (it.line, it.verdict)).eq([(3, Verdict::Error), (4, Verdict::Ok)])
+        findings
+            .iter()
+            .map(|finding| (finding.line, finding.verdict))
+            .eq([(3, Verdict::Error), (4, Verdict::Ok)])
     );
     let fixed = fixes.apply(&broken).remove(0).text;
     let expected = text
@@ -120,7 +167,7 @@ fn one_bad_clause_spoils_no_other_and_the_fixes_mend_it() {
             .review()
             .0
             .iter()
-            .all(|it| it.verdict == Verdict::Ok && it.warnings.is_empty())
+            .all(|finding| finding.verdict == Verdict::Ok && finding.warnings.is_empty())
     );
 }
 
@@ -128,7 +175,7 @@ fn one_bad_clause_spoils_no_other_and_the_fixes_mend_it() {
 fn a_missing_semicolon_is_an_error_where_another_clause_follows() {
     let text = "class A {\n//@ requires x > 0\n//@ requires x < 9\nvoid f(int x) {} }";
     let (findings, _) = project(&[text]).review();
-    assert!(findings.iter().map(|it| it.verdict).eq([Verdict::Error, Verdict::Ok]));
+    assert!(findings.iter().map(|finding| finding.verdict).eq([Verdict::Error, Verdict::Ok]));
 }
 
 #[test]

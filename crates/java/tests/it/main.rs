@@ -1,6 +1,8 @@
 mod checking;
 mod generating;
+mod random;
 mod robustness;
+mod running;
 
 use laurel_core::source::SourceFile;
 use laurel_java::Project;

@@ -15,7 +15,7 @@ const PIECES: [&str; 40] = [
 fn exercise(text: &str) {
     let project = project(&[text]);
     let (findings, fixes) = project.review();
-    assert!(findings.iter().all(|it| text[it.span] == it.clause));
+    assert!(findings.iter().all(|finding| text[finding.span] == finding.clause));
     assert_eq!(fixes.apply(&project).len(), 1);
     assert!(annotate(text).1.len() >= text.len());
     for id in project.methods_in(0) {

@@ -26,7 +26,7 @@ pub(super) fn AnnotationCard(Props { text, on_apply }: &Props) -> Html {
     let body = match inquiry.answer() {
         Some(Update::Annotated(all, annotated)) => {
             let annotated = annotated.clone();
-            html! { <>{ proposal(all, on_apply.reform(move |()| annotated.clone())) }{ for all.iter().map(|it| remarks(&it.1)) }</> }
+            html! { <>{ proposal(all, on_apply.reform(move |()| annotated.clone())) }{ for all.iter().map(|(_, added)| remarks(added)) }</> }
         }
         Some(Update::Ended(Err(why))) => notice(Tone::Bad, "Not annotated.", &why.to_string()),
         _ if inquiry.is_waiting() => notice(Tone::Busy, "Reading the methods…", ""),
@@ -43,7 +43,9 @@ pub(super) fn AnnotationCard(Props { text, on_apply }: &Props) -> Html {
 }
 
 fn proposal(all: &[(String, Annotation)], apply: Callback<()>) -> Html {
-    let found: Vec<_> = all.iter().filter(|(_, it)| !it.clauses.is_empty()).collect();
+    let adds_something =
+        |added: &Annotation| !added.clauses.is_empty() || !added.nullable.is_empty();
+    let found: Vec<_> = all.iter().filter(|(_, added)| adds_something(added)).collect();
     if found.is_empty() {
         return notice(
             Tone::Plain,
@@ -52,23 +54,25 @@ fn proposal(all: &[(String, Annotation)], apply: Callback<()>) -> Html {
         );
     }
     let method = |(title, annotation): &&(String, Annotation)| {
-        html! { <div><p><code>{title}</code></p>{ code_block(&annotation.clauses.join("\n"), None) }</div> }
+        let marks = annotation.nullable.iter().map(|name| format!("// nullable: {name}"));
+        let lines: Vec<String> = annotation.clauses.iter().cloned().chain(marks).collect();
+        html! { <div><p><code>{title}</code></p>{ code_block(&lines.join("\n"), None) }</div> }
     };
     html! {
         <div class={classes!("repair-card", Tone::Plain.class())}>
             <div class="row">{ badge(Tone::Plain, "Well formed, not proved") }{ button("", Icon::Plus, "Apply", apply) }</div>
             { for found.iter().map(method) }
-            <p class="origin">{ prose("Apply also declares `spec_public` the hidden fields that these name.") }</p>
+            <p class="origin">{ prose("Apply also declares `spec_public` the hidden fields that these name, and `nullable` what may be null.") }</p>
         </div>
     }
 }
 
 fn remarks(Annotation { offered, model_failure, .. }: &Annotation) -> Html {
-    let flawed = offered.iter().filter(|it| it.verdict != Verdict::Ok);
+    let flawed = offered.iter().filter(|offer| offer.verdict != Verdict::Ok);
     html! {
         <>
             { model_failure.as_deref().map(|why| notice(Tone::Caution, "The model failed.", why)) }
-            { for flawed.map(|it| html! { <p class="origin">{ prose(&it.describe_offer()) }</p> }) }
+            { for flawed.map(|offer| html! { <p class="origin">{ prose(&offer.describe_offer()) }</p> }) }
         </>
     }
 }

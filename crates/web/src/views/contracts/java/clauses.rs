@@ -15,9 +15,12 @@ pub(super) fn card(file: &JavaFile, update: Option<&Update>, is_current: bool) -
     let (body, fix) = match update {
         Some(Update::Reviewed(review)) => {
             let notes = review.findings.iter().flat_map(problems);
-            let notes = notes.map(|it| note(file, it.location.filter(|_| is_current), &it.message));
+            let notes = notes.map(|problem| {
+                let location = if is_current { problem.location } else { None };
+                note(file, location, &problem.message)
+            });
             let fixed =
-                Some(review.fixed.clone()).filter(|it| is_current && *it != file.file().text);
+                Some(review.fixed.clone()).filter(|fixed| is_current && *fixed != file.file().text);
             (html! { <>{ summary(review) }<ul class="notes">{ for notes }</ul></> }, fixed)
         }
         Some(Update::Ended(Err(why))) => {
@@ -38,7 +41,7 @@ pub(super) fn card(file: &JavaFile, update: Option<&Update>, is_current: bool) -
 
 /// Never green, which is for what has been proved.
 fn summary(Review { problem, findings, .. }: &Review) -> Html {
-    let with = |verdict| findings.iter().filter(|it| it.verdict == verdict).count();
+    let with = |verdict| findings.iter().filter(|finding| finding.verdict == verdict).count();
     let share =
         format!("{} of {} well formed.", with(Verdict::Ok), count(findings.len(), "clause"));
     match (problem, with(Verdict::Unknown)) {
@@ -54,7 +57,7 @@ fn problems(finding: &Finding) -> impl Iterator<Item = Diagnostic> {
     let severity =
         if finding.verdict == Verdict::Error { Severity::Error } else { Severity::Warning };
     let own = (finding.verdict != Verdict::Ok).then_some((severity, &finding.reason));
-    own.into_iter().chain(finding.warnings.iter().map(|it| (Severity::Warning, it))).map(
+    own.into_iter().chain(finding.warnings.iter().map(|warning| (Severity::Warning, warning))).map(
         |(severity, message)| Diagnostic {
             severity,
             location: Some(Location { file: 0, span: finding.span }),

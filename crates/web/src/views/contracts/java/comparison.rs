@@ -20,7 +20,7 @@ pub(super) struct Props {
 #[component]
 pub(super) fn ComparisonCard(Props { text, methods, endpoint }: &Props) -> Html {
     let reference = use_reference("laurel.java.reference");
-    let chosen = use_state(|| methods.iter().position(|it| it.is_specified).unwrap_or(0));
+    let chosen = use_state(|| methods.iter().position(|method| method.is_specified).unwrap_or(0));
     let method = (*chosen).min(methods.len() - 1);
     let inquiry = use_question(
         (text.clone(), method, (*reference).clone()),
@@ -39,7 +39,7 @@ pub(super) fn ComparisonCard(Props { text, methods, endpoint }: &Props) -> Html 
         inquiry.button("", Icon::Forward, "Compare", ()),
         select(
             "Method",
-            methods.iter().map(|it| it.title.clone()).collect(),
+            methods.iter().map(|method| method.title.clone()).collect(),
             method,
             Callback::from(move |index| chosen.set(index)),
         ),

@@ -25,17 +25,20 @@ pub(super) fn JavaContracts() -> Html {
     let is_current = answer.current().is_some();
     let update = answer.latest().map(|(_, update)| update);
     let review = if let Some(Update::Reviewed(review)) = update { Some(review) } else { None };
-    let marks =
-        review.filter(|_| is_current).map(|it| clauses::marks(&text, it)).unwrap_or_default();
-    let methods = review.map(|it| it.methods.clone()).unwrap_or_default();
+    let marks = match review {
+        Some(review) if is_current => clauses::marks(&text, review),
+        _ => Default::default(),
+    };
+    let methods = review.map(|review| review.methods.clone()).unwrap_or_default();
+    let comparer = if methods.is_empty() { None } else { proxy.endpoint(None) };
     html! {
         <div class="contracts">
             <Source file={file.clone()} {marks} />
             <div class="aside">
                 { clauses::card(&file, update, is_current) }
-                if review.is_some_and(|it| it.problem.is_none()) {
+                if review.is_some_and(|review| review.problem.is_none()) {
                     <AnnotationCard text={text.clone()} on_apply={replacer(&file)} />
-                    if let Some(endpoint) = proxy.endpoint(None).filter(|_| !methods.is_empty()) {
+                    if let Some(endpoint) = comparer {
                         <ComparisonCard {text} {methods} {endpoint} />
                     }
                 }

@@ -71,7 +71,7 @@ pub(super) fn Source(Props { file, marks }: &Props) -> Html {
     });
     let (take, fail) = (open.clone(), failure.setter());
     let on_pick =
-        Callback::from(move |file: Result<_, _>| fail.set(file.map(|it| take.emit(it)).err()));
+        Callback::from(move |file: Result<_, _>| fail.set(file.map(|file| take.emit(file)).err()));
     let (pick, input) = use_text_picker(".java", on_pick);
     let saved = file.file().clone();
     html! {
