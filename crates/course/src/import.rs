@@ -14,8 +14,8 @@ use crate::regions;
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {reason}")]
 pub struct BadStarter {
-    line: usize,
-    reason: String,
+    pub line: usize,
+    pub reason: String,
 }
 
 impl BadStarter {
@@ -52,16 +52,26 @@ impl Exercise {
         Ok(exercise)
     }
 
-    /// An exercise whose answers stand in the marked regions of its one file.
-    pub fn from_marked(file: SourceFile, libraries: Vec<SourceFile>) -> Result<Self, BadStarter> {
-        let regions = regions::find(&file.text)?;
-        if regions.iter().all(|region| lex(&file.text[*region]).is_empty()) {
-            return Self::from_starter(file, None, libraries);
+    /// An exercise from a file as the teacher keeps it. Students get its marked regions empty, and
+    /// what those hold is the solution unless there is another.
+    pub fn from_kept(
+        file: SourceFile,
+        solution: Option<String>,
+        libraries: Vec<SourceFile>,
+    ) -> Result<Self, BadStarter> {
+        if !regions::marks_answers(&file.text) {
+            return Self::from_starter(file, solution, libraries);
         }
-        let emptied = regions::emptied(&file.text, &regions);
-        let mut exercise = Self::from_starter(file.clone(), Some(file.text), libraries)?;
+        let emptied = regions::emptied(&file.text, &regions::find(&file.text)?);
+        let solution = solution.unwrap_or_else(|| file.text.clone());
+        let mut exercise = Self::from_starter(file, Some(solution), libraries)?;
         exercise.starter.text = emptied;
         Ok(exercise)
+    }
+
+    /// An exercise whose answers stand in the marked regions of its one file.
+    pub fn from_marked(file: SourceFile, libraries: Vec<SourceFile>) -> Result<Self, BadStarter> {
+        Self::from_kept(file, None, libraries)
     }
 
     /// Adds a task for each proof of the starter that fails, which only Dafny can tell where there

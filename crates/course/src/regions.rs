@@ -5,8 +5,36 @@ use laurel_syntax::{Span, lex, parse, parse_expression};
 use crate::gate::HOLE;
 use crate::import::BadStarter;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Marker {
+    Open,
+    Close,
+    Fixme,
+    End,
+}
+
+impl Marker {
+    pub(crate) fn of(comment: &str) -> Option<Self> {
+        let word = comment
+            .strip_prefix("//")
+            .and_then(|rest| rest.trim_start().split(|c: char| !c.is_alphanumeric()).next());
+        match (comment, word) {
+            ("/*{*/", _) => Some(Self::Open),
+            ("/*}*/", _) => Some(Self::Close),
+            (_, Some("FIXME")) => Some(Self::Fixme),
+            (_, Some("END")) => Some(Self::End),
+            _ => None,
+        }
+    }
+}
+
 pub fn has_regions(text: &str) -> bool {
     !find(text).is_ok_and(|regions| regions.is_empty())
+}
+
+/// Whether any marked region holds more than comments.
+pub fn marks_answers(text: &str) -> bool {
+    find(text).is_ok_and(|regions| regions.iter().any(|region| !lex(&text[*region]).is_empty()))
 }
 
 /// What stands between each pair of markers.
@@ -14,19 +42,20 @@ pub(crate) fn find(text: &str) -> Result<Vec<Span>, BadStarter> {
     let mut regions = Vec::new();
     let (mut bracket, mut fixme) = (None, None);
     for comment in comments(text) {
-        let word = text[comment]
-            .strip_prefix("//")
-            .and_then(|rest| rest.trim_start().split(|c: char| !c.is_alphanumeric()).next());
-        match (&text[comment], word) {
-            ("/*{*/", _) if bracket.is_none() => (bracket, fixme) = (Some(comment.end), None),
-            ("/*{*/", _) => return Err(BadStarter::at(text, comment, "regions cannot nest")),
-            ("/*}*/", _) => {
+        match Marker::of(&text[comment]) {
+            Some(Marker::Open) if bracket.is_none() => (bracket, fixme) = (Some(comment.end), None),
+            Some(Marker::Open) => return Err(BadStarter::at(text, comment, "regions cannot nest")),
+            Some(Marker::Close) => {
                 let unopened = || BadStarter::at(text, comment, "this /*}*/ closes no region");
                 regions.push(Span::new(bracket.take().ok_or_else(unopened)?, comment.start));
             }
             // A FIXME with no END is an ordinary comment.
-            (_, Some("FIXME")) if bracket.is_none() => fixme = Some(comment.end),
-            (_, Some("END")) => regions.extend(fixme.take().map(|at| Span::new(at, comment.start))),
+            Some(Marker::Fixme) if bracket.is_none() => fixme = Some(comment.end),
+            Some(Marker::End) => {
+                if let Some(start) = fixme.take() {
+                    regions.push(Span::new(start, comment.start));
+                }
+            }
             _ => {}
         }
     }
@@ -37,7 +66,7 @@ pub(crate) fn find(text: &str) -> Result<Vec<Span>, BadStarter> {
 }
 
 /// The comments, where one that holds others ends with the first of them.
-fn comments(text: &str) -> Vec<Span> {
+pub(crate) fn comments(text: &str) -> Vec<Span> {
     let tokens = lex(text);
     let starts = [0].into_iter().chain(tokens.iter().map(|token| token.span.end));
     let ends = tokens.iter().map(|token| token.span.start).chain([text.len()]);

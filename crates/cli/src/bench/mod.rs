@@ -4,6 +4,7 @@ mod attempt;
 mod classes;
 mod contracts;
 mod dafny;
+mod grade;
 mod java;
 mod list;
 mod load;
@@ -32,6 +33,7 @@ enum Command {
     Report(report::Arguments),
     Mine(mine::Arguments),
     Scale(scale::Arguments),
+    Grade(grade::Arguments),
     Load(Box<load::Arguments>),
     Contracts(contracts::Arguments),
     Java(java::Arguments),
@@ -49,6 +51,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             Command::Java(arguments) => java::run(arguments).await,
             Command::Verdicts(arguments) => verdicts::run(&arguments),
             Command::Load(arguments) => load::run(*arguments).await,
+            Command::Grade(arguments) => grade::run(arguments).await,
             Command::Scale(arguments) => scale::run(arguments).await,
         }
     };

@@ -1,7 +1,6 @@
 //! `course.toml`.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -12,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub(super) const NAME: &str = "course.toml";
 pub(super) const FORMAT: u32 = 1;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Manifest {
     pub(super) format: u32,
@@ -30,7 +29,7 @@ pub(super) struct Manifest {
     pub(super) exercises: Vec<Entry>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Entry {
     pub(super) file: String,
@@ -43,6 +42,8 @@ pub(super) struct Entry {
     pub(super) points: Option<BTreeMap<String, f64>>,
     /// Each task's written hints.
     pub(super) hints: Option<BTreeMap<String, Vec<String>>>,
+    /// The tasks for which any true contract or definition earns the points.
+    pub(super) any_contract: Option<Vec<String>>,
 }
 
 impl Manifest {
@@ -51,7 +52,7 @@ impl Manifest {
         struct Version {
             format: u32,
         }
-        let text = fs::read_to_string(path)?;
+        let text = laurel_project::read(path)?;
         let Version { format } = toml::from_str(&text)?;
         ensure!(
             format <= FORMAT,

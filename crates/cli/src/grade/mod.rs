@@ -2,33 +2,42 @@
 //!
 //! Standard output has the CSV or the JSON alone.
 
+mod class;
+mod gradescope;
+mod journal;
+mod outputs;
+mod report;
 mod rows;
-mod submissions;
+mod sheets;
+mod summary;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::slice;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use futures_util::{StreamExt, stream};
-use laurel_course::{Exercise, Grade, grade};
 use laurel_proxy::dafny::Checker;
+use laurel_submissions::{Folders, read_class, read_student};
 
-pub(crate) use self::rows::sentence;
-use self::rows::{Row, Status};
-use self::submissions::Submission;
-use crate::course::{GraderArguments, Material};
+use self::gradescope::Container;
+use self::outputs::Outputs;
+use self::rows::{Graded, Status};
+use crate::course::{GraderArguments, Material, Share};
 use crate::fix::terminal::plain;
 use crate::signal;
 
 /// Grade students' submissions, and print their points as CSV
 ///
-/// Exits with 0 if all pass, with 1 if any fails or is refused, and with 2 on a bad starter, course
-/// or set-up.
+/// Exits with 0 if all pass, with 1 if any fails, is refused or needs your review, and with 2 on a
+/// bad starter, course or set-up. A run that writes to a file and is stopped goes on from there
+/// when it is started again.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("material").required(true))]
 pub(crate) struct Arguments {
-    /// A student's file, folder or hand-in from the page, or a folder with one of those for each
+    /// A student's file, folder, zip or hand-in from the page; a folder or zip with one of those for
+    /// each; or a download from Canvas, Moodle or Gradescope
     #[arg(required = true, value_name = "SUBMISSION")]
     submissions: Vec<PathBuf>,
     /// The course's folder
@@ -43,9 +52,17 @@ pub(crate) struct Arguments {
     /// Gradescope's results.json is for one student
     #[arg(long, value_enum, default_value_t = Format::Csv)]
     format: Format,
-    /// Write to this file instead of standard output
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
+    /// How many checks run at once [default: one for each core; for Gradescope, 1]
+    #[arg(long, value_name = "COUNT")]
+    jobs: Option<NonZeroUsize>,
+    /// With --format gradescope, the time that the container has in all [default: 600]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    time_limit: Option<u32>,
+    /// With --format gradescope, the memory that the container has [default: 768]
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(512..))]
+    memory: Option<u32>,
     #[command(flatten)]
     grader: GraderArguments,
 }
@@ -57,101 +74,87 @@ enum Format {
 }
 
 pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Arguments { submissions: paths, format, out, .. } = &arguments;
-    ensure!(
-        *format == Format::Csv || paths.len() == 1,
-        "Gradescope's results are for one submission"
-    );
-    let folder = out.as_ref().and_then(|it| it.parent()).filter(|it| !it.as_os_str().is_empty());
-    if let Some(folder) = folder {
-        ensure!(folder.is_dir(), "there is no folder {} to write in", folder.display());
-    }
-    let rows = tokio::select! {
-        rows = grade_all(&arguments) => rows?,
-        code = signal::stop()? => return Ok(code.into()),
-    };
-    let output = if *format == Format::Csv { rows::csv(&rows)? } else { rows::gradescope(&rows)? };
-    crate::stdout::print_or_save(output, out.as_deref())?;
-    Ok(ExitCode::from(u8::from(
-        rows.iter().any(|row| matches!(row.status, Status::Fail | Status::Refused)),
-    )))
-}
-
-async fn grade_all(arguments: &Arguments) -> Result<Vec<Row>> {
+    arguments.outputs.check()?;
     let material = match (&arguments.course, &arguments.starter) {
         (Some(folder), _) => Material::of_folder(folder)?,
         (_, Some(starter)) => Material::of_starter(starter, arguments.solution.as_deref())?,
         (None, None) => unreachable!("clap asks for one"),
     };
-    let checker = arguments.grader.checker(&material.course).await?;
-    let course = material.finish(slice::from_ref(&checker)).await?;
-    let (named, is_course) = (&arguments.submissions, arguments.course.is_some());
-    let students = match arguments.format {
-        Format::Csv => submissions::students(&course, named, is_course),
-        Format::Gradescope => named.clone(),
-    };
-    let exercises: Vec<_> = course.exercises.iter().map(|it| (it, it.specifications())).collect();
-    let graded = students.iter().map(async |path| {
-        grade_one(&checker, &exercises, submissions::read(&course, path, named), is_course).await
-    });
-    let mut graded = stream::iter(graded).buffered(checker.config().workers);
-    let mut all = Vec::new();
-    while let Some(rows) = graded.next().await.transpose()? {
-        print_summary(&rows);
-        all.extend(rows);
+    // Before Dafny starts, or is even installed.
+    for path in &arguments.submissions {
+        ensure!(
+            path.try_exists().unwrap_or(true),
+            "cannot read {}: there is no such file or folder",
+            path.display()
+        );
     }
-    Ok(all)
+    match arguments.format {
+        Format::Csv => run_for_class(&arguments, material).await,
+        Format::Gradescope => run_for_gradescope(&arguments, material).await,
+    }
 }
 
-/// Each exercise comes with the tasks whose contracts are compared with the solution's.
-async fn grade_one(
-    checker: &Checker,
-    exercises: &[(&Exercise, Vec<String>)],
-    submission: Submission,
-    is_course: bool,
-) -> Result<Vec<Row>> {
-    let Submission { student, work, strays } = submission;
-    let mut rows = Vec::new();
-    for ((exercise, specifications), file) in exercises.iter().zip(&work) {
-        let grade = match file.as_ref().map(|it| &it.text) {
-            Some(Ok(text)) => grade(checker, exercise, text).await?,
-            Some(Err(why)) => Grade::refused(exercise, why),
-            None => Grade::refused(exercise, "Nothing was handed in."),
-        };
-        let mut own = rows::of_grade(&student, exercise, file.as_ref(), &grade, is_course);
-        let text = file.as_ref().and_then(|it| it.text.as_deref().ok());
-        for task in specifications {
-            let row = own.iter_mut().find(|row| row.task == *task);
-            let Some((row, text)) = row.zip(text).filter(|_| !grade.untouched) else { continue };
-            match exercise.compare_specification(checker, text, task).await {
-                Ok(comparison) => row.note(&comparison.describe("the solution").join(" ")),
-                Err(why) => row.note(&format!("The contract was not compared. {why}")),
-            }
-        }
-        rows.extend(own);
-    }
-    rows.extend(strays.iter().map(|file| rows::of_stray(&student, file)));
-    Ok(rows)
-}
-
-/// One student's total, and each reason once.
-fn print_summary(rows: &[Row]) {
-    let sum = |of: fn(&Row) -> f64| rows.iter().fold(0.0, |sum, row| sum + of(row));
-    eprintln!(
-        "{}: {} of {}",
-        plain(&rows[0].submission),
-        sum(|it| it.points),
-        sum(|it| it.max_points)
+async fn run_for_class(arguments: &Arguments, mut material: Material) -> Result<ExitCode> {
+    ensure!(
+        arguments.time_limit.is_none() && arguments.memory.is_none(),
+        "--time-limit and --memory are for --format gradescope; a class has the `resources` and `seconds` of course.toml"
     );
-    let mut told = Vec::new();
-    for row in rows {
-        let reasons = row.reason.lines().map(|line| ("", line));
-        for (kind, line) in reasons.chain(row.review.lines().map(|line| ("to read: ", line))) {
-            let line = format!("  {kind}{} {line}", row.exercise);
-            if !told.contains(&line) {
-                eprintln!("{}", plain(&line));
-                told.push(line);
-            }
+    let outputs = &arguments.outputs;
+    let mut graded = Vec::new();
+    let work = async {
+        let share = Share { jobs: arguments.jobs, memory_bytes: None };
+        let checker = prepare(arguments, &mut material, share).await?;
+        let folders =
+            if arguments.course.is_some() { Folders::ByTheirFiles } else { Folders::AlwaysClasses };
+        let class = read_class(&material.course, &arguments.submissions, folders)?;
+        for note in &class.notes {
+            eprintln!("note: {}", plain(note));
         }
+        class::grade(&checker, &material.course, class.submissions, outputs, &mut graded).await
+    };
+    let stopped = tokio::select! {
+        ended = work => ended.map(|()| None),
+        code = signal::stop()? => Ok(Some(code)),
+    };
+    let graded: Vec<&Graded> = graded.iter().flatten().collect();
+    if !matches!(stopped, Ok(None)) {
+        outputs.keep_unfinished(&graded);
     }
+    if let Some(code) = stopped? {
+        return Ok(code.into());
+    }
+    outputs.save(&material.course, &graded, sheets::tasks(&graded)?)?;
+    summary::of_class(&graded);
+    Ok(exit_code(&graded))
+}
+
+async fn run_for_gradescope(arguments: &Arguments, mut material: Material) -> Result<ExitCode> {
+    ensure!(arguments.submissions.len() == 1, "Gradescope's results are for one submission");
+    let container = Container::new(
+        Duration::from_secs(arguments.time_limit.unwrap_or(600).into()),
+        arguments.memory.unwrap_or(768),
+    );
+    let outputs = &arguments.outputs;
+    let work = async {
+        let checker = prepare(arguments, &mut material, container.share(arguments.jobs)).await?;
+        let submission = read_student(&material.course, &arguments.submissions[0])?;
+        container.grade(&checker, &material.course, submission, outputs.file()).await
+    };
+    let graded = tokio::select! {
+        graded = work => graded?,
+        code = signal::stop()? => return Ok(code.into()),
+    };
+    summary::of_student("", &graded);
+    outputs.save(&material.course, &[&graded], gradescope::results(&graded.rows)?)?;
+    Ok(exit_code(&[&graded]))
+}
+
+async fn prepare(arguments: &Arguments, material: &mut Material, share: Share) -> Result<Checker> {
+    let checker = arguments.grader.checker(&material.course.exercises, share).await?;
+    material.finish(slice::from_ref(&checker)).await?;
+    Ok(checker)
+}
+
+fn exit_code(graded: &[&Graded]) -> ExitCode {
+    ExitCode::from(u8::from(graded.iter().any(|student| student.status() != Status::Pass)))
 }

@@ -1,14 +1,22 @@
-//! Grades as rows, and rows as a spreadsheet or as Gradescope's results.
+//! A student's grades as rows, which every output is made from.
 
-use anyhow::Result;
-use laurel_course::{Exercise, Grade, Remark};
-use laurel_syntax::LineIndex;
+use laurel_course::{Course, Exercise, Grade, Mark, Remark};
+use laurel_submissions::{Handed, Submission};
 use serde::Serialize;
-use serde_json::json;
 
-use super::submissions::{Handed, is_named};
-use crate::fix::terminal::plain;
+use crate::course::sentence;
 
+/// The task of a row whose faults cost no task its points.
+const REST_OF_THE_FILE: &str = "(rest of the file)";
+
+pub(super) struct Graded {
+    pub(super) submission: Submission,
+    /// One for each exercise.
+    pub(super) grades: Vec<Grade>,
+    pub(super) rows: Vec<Row>,
+}
+
+/// The fields are the CSV's columns, so a new one goes last.
 #[derive(Clone, Default, Serialize)]
 pub(super) struct Row {
     pub(super) submission: String,
@@ -17,11 +25,15 @@ pub(super) struct Row {
     pub(super) points: f64,
     pub(super) max_points: f64,
     pub(super) status: Status,
+    /// Fit for the student to read.
     pub(super) reason: String,
-    /// What the teacher should read.
+    /// For the teacher alone, since it may quote the solution.
     pub(super) review: String,
-    hints_shown: Option<u32>,
-    dafny: String,
+    pub(super) hints_shown: Option<u32>,
+    pub(super) dafny: String,
+    pub(super) pending_points: f64,
+    pub(super) file: String,
+    pub(super) late: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -29,6 +41,8 @@ pub(super) struct Row {
 pub(super) enum Status {
     Pass,
     Fail,
+    /// The points wait for the teacher.
+    NeedsReview,
     /// Dafny never saw it.
     #[default]
     Refused,
@@ -36,139 +50,130 @@ pub(super) enum Status {
     Ignored,
 }
 
-impl Row {
-    /// Adds a line for the teacher to read.
-    pub(super) fn note(&mut self, line: &str) {
-        self.review += if self.review.is_empty() { "" } else { "\n" };
-        self.review += line;
+/// Points added up over some rows.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Total {
+    pub(super) earned: f64,
+    pub(super) pending: f64,
+    pub(super) most: f64,
+}
+
+impl Total {
+    pub(super) fn of<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Self {
+        // Rounding keeps 0.1 + 0.2 from being printed with seventeen digits.
+        let add = |sum: f64, points: f64| ((sum + points) * 1e6).round() / 1e6;
+        rows.into_iter().fold(Self::default(), |total, row| Self {
+            earned: add(total.earned, row.points),
+            pending: add(total.pending, row.pending_points),
+            most: add(total.most, row.max_points),
+        })
     }
 }
 
-/// A remark with its line in `text`.
-pub(crate) fn sentence(text: &str, remark: &Remark) -> String {
-    let at = remark.diagnostic.location.filter(|at| at.file == 0);
-    let line = at.map(|at| format!("Line {}: ", LineIndex::new(text).line(at.span.start) + 1));
-    format!("{}{}", line.unwrap_or_default(), remark.diagnostic.message)
+/// The text to grade, or the reason that there is none.
+pub(super) fn text_of(file: Option<&Handed>) -> Result<&str, &str> {
+    file.ok_or("Nothing was handed in.")?.text.as_deref().map_err(String::as_str)
 }
 
-/// A row for each task, and one more for any faults that cost no task its points.
-pub(super) fn of_grade(
-    student: &str,
-    exercise: &Exercise,
-    file: Option<&Handed>,
-    grade: &Grade,
-    expects_name: bool,
-) -> Vec<Row> {
-    let text = file.and_then(|it| it.text.as_deref().ok()).unwrap_or_default();
-    let say = |remarks: &mut dyn Iterator<Item = &Remark>| {
-        remarks.map(|it| sentence(text, it)).collect::<Vec<_>>().join("\n")
-    };
-    let failed = if grade.dafny.is_some() { Status::Fail } else { Status::Refused };
-    let common = Row {
-        submission: student.to_owned(),
-        exercise: exercise.starter.name.clone(),
-        status: failed,
-        hints_shown: file.and_then(|it| it.hints),
-        dafny: grade.dafny.map(|it| it.to_string()).unwrap_or_default(),
-        ..Row::default()
-    };
+impl Graded {
+    pub(super) fn new(course: &Course, submission: Submission, grades: Vec<Grade>) -> Self {
+        let rows = rows(course, &submission, &grades);
+        Self { submission, grades, rows }
+    }
+
+    pub(super) fn total(&self) -> Total {
+        Total::of(&self.rows)
+    }
+
+    pub(super) fn is_late(&self) -> bool {
+        self.rows.iter().any(|row| row.late)
+    }
+
+    /// Pending points come first, since the total is not final until they are settled.
+    pub(super) fn status(&self) -> Status {
+        let has = |status| self.rows.iter().any(|row| row.status == status);
+        if has(Status::NeedsReview) {
+            Status::NeedsReview
+        } else if has(Status::Fail) || (has(Status::Refused) && has(Status::Pass)) {
+            Status::Fail
+        } else if has(Status::Refused) {
+            Status::Refused
+        } else {
+            Status::Pass
+        }
+    }
+}
+
+pub(super) fn rows(course: &Course, submission: &Submission, grades: &[Grade]) -> Vec<Row> {
     let mut rows = Vec::new();
-    for mark in &grade.marks {
-        let leans_on =
-            mark.leans_on.iter().map(|it| format!("It relies on `{it}`, which is not proved."));
+    for ((exercise, file), grade) in course.exercises.iter().zip(&submission.work).zip(grades) {
+        rows.extend(of_exercise(&submission.label, exercise, file.as_ref(), grade));
+    }
+    for file in &submission.ignored {
         rows.push(Row {
-            task: mark.task.clone(),
-            points: mark.earned(),
-            max_points: mark.points,
-            status: if mark.passes() { Status::Pass } else { failed },
-            reason: match mark.passes() {
-                true => leans_on.collect::<Vec<_>>().join("\n"),
-                false => say(&mut mark.faults.iter().map(|&index| &grade.remarks[index])),
-            },
-            ..common.clone()
+            submission: submission.label.clone(),
+            status: Status::Ignored,
+            reason: format!("{} was not graded. {}", file.name, file.reason),
+            file: file.name.clone(),
+            ..Row::default()
         });
-    }
-    let elsewhere = say(&mut grade.other_faults());
-    if !elsewhere.is_empty() {
-        rows.push(Row { task: "(rest of the file)".into(), reason: elsewhere, ..common });
-    }
-    let misnamed = file.filter(|it| expects_name && !is_named(exercise, &it.name));
-    let misnamed = misnamed.map(|it| (None, format!("It was handed in as {}.", it.name)));
-    let notes = grade.remarks.iter().filter(|it| !it.is_fault());
-    for (member, note) in
-        misnamed.into_iter().chain(notes.map(|it| (it.member.as_ref(), sentence(text, it))))
-    {
-        let row = rows.iter().position(|row| Some(&row.task) == member).unwrap_or(0);
-        rows[row].note(&note);
     }
     rows
 }
 
-pub(super) fn of_stray(student: &str, file: &Handed) -> Row {
-    let why = file
-        .text
-        .as_ref()
-        .err()
-        .map_or("It is no exercise's file, or another was graded in its place.", |it| it);
-    Row {
+/// A row for each task, and one more for any faults that cost no task its points.
+fn of_exercise(
+    student: &str,
+    exercise: &Exercise,
+    file: Option<&Handed>,
+    grade: &Grade,
+) -> Vec<Row> {
+    let text = text_of(file).unwrap_or_default();
+    let failed = Row {
         submission: student.to_owned(),
-        status: Status::Ignored,
-        reason: format!("{} was not graded. {why}", file.name),
+        exercise: exercise.starter.name.clone(),
+        status: if grade.dafny.is_some() { Status::Fail } else { Status::Refused },
+        hints_shown: file.and_then(|file| file.hints),
+        dafny: grade.dafny.map(|version| version.to_string()).unwrap_or_default(),
+        file: file.map(|file| file.name.clone()).unwrap_or_default(),
+        late: file.is_some_and(|file| file.is_late),
         ..Row::default()
-    }
-}
-
-pub(super) fn csv(rows: &[Row]) -> Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for mut row in rows.iter().cloned() {
-        let Row { submission, exercise, task, reason, review, .. } = &mut row;
-        for cell in [submission, exercise, task, reason, review] {
-            *cell = inert(cell);
-        }
-        writer.serialize(row)?;
-    }
-    Ok(writer.into_inner()?)
-}
-
-/// A cell that no spreadsheet takes for a formula, even one that splits at `;` or at line breaks.
-fn inert(cell: &str) -> String {
-    let cell = plain(cell).replace(['\n', '\t'], " ");
-    let guard = |part: &str| {
-        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
-        format!("{}{part}", if is_formula { "'" } else { "" })
     };
-    cell.split_inclusive(';').map(guard).collect()
-}
-
-pub(super) fn gradescope(rows: &[Row]) -> Result<Vec<u8>> {
-    let test = |row: &Row| {
-        let name = if row.task.is_empty() {
-            "Other files".to_owned()
-        } else {
-            format!("{}: {}", row.exercise, row.task)
+    let listed =
+        |indices: &[usize]| sentences(text, indices.iter().map(|&index| &grade.remarks[index]));
+    let row = |mark: &Mark| {
+        let (status, reason) = match mark.status() {
+            laurel_course::Status::Pass => (Status::Pass, reliances(mark)),
+            laurel_course::Status::Fail => (failed.status, listed(&mark.faults)),
+            laurel_course::Status::NeedsReview | laurel_course::Status::MarkedLater => {
+                (Status::NeedsReview, reliances(mark))
+            }
         };
-        json!({
-            "name": name,
-            "score": row.points,
-            "max_score": row.max_points,
-            "status": if matches!(row.status, Status::Pass | Status::Ignored) { "passed" } else { "failed" },
-            "output": format!("{}\n{}", row.reason, row.review).trim(),
-            "output_format": "text",
-        })
+        Row {
+            task: mark.task.clone(),
+            points: mark.earned(),
+            max_points: mark.points,
+            pending_points: mark.pending(),
+            status,
+            reason,
+            review: listed(&mark.reviews),
+            ..failed.clone()
+        }
     };
-    let score = rows.iter().fold(0.0, |sum, row| sum + row.points);
-    let results = json!({ "score": score, "tests": rows.iter().map(test).collect::<Vec<_>>() });
-    Ok((serde_json::to_string_pretty(&results)? + "\n").into_bytes())
+    let mut rows: Vec<Row> = grade.marks.iter().map(row).collect();
+    let elsewhere = sentences(text, grade.other_faults());
+    if !elsewhere.is_empty() {
+        rows.push(Row { task: REST_OF_THE_FILE.to_owned(), reason: elsewhere, ..failed });
+    }
+    rows
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+fn sentences<'a>(text: &str, remarks: impl Iterator<Item = &'a Remark>) -> String {
+    remarks.map(|remark| sentence(text, remark)).collect::<Vec<_>>().join("\n")
+}
 
-    #[test]
-    fn no_part_of_a_cell_is_a_formula() {
-        assert_eq!(inert("=HYPERLINK(1)"), "'=HYPERLINK(1)");
-        assert_eq!(inert("\t@a;-b\r\n+c"), "' @a;'-b +c");
-        assert_eq!(inert("é - 1"), "é - 1");
-    }
+fn reliances(mark: &Mark) -> String {
+    let lines =
+        mark.leans_on.iter().map(|task| format!("It relies on `{task}`, which is not proved."));
+    lines.collect::<Vec<_>>().join("\n")
 }

@@ -15,7 +15,7 @@ use laurel_proxy::http::{Access, Config, Course, Origin, Page, Server};
 use tokio::net::TcpListener;
 use tracing::level_filters::LevelFilter;
 
-use crate::course::{Material, check_secrecy};
+use crate::course::Material;
 use crate::model::ModelArguments;
 use crate::{page, signal};
 
@@ -105,8 +105,10 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
 
     let checkers = dafny.checkers(public, programs.into()).await?;
     let course = match material {
-        Some(material) => {
-            let json = serde_json::to_string(&material.finish(&checkers).await?.for_students())?;
+        Some(mut material) => {
+            material.finish(&checkers).await?;
+            material.check_secrecy_with(&checkers).await?;
+            let json = serde_json::to_string(&material.course.for_students())?;
             Some(Course { json: json.into(), assessed: is_assessed })
         }
         None => None,
@@ -148,7 +150,7 @@ impl AccessArguments {
 fn read_course(folder: &Path, assessed: bool) -> Result<Material> {
     let mut material = Material::of_folder(folder)?;
     material.course.assessed |= assessed;
-    check_secrecy(&material.course)?;
+    material.check_secrecy()?;
     Ok(material)
 }
 

@@ -31,59 +31,14 @@ fn course(more: &[(&str, &str)]) -> Folder {
     Folder::with(&[&own, more].concat())
 }
 
-fn rows(ran: &Ran) -> Vec<HashMap<String, String>> {
+pub(crate) fn rows(ran: &Ran) -> Vec<HashMap<String, String>> {
     csv::Reader::from_reader(ran.stdout.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
 /// One student's cells in one column.
-fn column(ran: &Ran, student: &str, name: &str) -> String {
+pub(crate) fn column(ran: &Ran, student: &str, name: &str) -> String {
     let own = rows(ran).into_iter().filter(|row| row["submission"].ends_with(student));
     own.map(|row| row[name].clone()).collect::<Vec<_>>().join("|")
-}
-
-#[test]
-fn each_task_earns_its_own_points() {
-    let [small, double, both] = PROOFS;
-    let weakened =
-        with([small, "{}", both]).replace("ensures F(n + n)", "requires n != 1 ensures n + n");
-    let folder = course(&[
-        ("s/good/sums.dfy", &format!("\u{feff}// é\n{}", with(PROOFS)).replace('\n', "\r\n")),
-        ("s/unproved/sums.dfy", &with([small, "{}", both])),
-        ("s/ill-typed/sums.dfy", &with(["{ Law(true); }", double, both])),
-        ("s/unclosed/sums.dfy", &with(["{ if true { Law(1); }", double, both])),
-        (
-            "s/helper/sums.dfy",
-            &(with(["{ H(); }", double, both]) + "lemma H() ensures false { assume false; }"),
-        ),
-        ("s/spare/sums.dfy", &(with(PROOFS) + "lemma H() ensures false {}")),
-        ("s/weakened/sums.dfy", &weakened),
-        ("s/library/sums.dfy", &with(["{}", double, both])),
-        ("s/library/lib.dfy", "function F(n: int): int { n }"),
-    ]);
-    let ran = folder.run("grade --course c s", 1);
-    for (student, points) in [
-        ("good", "1.0|2.5|4.0"),
-        ("unproved", "1.0|0.0|4.0"),
-        ("ill-typed", "0.0|2.5|4.0"),
-        ("unclosed", "0.0|2.5|4.0"),
-        ("helper", "0.0|2.5|4.0"),
-        ("spare", "1.0|2.5|4.0|0.0"),
-        ("weakened", "1.0|0.0|0.0"),
-        ("library", "0.0|2.5|4.0"),
-    ] {
-        assert_eq!(column(&ran, student, "points"), points, "{student}: {ran:#?}");
-    }
-    assert!(
-        column(&ran, "unproved", "reason").contains("It relies on `Double`, which is not proved.")
-    );
-    assert!(column(&ran, "helper", "reason").starts_with("Line 5: `assume`"));
-
-    folder.run("grade --course c s/unproved --format gradescope --out results.json", 1);
-    let results: serde_json::Value = serde_json::from_str(&folder.read("results.json")).unwrap();
-    let test = &results["tests"][1];
-    assert_eq!([&results["score"], &test["score"], &test["max_score"]], [5.0, 0.0, 2.5]);
-    assert_eq!(test["name"], "week1/sums.dfy: Double");
-    folder.run("grade --course c s/good", 0);
 }
 
 #[test]
@@ -101,43 +56,30 @@ fn whatever_is_handed_in_gets_a_row_and_stops_nothing() {
         ("s/spy.dfy", &format!("include \"../answers/sums.dfy\"\n{}", with(PROOFS))),
         ("=1+1.dfy", "#if X\n#endif\n"),
     ]);
+    #[cfg(unix)]
     let path = |name: &str| folder.0.path().join(name);
-    fs::write(path("s/latin.dfy"), b"// caf\xe9").unwrap();
     #[cfg(unix)]
     std::os::unix::fs::symlink(path("c/answers/sums.dfy"), path("s/link.dfy")).unwrap();
-    let ran = folder.run("grade --course c s =1+1.dfy gone.dfy", 1);
+    let ran = folder.run("grade --course c s =1+1.dfy --no-sandbox", 1);
     for (student, name, words) in [
         ("empty.dfy", "reason", "The file is empty."),
         ("starter.dfy", "reason", "still the starter"),
         ("misnamed", "status", "pass|pass|pass"),
-        ("misnamed", "review", "handed in as Homework (1).dfy.txt"),
+        ("misnamed", "file", "Homework (1).dfy.txt"),
         ("nothing", "reason", "Nothing was handed in."),
         ("page.json", "points", "1.0|2.5|4.0"),
         ("page.json", "hints_shown", "2"),
         ("cut.json", "reason", "not work that the playground saved"),
         ("spy.dfy", "reason", "names none of the files"),
-        ("latin.dfy", "reason", "not UTF-8"),
         #[cfg(unix)]
         ("link.dfy", "reason", "It is a link"),
         ("'=1+1.dfy", "status", "refused"),
-        ("gone.dfy", "reason", "cannot be read"),
     ] {
         assert!(column(&ran, student, name).contains(words), "{student}: {ran:#?}");
     }
-}
-
-#[test]
-fn needs_dafny_4_a_runaway_proof_and_a_hidden_assumption_cost_only_their_own_tasks() {
-    let [small, _, _] = PROOFS;
-    let runaway =
-        "{ assert forall a: bv64, b: bv64 | b != 0 :: (a / b) * b + a % b == a; Law(n + n); }";
-    let hidden = "{ opaque ensures assert false by { forall ensures false } false { } }";
-    // On a busy machine the clock could otherwise run out before the count of resources does.
-    let patient = MANIFEST.replace("seconds = 20", "seconds = 500");
-    let folder = course(&[("a.dfy", &with([small, runaway, hidden])), ("c/course.toml", &patient)]);
-    let ran = folder.run("grade --course c a.dfy", 1);
-    assert_eq!(column(&ran, "a.dfy", "points"), "1.0|0.0|0.0");
-    ran.says("out of resource").says("has no body");
+    assert_eq!(column(&ran, "misnamed", "review"), "||");
+    let ran = folder.run("grade --course c s gone.dfy --no-sandbox", 2);
+    assert_eq!(ran.says("cannot read gone.dfy").stdout, "");
 }
 
 #[test]
@@ -150,15 +92,19 @@ fn a_starter_alone_is_enough_and_only_a_bad_one_exits_with_2() {
         ("broken.dfy", "lemma A()\n ensures ) {}"),
     ]);
     assert_eq!(
-        column(&folder.run("grade --starter starter.dfy done.dfy", 0), "done.dfy", "task"),
+        column(
+            &folder.run("grade --starter starter.dfy done.dfy --no-sandbox", 0),
+            "done.dfy",
+            "task"
+        ),
         "A"
     );
-    folder.run("grade --starter starter.dfy done.dfy starter.dfy", 1);
-    folder.run("grade --starter easy.dfy easy.dfy", 1).says("still the starter");
+    folder.run("grade --starter starter.dfy done.dfy starter.dfy --no-sandbox", 1);
+    folder.run("grade --starter easy.dfy easy.dfy --no-sandbox", 1).says("still the starter");
     folder
-        .run("grade --starter broken.dfy done.dfy", 2)
+        .run("grade --starter broken.dfy done.dfy --no-sandbox", 2)
         .says("broken.dfy cannot be a starter: line 2");
-    folder.run("grade --starter gone.dfy done.dfy", 2).says("cannot read gone.dfy");
+    folder.run("grade --starter gone.dfy done.dfy --no-sandbox", 2).says("cannot read gone.dfy");
 }
 
 #[test]
@@ -170,9 +116,9 @@ fn a_folder_becomes_a_course_and_its_mistakes_are_named() {
         ("c/easy.dfy", "lemma Easy() ensures 1 < 2 { /*{*/ assert 1 < 2; /*}*/ }"),
         ("c/wrong.dfy", "lemma Wrong() ensures 1 > 2 { /*{*/ assert 1 < 2; /*}*/ }"),
     ]);
-    folder.run("course init c", 0);
-    folder.run("course init c", 2).says("is there already");
-    let report = folder.run("course check c", 1).stdout;
+    folder.run("course init c --no-sandbox", 0);
+    folder.run("course init c --no-sandbox", 2).says("is there already");
+    let report = folder.run("course check c --no-sandbox", 1).stdout;
     for line in [
         "ok     week1/sums.dfy: Small, Double, Both",
         "nothing left to do",
@@ -188,7 +134,7 @@ fn a_folder_becomes_a_course_and_its_mistakes_are_named() {
         ("dafny = \"", "dafny = \"1", "the course is graded with Dafny 1"),
     ] {
         fs::write(folder.0.path().join("c/course.toml"), manifest.replace(old, new)).unwrap();
-        folder.run("course check c", 2).says(cause);
+        folder.run("course check c --no-sandbox", 2).says(cause);
     }
 }
 
@@ -217,5 +163,7 @@ async fn an_assessed_course_serves_no_solution_search_or_model() {
     let query = json!({ "files": [{ "name": "a.dfy", "text": "" }], "scope": "everything", "priority": "search" });
     assert_refused(server.post("api/check").json(&json!({ "query": query })), 403, "assessed")
         .await;
-    folder.run("serve --course c --assessed --model openai:any", 2).says("no --model");
+    let with_model =
+        format!("serve --course c --assessed --model openai:any --model-url {}", server.url);
+    folder.run(&with_model, 2).says("no --model");
 }

@@ -1,11 +1,15 @@
 //! The `laurel` binary as users run it, against a real Dafny.
 
 mod bench;
+mod class;
 mod contracts;
+mod course;
 mod export;
 mod fix;
 mod folder;
 mod grade;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod gradescope;
 mod java;
 #[cfg(target_os = "linux")]
 mod limits;

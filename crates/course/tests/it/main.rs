@@ -1,5 +1,6 @@
 mod gate;
 mod import;
+mod kept;
 mod progress;
 
 use laurel_core::source::SourceFile;

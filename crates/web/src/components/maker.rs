@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
-use laurel_core::source::{Location, SourceFile};
-use laurel_course::carve::{self, Hint};
+use laurel_core::source::Location;
+use laurel_course::carve::{self, Carving, Hint, Name};
+use laurel_gallery::GALLERY;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::code::code_block;
 use super::dialog::Dialog;
-use super::widgets::{Icon, Tone, badge, button, notice};
+use super::widgets::{Icon, Tone, badge, button, notice, text_field};
 use crate::hooks::{Progress, use_check};
 use crate::services::{disk, engine};
 use crate::state::workspace::{Program, Workspace};
@@ -42,7 +43,7 @@ impl Reducible for Choice {
         match action {
             Action::Heard(Update::Hint(hint)) => choice.hints.push((hint.clone(), hint.needed)),
             Action::Heard(Update::Ended(end)) => {
-                choice.ended = Some(end.map_err(|it| it.to_string()))
+                choice.ended = Some(end.map_err(|why| why.to_string()))
             }
             Action::Heard(_) => {}
             Action::Toggle(index) => choice.hints[index].1 ^= true,
@@ -58,6 +59,7 @@ pub(crate) fn MakerDialog(Props { workspace, endpoint, on_close }: &Props) -> Ht
         program.files.swap(0, workspace.active);
         program
     });
+    let name = use_state(|| suggested_name(workspace));
     let choice = use_reducer(Choice::default);
     let failure = use_state(|| None::<String>);
     let (task, hear) = (LongTask::Hints(endpoint.clone(), solved.clone()), choice.dispatcher());
@@ -66,14 +68,16 @@ pub(crate) fn MakerDialog(Props { workspace, endpoint, on_close }: &Props) -> Ht
         move || drop(job)
     });
 
-    let gone: Vec<_> = choice.hints.iter().filter(|(_, out)| *out).map(|(it, _)| it.span).collect();
+    let gone: Vec<_> =
+        choice.hints.iter().filter(|(_, out)| *out).map(|(hint, _)| hint.span).collect();
     let starter = Workspace::new(Program {
         files: carve::without(&solved.files, &gone),
         ..Program::clone(&solved)
     });
     let check = use_check(&starter, Some(endpoint.clone()).filter(|_| choice.ended.is_some()));
+    let failing = check.findings().into_iter().flat_map(|findings| findings.failing());
     let failing: Vec<&str> =
-        check.findings().iter().flat_map(|it| it.failing()).map(|it| &*it.name).collect();
+        failing.filter(|member| member.location.file == 0).map(|member| &*member.name).collect();
     let status = match (&choice.ended, &check.progress) {
         (None, _) => notice(Tone::Busy, "Trying the proof without each hint…", ""),
         (Some(Err(why)), _) => notice(Tone::Bad, "The hints could not be tried.", why),
@@ -107,17 +111,30 @@ pub(crate) fn MakerDialog(Props { workspace, endpoint, on_close }: &Props) -> Ht
             </label></li>
         }
     };
-    let (files, fail) = (folder(&starter.program, &solved.files[0], endpoint), failure.setter());
+    let carving = Carving {
+        solved: &solved.files,
+        left_out: &gone,
+        tasks: &failing,
+        dafny: endpoint.dafny,
+        options: &solved.options,
+    };
+    let archive = Name::new(&name)
+        .and_then(|name| Ok((format!("{}.zip", name.stem()), carving.course(&name)?)));
+    let fail = failure.setter();
     let download = Callback::from(move |()| {
-        let (files, fail) = (files.clone(), fail.clone());
-        spawn_local(
-            async move { fail.set(disk::download_archive("exercise.zip", &files).await.err()) },
-        );
+        let (archive, fail) = (archive.clone(), fail.clone());
+        spawn_local(async move {
+            fail.set(match archive {
+                Ok((name, files)) => disk::download_archive(&name, &files).await.err(),
+                Err(why) => Some(why),
+            });
+        });
     });
     html! {
         <Dialog title="Make an exercise" wide=true {on_close}>
             <div class="maker">
                 <div>
+                    { text_field("Name of the exercise", &name) }
                     <h3 class="eyebrow">{"Leave out"}</h3>
                     <ul>{ for choice.hints.iter().enumerate().map(row) }</ul>
                     <div role="status">{status}</div>
@@ -136,10 +153,12 @@ pub(crate) fn MakerDialog(Props { workspace, endpoint, on_close }: &Props) -> Ht
     }
 }
 
-/// A course of one exercise.
-fn folder(starter: &Program, solved: &SourceFile, endpoint: &Endpoint) -> Vec<SourceFile> {
-    let stem = solved.name.trim_end_matches(".dfy");
-    let solution = SourceFile::new(starter.free_name(&format!("{stem}_solution")), &solved.text);
-    let manifest = carve::manifest(&solved.name, &solution.name, endpoint.dafny, &starter.options);
-    starter.files.iter().cloned().chain([solution, manifest]).collect()
+/// The file's name, if the teacher chose it. Any program that is typed over an example has the
+/// example's name, and students' answers to two such exercises would be stored as one.
+fn suggested_name(workspace: &Workspace) -> String {
+    let file = workspace.file().name.rsplit('/').next().unwrap_or_default();
+    let stem = file.trim_end_matches(".dfy");
+    let is_given =
+        GALLERY.iter().any(|example| example.id == stem) || Workspace::blank().file().name == file;
+    if is_given { String::new() } else { stem.to_owned() }
 }

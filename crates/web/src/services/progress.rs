@@ -28,13 +28,10 @@ impl Notebook {
         let name = &exercise.starter.name;
         let stored =
             || Progress::from_json(&Store::Browser.get(&self.key(name))?).ok()?.answers.pop();
-        let blank = || Answer {
-            exercise: name.clone(),
-            text: exercise.starter.text.clone(),
-            hints: 0,
-            points: None,
-        };
-        self.unsaved.borrow().get(name).cloned().or_else(stored).unwrap_or_else(blank)
+        match self.unsaved.borrow().get(name).cloned().or_else(stored) {
+            Some(answer) => answer.following(&exercise.starter.text),
+            None => Answer::new(&exercise.starter),
+        }
     }
 
     /// Changes the answer as it is stored now, which another tab may have written.
@@ -48,7 +45,7 @@ impl Notebook {
         let key = self.key(&old.exercise);
         // What a later version stored is not this one's to replace.
         let is_foreign =
-            Store::Browser.get(&key).is_some_and(|it| Progress::from_json(&it).is_err());
+            Store::Browser.get(&key).is_some_and(|json| Progress::from_json(&json).is_err());
         if !is_foreign
             && Store::Browser.set(&key, &Progress::new(&self.course, vec![new.clone()]).to_json())
         {

@@ -7,6 +7,7 @@ use laurel_course::{Exercise, Rung};
 use yew::prelude::*;
 
 use super::Work;
+use super::changed::ChangedStarter;
 use super::ladder::Ladder;
 use super::specification::Specification;
 use super::tasks::{summary, tasks};
@@ -88,6 +89,7 @@ pub(super) fn ExerciseView(Props { exercise, work, on_next }: &Props) -> Html {
                 <Editor workspace={workspace.clone()} {marks} />
             </section>
             <div class="aside">
+                <ChangedStarter exercise={exercise.clone()} work={work.clone()} />
                 <section class="card proofs" aria-label="Tasks">
                     <div class="card-head">
                         <h2>{"Tasks"}</h2>

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use laurel_core::source::SourceFile;
+use laurel_course::Course;
 use laurel_course::progress::{Answer, Progress};
-use laurel_course::{Course, Exercise};
 use yew::prelude::*;
 
 use super::Work;
@@ -25,7 +25,7 @@ pub(super) fn Handing(Props { course, work }: &Props) -> Html {
     let failure = use_state(|| None::<String>);
     let (own, notebook) = (course.clone(), work.notebook.clone());
     let download = Callback::from(move |()| {
-        let answers = own.exercises.iter().map(|it| notebook.answer(it)).collect();
+        let answers = own.exercises.iter().map(|exercise| notebook.answer(exercise)).collect();
         disk::download(FILE_NAME, &Progress::new(&own.id, answers).to_json());
     });
     let (course, work, fail) = (course.clone(), work.clone(), failure.setter());
@@ -48,21 +48,26 @@ fn restore(course: &Course, work: &Work, json: &str) -> Result<(), String> {
     if progress.course != course.id {
         return Err(format!("It is work on another course, {}.", progress.course));
     }
-    let begun = course.exercises.iter().filter_map(|exercise| {
-        let is_own =
-            |it: &&Answer| it.exercise == exercise.starter.name && it.text != exercise.starter.text;
-        Some((exercise, progress.answers.iter().find(is_own)?))
-    });
-    let answers: Vec<(&Exercise, &Answer)> = begun.collect();
-    let is_lost = |(exercise, new): &&(&Exercise, &Answer)| {
-        ![&exercise.starter.text, &new.text].contains(&&work.notebook.answer(exercise).text)
-    };
-    let lost: Vec<&str> = answers.iter().filter(is_lost).map(|(it, _)| it.title.as_str()).collect();
+    let (mut begun, mut lost) = (Vec::new(), Vec::new());
+    for exercise in &course.exercises {
+        let opened =
+            progress.answers.iter().find(|answer| answer.exercise == exercise.starter.name);
+        let opened = opened.map(|answer| answer.clone().following(&exercise.starter.text));
+        let Some(opened) = opened.filter(Answer::has_edits) else { continue };
+        let here = work.notebook.answer(exercise);
+        if here.has_edits() && here.text != opened.text {
+            lost.push(exercise.title.as_str());
+        }
+        begun.push((exercise, opened));
+    }
     let question = format!("This replaces what you have here for: {}. Go on?", lost.join(", "));
     if lost.is_empty() || window().confirm_with_message(&question).unwrap_or(false) {
-        for (exercise, new) in answers {
-            work.change(exercise, |old| {
-                *old = Answer { hints: old.hints.max(new.hints), ..new.clone() }
+        for (exercise, mut opened) in begun {
+            work.change(exercise, |here| {
+                opened.hints = opened.hints.max(here.hints);
+                opened.set_aside.retain(|text| !here.set_aside.contains(text));
+                opened.set_aside.append(&mut here.set_aside);
+                *here = opened;
             });
         }
     }

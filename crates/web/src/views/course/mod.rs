@@ -1,10 +1,12 @@
 //! The proxy's course: its list of exercises, and the one that is open.
 
+mod changed;
 mod exercise;
 mod handing;
 mod ladder;
 mod specification;
 mod tasks;
+mod unchecked;
 
 use std::rc::Rc;
 
@@ -15,6 +17,7 @@ use yew::prelude::*;
 
 use self::exercise::ExerciseView;
 use self::handing::Handing;
+use self::unchecked::Unchecked;
 use crate::components::widgets::{Tone, notice};
 use crate::hooks::{use_leave_guard, use_proxy};
 use crate::services::progress::Notebook;
@@ -89,14 +92,24 @@ fn Lessons(Props { course }: &Props) -> Html {
     });
     use_leave_guard(work.notebook.is_at_risk());
 
-    let earned: Vec<f64> =
-        exercises.iter().map(|it| work.notebook.answer(it).points.unwrap_or(0.0)).collect();
+    let answers: Vec<_> = exercises.iter().map(|exercise| work.notebook.answer(exercise)).collect();
+    let earned: Vec<f64> = answers.iter().map(|answer| answer.points.unwrap_or(0.0)).collect();
+    let left_unchecked =
+        (0..answers.len()).find(|&index| index != *open && answers[index].is_unchecked());
+    let unchecked = left_unchecked.map(|index| {
+        html! { <Unchecked key={index} exercise={exercises[index].clone()} work={work.clone()} /> }
+    });
     let entry = |(index, exercise): (usize, &Rc<Exercise>)| {
         let (here, open) = (*open == index, open.setter());
         html! {
             <li>
                 <button class="quiet" aria-current={here.then_some("page")} onclick={move |_| open.set(index)}>
-                    <span>{&exercise.title}</span>{ score(earned[index], exercise.points()) }
+                    <span>{&exercise.title}</span>
+                    if answers[index].is_unchecked() {
+                        <span class="chip">{"not checked"}</span>
+                    } else {
+                        { score(earned[index], exercise.points()) }
+                    }
                 </button>
             </li>
         }
@@ -121,6 +134,7 @@ fn Lessons(Props { course }: &Props) -> Html {
                 </nav>
                 { for [view] }
             </div>
+            <>{ for unchecked }</>
         </>
     }
 }
