@@ -3,10 +3,11 @@
 use laurel_core::gate::Candidate;
 use laurel_core::mend;
 use laurel_core::mend::missing_brackets;
+use laurel_eval::RESULT;
 use laurel_syntax::{Expr, ExprKind, Token, TokenKind, lex, parse_expression};
-use laurel_synth::contracts::{RESULT, with_result};
 use serde::{Deserialize, Serialize};
 
+use crate::sketch::with_result;
 use crate::subject::{Subject, one_line};
 
 /// Each clause is one expression on one line.

@@ -3,11 +3,11 @@
 use laurel_core::event::CauseKind;
 use laurel_core::repair::Outcome;
 use laurel_core::verify::{Verifier, VerifierError};
-use laurel_synth::contracts::{Case, inputs_between, outcomes_between};
 use serde::{Deserialize, Serialize};
 
 use crate::clause::Contract;
 use crate::logic::{Claim, Logic};
+use crate::sketch::{Case, inputs_between, outcomes_between};
 use crate::strength::values;
 use crate::subject::Subject;
 

@@ -9,6 +9,7 @@ mod clause;
 mod compare;
 mod logic;
 mod propose;
+mod sketch;
 mod strength;
 mod subject;
 

@@ -9,10 +9,11 @@ use laurel_core::suspicion::Values;
 use laurel_core::verify::{
     Budget, Priority, Query, Report, Scope, Verdict, Verifier, VerifierError,
 };
+use laurel_eval::RESULT;
 use laurel_syntax::{ExprKind, Snapshot, Span, lex};
 use laurel_synth::Synthesiser;
-use laurel_synth::contracts::{Case, RESULT};
 
+use crate::sketch::Case;
 use crate::subject::{Subject, one_line};
 
 const GIVEN: &str = "Given'";

@@ -9,12 +9,12 @@ use laurel_core::trust::establish;
 use laurel_core::verify::{DafnyVersion, Report, Verdict, Verifier, VerifierError};
 use laurel_syntax::ast::StmtKind;
 use laurel_syntax::{Edit, Snapshot, Span};
-use laurel_synth::contracts::{Sketch, sketch};
 use serde::{Deserialize, Serialize};
 
 use crate::ask::prompt;
 use crate::clause::{Contract, Flaw, FlawKind, admit};
 use crate::logic::{Claim, Logic};
+use crate::sketch::{Sketch, sketch};
 use crate::strength::{Strength, strength};
 use crate::subject::{Subject, Written};
 

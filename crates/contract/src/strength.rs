@@ -6,10 +6,10 @@
 use laurel_core::suspicion::Values;
 use laurel_syntax::ast::StmtKind;
 use laurel_syntax::{LineIndex, Span, TokenKind, parse_expression, parse_statement};
-use laurel_synth::contracts::{Fate, Mutant, fates};
 use serde::{Deserialize, Serialize};
 
 use crate::compare::describe;
+use crate::sketch::{Fate, Mutant, fates};
 use crate::subject::Subject;
 
 const MOST_MUTANTS: usize = 48;

@@ -2,11 +2,11 @@
 
 use laurel_core::source::{SourceFile, remove};
 use laurel_core::verify::Options;
+use laurel_eval::RESULT;
 use laurel_syntax::ast::{Callable, CallableKind, ClauseKind, StmtKind};
 use laurel_syntax::{
     Context, Decl, DeclId, Expr, ExprKind, Program, Span, Token, parse_expression,
 };
-use laurel_synth::contracts::RESULT;
 
 use crate::clause::Contract;
 

@@ -1,30 +1,30 @@
 //! Hints without a model.
 //!
 //! The terms near the goal are collected (`terms`), small generators make ideas of them
-//! (`generators`), and each idea is typed, tried on concrete states (`eval`) and ranked (`rank`).
+//! (`generators`), and each idea is typed, tried on concrete states (`laurel-eval`) and ranked
+//! (`rank`).
 //! Nothing here decides that a hint is right: whatever comes out goes through the gate, to Dafny.
+//!
+//! The search cannot be interrupted during a call into this crate. So beyond a few passes over the
+//! program, each stage has a limit on its work, which ordinary programs do not reach.
 
-#[doc(hidden)]
-pub mod contracts;
-mod eval;
+mod combinations;
+mod focus;
 mod frames;
 mod generators;
 mod invariants;
-mod make;
 mod measures;
 mod rank;
-mod simplify;
 mod terms;
-mod unfold;
-mod well_formed;
 
 use laurel_core::propose::{Invariants, Proposer, Site, Suggestion};
 use laurel_core::suspicion::Suspicion;
+use laurel_eval::Samples;
 use laurel_syntax::ast::ClauseKind;
 use laurel_syntax::{Context, Expr};
 
-use crate::eval::Samples;
-use crate::generators::{GENERATORS, Material};
+use crate::focus::focused;
+use crate::generators::{GENERATORS, Idea, Material};
 use crate::rank::Ranked;
 use crate::terms::Terms;
 
@@ -34,15 +34,15 @@ pub struct Synthesiser;
 
 impl Proposer for Synthesiser {
     fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
-        Box::new(std::iter::once(site).flat_map(|site| ranked(&site)))
+        Box::new(std::iter::once(site).flat_map(|site| ranked(&focused(&site))))
     }
 
     fn suggest_invariants(&self, site: &Site<'_>) -> Invariants {
-        invariants::suggest(site)
+        invariants::suggest(&focused(site))
     }
 
     fn suggest_measures(&self, site: &Site<'_>) -> Vec<Suggestion> {
-        measures::suggest(site)
+        measures::suggest(&focused(site))
     }
 
     fn suggest_frames(&self, member: &Context<'_>, kind: ClauseKind) -> Vec<Expr> {
@@ -50,7 +50,7 @@ impl Proposer for Synthesiser {
     }
 
     fn suspect(&self, member: &Context<'_>, with_detours: bool) -> Vec<Suspicion> {
-        eval::suspect(member, with_detours)
+        laurel_eval::suspect(member, with_detours)
     }
 }
 
@@ -66,7 +66,7 @@ fn ranked<'p>(site: &Site<'p>) -> Ranked<'p> {
     for (name, generate) in GENERATORS {
         let mut ideas = Vec::new();
         generate(&mut material, &mut ideas);
-        all.extend(ideas.into_iter().map(|idea| (name, idea)));
+        all.extend(ideas.into_iter().filter(Idea::is_small).map(|idea| (name, idea)));
     }
     Ranked::new(terms, samples, all, terms::stated(site))
 }

@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
 use laurel_core::propose::Suggestion;
+use laurel_eval::{Samples, Stuck, Value};
+use laurel_symbolic::make::{implies, not};
+use laurel_symbolic::size::checking_work;
+use laurel_symbolic::well_formed::{guards, is_well_typed};
 use laurel_syntax::{Expr, ExprKind, Op};
 
-use crate::eval::{Samples, Stuck, Value};
 use crate::generators::{Idea, Role};
-use crate::make::{implies, not};
 use crate::terms::Terms;
-use crate::well_formed::{guards, is_well_typed};
 
 /// What is added to the cost of a claim that could not be tried, that holds only in some case,
 /// and that is false in a state which may be impossible.
@@ -21,6 +22,9 @@ const DOUBTFUL: u32 = 9;
 
 /// Each time that a generator has given this many suggestions, its others cost one more.
 const CROWD: u32 = 3;
+
+/// The suggestions end if this much [`checking_work`] does not bring the next one.
+const MAX_WORK: usize = 1_000_000;
 
 /// A cost, whether the idea has still to be tried, and its index.
 type Queue = BinaryHeap<Reverse<(u32, bool, usize)>>;
@@ -71,7 +75,7 @@ impl<'p> Ranked<'p> {
         }
         // A lemma's call is no term, though its arguments are.
         let is_closed = match idea.role {
-            Role::LemmaCall => claim.children().into_iter().all(|it| self.terms.is_closed(it)),
+            Role::LemmaCall => claim.children().into_iter().all(|part| self.terms.is_closed(part)),
             _ => self.terms.is_closed(claim),
         };
         if !is_closed || !is_well_typed(&self.terms.context, claim) {
@@ -79,32 +83,29 @@ impl<'p> Ranked<'p> {
         } else if idea.role == Role::LemmaCall {
             let possible = self.guard(claim).is_none_or(|guard| {
                 let values: Vec<_> = self.samples.values(&guard).collect();
-                values.is_empty() || values.iter().any(|it| *it != Ok(Value::Bool(false)))
+                values.is_empty() || values.iter().any(|value| *value != Ok(Value::Bool(false)))
             });
-            return (possible || !self.samples.certain).then(|| (claim.clone(), 0));
+            return (possible || !self.samples.is_certain()).then(|| (claim.clone(), 0));
         }
+        // A guess is kept only if it is seen to be true.
+        let unconfirmed = |extra| (idea.role != Role::Guess).then(|| (claim.clone(), extra));
         let mut truths = Vec::new();
         for value in self.samples.values(claim) {
             match value {
                 Ok(Value::Bool(false)) if idea.role == Role::Guess => return None,
                 Ok(Value::Bool(truth)) => truths.push(Some(truth)),
                 Err(Stuck::IllFormed) => truths.push(None),
-                _ => return (idea.role != Role::Guess).then(|| (claim.clone(), UNTRIED)),
+                _ => return unconfirmed(UNTRIED),
             }
         }
-        let count = |wanted: Option<bool>| truths.iter().filter(|it| **it == wanted).count();
+        let count = |wanted: Option<bool>| truths.iter().filter(|truth| **truth == wanted).count();
         let (held, failed, ill_formed) = (count(Some(true)), count(Some(false)), count(None));
-        let certain = self.samples.certain;
+        let certain = self.samples.is_certain();
         let (claim, extra) = match (held, failed) {
-            (0, 0) if truths.is_empty() => {
-                return (idea.role != Role::Guess).then(|| (claim.clone(), UNTRIED));
-            }
+            (0, 0) if truths.is_empty() => return unconfirmed(UNTRIED),
             (1.., 0) => (claim.clone(), 0),
-            _ if !certain => {
-                return (idea.role != Role::Guess).then(|| {
-                    (claim.clone(), if idea.role == Role::Mention { UNTRIED } else { DOUBTFUL })
-                });
-            }
+            _ if !certain && idea.role == Role::Mention => return unconfirmed(UNTRIED),
+            _ if !certain => return unconfirmed(DOUBTFUL),
             (0, 0) => return None,
             (0, _) if idea.role == Role::Mention => (not(claim), 1),
             (0, _) => return None,
@@ -114,21 +115,30 @@ impl<'p> Ranked<'p> {
                 None => return None,
             },
         };
-        Some(match self.guard(&claim).filter(|_| ill_formed > 0 && certain) {
-            Some(guard) => (implies(&guard, &claim), extra + 3),
-            None => (claim, extra),
-        })
+        if ill_formed > 0
+            && certain
+            && let Some(guard) = self.guard(&claim)
+        {
+            return Some((implies(&guard, &claim), extra + 3));
+        }
+        Some((claim, extra))
     }
 
     /// A condition of the proof's own under which `claim` was never seen to be false.
     fn case_for(&mut self, claim: &Expr, truths: &[Option<bool>]) -> Option<Expr> {
         let cases = self.cases.get_or_insert_with(|| {
-            let conditions =
-                self.terms.iter().filter(|it| it.ty.is("bool") && it.expr.height() <= 4).take(40);
+            let conditions = self
+                .terms
+                .iter()
+                .filter(|term| term.ty.is("bool") && term.expr.height() <= 4)
+                .take(40);
             let mut cases = Vec::new();
-            for condition in conditions.flat_map(|it| [it.expr.clone(), not(&it.expr)]) {
-                let values: Vec<bool> =
-                    self.samples.values(&condition).map(|it| it == Ok(Value::Bool(true))).collect();
+            for condition in conditions.flat_map(|term| [term.expr.clone(), not(&term.expr)]) {
+                let values: Vec<bool> = self
+                    .samples
+                    .values(&condition)
+                    .map(|value| value == Ok(Value::Bool(true)))
+                    .collect();
                 cases.push((condition, values));
             }
             cases
@@ -162,8 +172,13 @@ impl<'p> Ranked<'p> {
                 let guarded = |claim: &Expr| {
                     guard.as_ref().map_or_else(|| claim.clone(), |guard| implies(guard, claim))
                 };
-                let mut others: Vec<Expr> = guard.iter().map(|_| guarded(expr)).collect();
-                others.extend((idea.role == Role::Mention).then(|| not(expr)));
+                let mut others = Vec::new();
+                if guard.is_some() {
+                    others.push(guarded(expr));
+                }
+                if idea.role == Role::Mention {
+                    others.push(not(expr));
+                }
                 others.push(guarded(&Expr::binary(Op::Or, expr, &not(expr))));
                 (
                     format!("assert {expr};"),
@@ -180,7 +195,8 @@ impl Iterator for Ranked<'_> {
     type Item = Suggestion;
 
     fn next(&mut self) -> Option<Suggestion> {
-        loop {
+        let mut work = 0;
+        while work < MAX_WORK {
             let heads = self.queues.iter().enumerate().filter_map(|(own, (queue, given))| {
                 let Reverse((cost, untried, index)) = *queue.peek()?;
                 Some((cost + given / CROWD, untried, index, own))
@@ -193,16 +209,21 @@ impl Iterator for Ranked<'_> {
                 return Some(self.suggestion(generator, &idea));
             }
             if self.is_new(&idea.expr) {
+                work += checking_work(&idea.expr);
                 match self.try_out(&idea) {
                     Some((expr, extra)) => {
                         self.ideas[index].1.expr = expr;
                         self.queues[own].0.push(Reverse((cost + extra, false, index)));
                     }
                     // Another generator may have a better reason to believe it.
-                    None if idea.role == Role::Guess => drop(self.seen.remove(&idea.expr)),
+                    None if idea.role == Role::Guess => {
+                        self.seen.remove(&idea.expr);
+                    }
                     None => {}
                 }
             }
         }
+        self.queues.clear();
+        None
     }
 }

@@ -11,14 +11,14 @@ fn likely(text: &str) -> Vec<String> {
     let (failure, added, examples) = Default::default();
     let site = Site { scope, offset, failure, goal: None, added, examples };
     let found = Synthesiser.suggest_invariants(&site).likely;
-    found.iter().map(|it| it.hint.replacen("invariant ", "", 1)).collect()
+    found.iter().map(|suggestion| suggestion.hint.replacen("invariant ", "", 1)).collect()
 }
 
 #[track_caller]
 fn proposes(text: &str, invariants: &[&str]) {
     let all = likely(text);
     for invariant in invariants {
-        assert!(all.iter().any(|it| it == invariant), "no `{invariant}` in {all:#?}");
+        assert!(all.iter().any(|found| found == invariant), "no `{invariant}` in {all:#?}");
     }
 }
 
@@ -40,8 +40,10 @@ fn the_postcondition_is_cut_down_to_the_part_done_so_far() {
 #[test]
 fn what_a_run_refutes_is_left_out_and_so_is_what_adds_nothing() {
     let all = likely(STOCK);
-    assert!(!all.iter().any(|it| it == "items == Stock(shelves)" || it == "at < |shelves|"));
-    assert!(!all.iter().any(|it| it == "at <= |shelves| + 1"), "{all:#?}");
+    assert!(
+        !all.iter().any(|claim| claim == "items == Stock(shelves)" || claim == "at < |shelves|")
+    );
+    assert!(!all.iter().any(|claim| claim == "at <= |shelves| + 1"), "{all:#?}");
 }
 
 #[test]

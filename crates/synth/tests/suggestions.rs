@@ -17,8 +17,8 @@ fn suggestions(text: &str) -> Vec<String> {
         added: Vec::new(),
         examples: Vec::new(),
     };
-    let named = Synthesiser.suggest(site).take(100).map(|it| match it.origin {
-        Origin::Synthesiser(generator) => format!("{generator}: {}", it.hint),
+    let named = Synthesiser.suggest(site).take(100).map(|suggestion| match suggestion.origin {
+        Origin::Synthesiser(generator) => format!("{generator}: {}", suggestion.hint),
         Origin::Model(_) => unreachable!(),
     });
     named.collect()
@@ -27,7 +27,7 @@ fn suggestions(text: &str) -> Vec<String> {
 #[track_caller]
 fn proposes(text: &str, hint: &str) {
     let all = suggestions(text);
-    assert!(all.iter().any(|it| it == hint), "{all:#?}");
+    assert!(all.iter().any(|found| found == hint), "{all:#?}");
 }
 
 #[test]
@@ -38,7 +38,8 @@ fn a_claim_that_a_small_input_refutes_is_dropped() {
     );
     assert!(all[0].ends_with("assert s + [] == s;"), "{all:#?}");
     assert!(
-        !all.iter().any(|it| it.ends_with("assert s == t;") || it.ends_with("assert t == s;")),
+        !all.iter()
+            .any(|hint| hint.ends_with("assert s == t;") || hint.ends_with("assert t == s;")),
         "{all:#?}"
     );
 }
@@ -51,7 +52,7 @@ fn unfolding_takes_the_arm_that_the_proof_is_about() {
         function Flip(n: nat): int { if n == 0 then 0 else -Run(Neg, n - 1) }
         lemma Target(op: Op, n: nat) requires op == Add ensures Run(op, n) == 0 { /*here*/ }";
     let all = suggestions(text);
-    let first = all.iter().find(|it| it.starts_with("unfolding")).unwrap();
+    let first = all.iter().find(|hint| hint.starts_with("unfolding")).unwrap();
     assert!(first.contains("Sum(op, n)"), "{all:#?}");
 }
 
@@ -86,5 +87,5 @@ fn a_result_that_has_no_value_yet_is_never_named() {
     let all = suggestions(
         "method Target(s: seq<int>) returns (out: seq<int>) ensures out == s { /*here*/ out := s[..|s|]; }",
     );
-    assert!(!all.is_empty() && all.iter().all(|it| !it.contains("out")), "{all:#?}");
+    assert!(!all.is_empty() && all.iter().all(|hint| !hint.contains("out")), "{all:#?}");
 }

@@ -1,15 +1,15 @@
 //! Single steps of nonlinear arithmetic, which the solver can check but seldom finds.
 
+use laurel_symbolic::make::{add, as_int, equal, int};
 use laurel_syntax::{Expr, ExprKind, Op};
 
-use super::{Idea, Material, Role};
-use crate::make::{add, as_int, equal, int};
+use super::idea::{Idea, Material, Role};
 
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let times = |a: &Expr, b: &Expr| Expr::binary(Op::Mul, a, b);
-    let numbers = material.terms.iter().filter(|it| it.ty.is("int") || it.ty.is("real"));
+    let numbers = material.terms.iter().filter(|term| term.ty.is("int") || term.ty.is("real"));
     let products: Vec<_> =
-        numbers.clone().filter(|it| factors(&it.expr).is_some()).take(12).collect();
+        numbers.clone().filter(|term| factors(&term.expr).is_some()).take(12).collect();
     for term in numbers.take(120) {
         let mut offer = |claim, explanation| {
             ideas.push(Idea::new(Role::Fact, claim, term.cost + 5, explanation))
@@ -39,7 +39,9 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
                     _ => {}
                 }
             }
-            for other in products.iter().filter(|it| it.expr != term.expr && it.ty == term.ty) {
+            for other in
+                products.iter().filter(|other| other.expr != term.expr && other.ty == term.ty)
+            {
                 let shares = factors(&other.expr)
                     .is_some_and(|(c, d)| [c, d].contains(&a) || [c, d].contains(&b));
                 if shares {

@@ -1,18 +1,18 @@
 //! How a set, multiset or map is made up. Dafny reasons about size through these operations alone.
 
+use laurel_symbolic::make::{add, display, equal, index, not, sub};
 use laurel_syntax::{Collection, Expr, ExprKind, Op, Substitution};
 
-use super::{Idea, Material, Role};
-use crate::make::{add, display, equal, index, not, sub};
+use super::idea::{Idea, Material, Role};
 use crate::terms::{Term, Terms};
 
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let terms = material.terms;
-    let unordered = terms
-        .iter()
-        .filter_map(|it| Some((it, it.ty.collection().filter(|it| *it != Collection::Seq)?)));
+    let unordered = terms.iter().filter_map(|term| {
+        Some((term, term.ty.collection().filter(|kind| *kind != Collection::Seq)?))
+    });
     for (term, collection) in
-        unordered.filter(|(it, _)| !matches!(it.expr.kind(), ExprKind::Display(..))).take(16)
+        unordered.filter(|(term, _)| !matches!(term.expr.kind(), ExprKind::Display(..))).take(16)
     {
         let empty = equal(&term.expr, &display(collection, []));
         ideas.push(Idea::new(
@@ -28,9 +28,9 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             comprehensions(terms, term, collection, ideas);
         }
     }
-    let is_opaque = |it: &&Term| {
-        it.ty.collection().is_some()
-            && !matches!(it.expr.kind(), ExprKind::Display(..) | ExprKind::Literal(_))
+    let is_opaque = |term: &&Term| {
+        term.ty.collection().is_some()
+            && !matches!(term.expr.kind(), ExprKind::Display(..) | ExprKind::Literal(_))
     };
     for term in terms.iter().filter(is_opaque).take(16) {
         let element = term.ty.argument(0);
@@ -57,18 +57,18 @@ fn sets(terms: &Terms<'_>, set: &Term, collection: Collection, ideas: &mut Vec<I
     };
     let element = set.ty.argument(0);
     let elements: Vec<&Term> = terms.of_type(&element, 8).collect();
-    let listed = |members: &[&Term]| display(collection, members.iter().map(|it| &it.expr));
-    let is_tested = |it: &&Term| terms.holds(&Expr::binary(Op::In, &it.expr, &set.expr));
+    let listed = |members: &[&Term]| display(collection, members.iter().map(|member| &member.expr));
+    let is_tested = |member: &&Term| terms.holds(&Expr::binary(Op::In, &member.expr, &set.expr));
     let tested: Vec<&Term> = elements.iter().copied().filter(is_tested).collect();
     let listing = "These are exactly its members, and Dafny can count a set that is written out.";
     for (position, &a) in elements.iter().enumerate() {
         offer(Role::Fact, listed(&[a]), a.cost + 3, listing);
-        elements[..position]
-            .iter()
-            .for_each(|&b| offer(Role::Fact, listed(&[b, a]), a.cost.max(b.cost) + 4, listing));
+        for &b in &elements[..position] {
+            offer(Role::Fact, listed(&[b, a]), a.cost.max(b.cost) + 4, listing);
+        }
     }
     let named: Vec<&Term> =
-        elements.iter().copied().filter(|it| it.expr.as_name().is_some()).collect();
+        elements.iter().copied().filter(|member| member.expr.as_name().is_some()).collect();
     for members in [&tested, &named].into_iter().filter(|members| members.len() > 1) {
         offer(Role::Fact, listed(members), 3, listing);
         let split = add(&listed(members), &sub(&set.expr, &listed(members)));
@@ -79,7 +79,7 @@ fn sets(terms: &Terms<'_>, set: &Term, collection: Collection, ideas: &mut Vec<I
             "The set is these members and the others, which lets Dafny count them.",
         );
     }
-    for other in terms.of_type(&set.ty, 10).filter(|it| it.expr != set.expr) {
+    for other in terms.of_type(&set.ty, 10).filter(|other| other.expr != set.expr) {
         let split = add(&other.expr, &sub(&set.expr, &other.expr));
         offer(
             Role::Fact,
@@ -102,8 +102,9 @@ fn sets(terms: &Terms<'_>, set: &Term, collection: Collection, ideas: &mut Vec<I
                 "One is the other with a single member taken out.",
             );
         }
-        for third in
-            terms.of_type(&set.ty, 6).filter(|it| it.expr != set.expr && it.expr != other.expr)
+        for third in terms
+            .of_type(&set.ty, 6)
+            .filter(|third| third.expr != set.expr && third.expr != other.expr)
         {
             let cost = other.cost.max(third.cost) + 5;
             offer(
@@ -129,13 +130,13 @@ fn comprehensions(terms: &Terms<'_>, grown: &Term, collection: Collection, ideas
     let ty = terms.context.inside(binding).type_of(&Expr::name(&variable.name));
     let others = terms
         .of_type(&grown.ty, 20)
-        .filter(|it| matches!(it.expr.kind(), ExprKind::Binding(_)) && it.expr != grown.expr);
+        .filter(|old| matches!(old.expr.kind(), ExprKind::Binding(_)) && old.expr != grown.expr);
     for (old, value) in
-        others.take(3).flat_map(|old| terms.of_type(&ty, 8).map(move |it| (old, it)))
+        others.take(3).flat_map(|old| terms.of_type(&ty, 8).map(move |value| (old, value)))
     {
         let at = Substitution::from([(variable.name.clone(), value.expr.clone())]);
         let member =
-            binding.terms.first().map_or_else(|| value.expr.clone(), |it| it.substitute(&at));
+            binding.terms.first().map_or_else(|| value.expr.clone(), |image| image.substitute(&at));
         let new = ExprKind::If(
             range.substitute(&at),
             display(collection, [&member]),
@@ -158,13 +159,13 @@ fn maps(terms: &Terms<'_>, map: &Term, ideas: &mut Vec<Idea>) {
         for key in terms.of_type(&key, 4) {
             let values = terms
                 .of_type(&value, 4)
-                .map(|it| it.expr.clone())
+                .map(|value| value.expr.clone())
                 .chain([index(&map.expr, &key.expr)]);
             let updated = values
                 .map(|value| ExprKind::Update(other.expr.clone(), key.expr.clone(), value).into());
             for changed in updated
                 .chain([sub(&other.expr, &display(Collection::Set, [&key.expr]))])
-                .filter(|it| *it != map.expr)
+                .filter(|changed| *changed != map.expr)
             {
                 let cost = map.cost + other.cost.max(key.cost) + 5;
                 ideas.push(Idea::new(

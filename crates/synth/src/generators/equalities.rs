@@ -1,17 +1,17 @@
 //! Extensionality between terms that the proof already has. Two collections with the same
 //! contents are not interchangeable until something compares them.
 
+use laurel_symbolic::make::{add, equal};
 use laurel_syntax::{Expr, ExprKind, Op};
 
-use super::{Idea, Material, Role};
-use crate::make::{add, equal};
+use super::idea::{Idea, Material, Role};
 use crate::terms::Term;
 
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let terms = material.terms;
     let is_collection = |expr: &Expr| terms.context.type_of(expr).collection().is_some();
-    let applications = terms.iter().filter(|it| {
-        matches!(it.expr.kind(), ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Size(_))
+    let applications = terms.iter().filter(|term| {
+        matches!(term.expr.kind(), ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Size(_))
     });
     for (a, b) in
         pairs(applications.clone().take(80)).filter(|(a, b)| same_function(&a.expr, &b.expr))
@@ -33,8 +33,9 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
         applications.take(20).flat_map(|whole| terms.iter().take(60).map(move |sum| (whole, sum)))
     {
         if let ExprKind::Binary(Op::Add, a, b) = sum.expr.kind()
-            && let [Some(all), Some(a), Some(b)] = [&whole.expr, a, b]
-                .map(|it| sole_argument(it).filter(|_| same_function(it, &whole.expr)))
+            && same_function(a, &whole.expr)
+            && same_function(b, &whole.expr)
+            && let [Some(all), Some(a), Some(b)] = [&whole.expr, a, b].map(sole_argument)
             && is_collection(all)
             && all != a
             && all != b
@@ -48,7 +49,7 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             ));
         }
     }
-    let collections = terms.iter().filter(|it| it.ty.collection().is_some()).take(30);
+    let collections = terms.iter().filter(|term| term.ty.collection().is_some()).take(30);
     for (a, b) in pairs(collections.clone()).filter(|(a, b)| a.ty.fits(&b.ty)) {
         let explanation =
             "These have the same contents, but Dafny compares collections only when asked to.";
@@ -60,9 +61,9 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
         ));
     }
     for whole in collections.take(12) {
-        for a in terms.of_type(&whole.ty, 12).filter(|it| it.expr != whole.expr) {
+        for a in terms.of_type(&whole.ty, 12).filter(|a| a.expr != whole.expr) {
             for b in
-                terms.of_type(&whole.ty, 12).filter(|it| it.expr != whole.expr && it.expr != a.expr)
+                terms.of_type(&whole.ty, 12).filter(|b| b.expr != whole.expr && b.expr != a.expr)
             {
                 let cost = 4 + whole.cost + a.cost.max(b.cost);
                 ideas.push(Idea::new(

@@ -2,12 +2,17 @@
 //! renamed to fit.
 
 use laurel_core::examples::Example;
+use laurel_symbolic::size::is_within;
+use laurel_symbolic::unfold::import;
 use laurel_syntax::ast::{Callable, StmtKind};
 use laurel_syntax::{Context, Expr, ExprKind, Scope, Substitution, Type};
 
-use super::{Idea, Material, Role, combinations};
-use crate::terms::Terms;
-use crate::unfold::import;
+use super::idea::{Idea, Material, Role};
+use crate::combinations::combinations;
+use crate::terms::{Term, Terms};
+
+/// A larger assertion is too particular to be of use elsewhere, and dear to rename in every way.
+const MAX_CLAIM_NODES: usize = 200;
 
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     for (rank, (example, score)) in (0..).zip(material.examples) {
@@ -30,14 +35,14 @@ pub(super) fn siblings(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let Context { program, owner, .. } = terms.context;
     let statements = program[owner].callable().into_iter().flat_map(Callable::statements);
     let mut own: Vec<Example<'_>> = statements
-        .filter_map(|it| match &it.kind {
+        .filter_map(|statement| match &statement.kind {
             StmtKind::Assert(claim) => {
-                Some(Example { program, member: owner, span: it.span, claim, file: None })
+                Some(Example { program, member: owner, span: statement.span, claim, file: None })
             }
             _ => None,
         })
         .collect();
-    own.sort_by_cached_key(|it| it.span.start.abs_diff(material.offset));
+    own.sort_by_cached_key(|example| example.span.start.abs_diff(material.offset));
     for (rank, example) in (0..).zip(own.iter().take(12)) {
         for (claim, cost) in
             adapt(terms, example).into_iter().filter(|(claim, _)| claim != example.claim).take(3)
@@ -51,13 +56,13 @@ pub(super) fn siblings(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
 
 /// How many of a claim's applications and slices the proof does not have.
 fn novelty(terms: &Terms<'_>, claim: &Expr) -> u32 {
-    let is_applied = |it: &&Expr| {
-        matches!(it.kind(), ExprKind::Call(..) | ExprKind::Index(..) | ExprKind::Slice(..))
+    let is_applied = |part: &&Expr| {
+        matches!(part.kind(), ExprKind::Call(..) | ExprKind::Index(..) | ExprKind::Slice(..))
     };
     claim
         .descendants()
         .filter(is_applied)
-        .filter(|it| terms.is_closed(it) && !terms.holds(it))
+        .filter(|part| terms.is_closed(part) && !terms.holds(part))
         .count() as u32
 }
 
@@ -66,12 +71,16 @@ fn strangeness(terms: &Terms<'_>, claim: &Expr) -> u32 {
     fn callee(expr: &Expr) -> Option<&Expr> {
         if let ExprKind::Call(callee, _) = expr.kind() { Some(callee) } else { None }
     }
-    let is_applied = |function: &Expr| terms.iter().any(|it| callee(&it.expr) == Some(function));
-    let strange = claim.descendants().filter_map(callee).filter(|it| !is_applied(it));
+    let is_applied =
+        |function: &Expr| terms.iter().any(|term| callee(&term.expr) == Some(function));
+    let strange = claim.descendants().filter_map(callee).filter(|function| !is_applied(function));
     2 * strange.take(2).count() as u32
 }
 
 fn adapt(terms: &Terms<'_>, example: &Example<'_>) -> Vec<(Expr, u32)> {
+    if !is_within(example.claim, MAX_CLAIM_NODES) {
+        return Vec::new();
+    }
     let (here, there) =
         (&terms.context, Scope::at(example.program, example.member, example.span.start).context);
     let same_program = std::ptr::eq(here.program, there.program);
@@ -106,17 +115,18 @@ fn adapt(terms: &Terms<'_>, example: &Example<'_>) -> Vec<(Expr, u32)> {
 }
 
 fn variables(terms: &Terms<'_>, name: &str, ty: &Type) -> Vec<(Expr, u32)> {
-    let fitting = terms.iter().filter(|it| {
-        it.ty.fits(ty) && terms.context.variable(it.expr.as_name().unwrap_or_default()).is_some()
+    let fitting = terms.iter().filter(|term| {
+        term.ty.fits(ty)
+            && terms.context.variable(term.expr.as_name().unwrap_or_default()).is_some()
     });
     let others = terms
         .of_type(ty, 4)
-        .filter(|it| it.expr.as_name().is_none() && *ty != Type::Unknown)
-        .map(|it| (it.expr.clone(), 4));
-    let cost = |term: &crate::terms::Term| {
+        .filter(|term| term.expr.as_name().is_none() && *ty != Type::Unknown)
+        .map(|term| (term.expr.clone(), 4));
+    let cost = |term: &Term| {
         if term.expr.as_name() == Some(name) { 0 } else { 1 + term.cost / 3 }
     };
-    fitting.take(12).map(|it| (it.expr.clone(), cost(it))).chain(others).collect()
+    fitting.take(12).map(|term| (term.expr.clone(), cost(term))).chain(others).collect()
 }
 
 /// The function itself, or one that plays a part in this proof and has its shape.
@@ -132,8 +142,10 @@ fn functions(
     } else {
         Expr::name(name)
     };
-    let mut found: Vec<(Expr, u32)> =
-        terms.is_closed(&itself).then_some((itself, 0)).into_iter().collect();
+    let mut found: Vec<(Expr, u32)> = Vec::new();
+    if terms.is_closed(&itself) {
+        found.push((itself, 0));
+    }
     for term in terms.iter() {
         if let ExprKind::Call(callee, _) = term.expr.kind()
             && found.len() < 5
@@ -158,7 +170,7 @@ fn generalise(context: &Context<'_>, ty: &Type) -> Type {
             Type::Unknown
         }
         Type::Arrow(parameters, result) => Type::Arrow(
-            parameters.iter().map(|it| generalise(context, it)).collect(),
+            parameters.iter().map(|parameter| generalise(context, parameter)).collect(),
             Box::new(generalise(context, result)),
         ),
         _ => ty.clone(),

@@ -1,9 +1,9 @@
 //! Matching patterns against the terms at hand, as the solver does with a trigger.
 
+use laurel_symbolic::unfold::Call;
 use laurel_syntax::{Binding, Expr, ExprKind, Op, Substitution, Variable};
 
 use crate::terms::Terms;
-use crate::unfold::Call;
 
 /// The name in a pattern that stands for whatever `name` may be.
 pub(super) fn wildcard(name: &str) -> String {
@@ -12,7 +12,10 @@ pub(super) fn wildcard(name: &str) -> String {
 
 /// Turns each of `variables` into its wildcard.
 pub(super) fn wildcards(variables: &[Variable]) -> Substitution {
-    variables.iter().map(|it| (it.name.clone(), Expr::name(wildcard(&it.name)))).collect()
+    variables
+        .iter()
+        .map(|variable| (variable.name.clone(), Expr::name(wildcard(&variable.name))))
+        .collect()
 }
 
 pub(super) fn unify(pattern: &Expr, term: &Expr, bindings: &mut Substitution) -> bool {
@@ -29,9 +32,10 @@ pub(super) fn unify(pattern: &Expr, term: &Expr, bindings: &mut Substitution) ->
 /// the solver, this also looks inside the functions that the quantifier applies.
 pub(super) fn triggering(terms: &Terms<'_>, binding: &Binding) -> Vec<(Substitution, u32)> {
     const MAX_PATTERNS: usize = 60;
+    const MAX_MATCHES: usize = 8;
     let (context, blanks) = (&terms.context, wildcards(&binding.variables));
     let mut level: Vec<Expr> =
-        binding.range.iter().chain(&binding.terms).map(|it| it.substitute(&blanks)).collect();
+        binding.range.iter().chain(&binding.terms).map(|part| part.substitute(&blanks)).collect();
     let mut patterns: Vec<Expr> = Vec::new();
     for _ in 0..3 {
         let parts = level.iter().flat_map(Expr::descendants).filter(|part| {
@@ -52,13 +56,13 @@ pub(super) fn triggering(terms: &Terms<'_>, binding: &Binding) -> Vec<(Substitut
     for term in terms.iter().take(200) {
         for pattern in &patterns {
             let mut bindings = Substitution::new();
-            if unify(pattern, &term.expr, &mut bindings)
+            if found.len() < MAX_MATCHES
+                && unify(pattern, &term.expr, &mut bindings)
                 && found.iter().all(|(known, _)| *known != bindings)
             {
                 found.push((bindings, term.cost));
             }
         }
     }
-    found.truncate(8);
     found
 }

@@ -1,16 +1,23 @@
 //! The solver uses a quantifier only at terms that match its trigger. These hints supply them.
 
+use laurel_eval::Value;
+use laurel_symbolic::make::{add, as_int, implies, index, int, not, quantified, sub, within};
+use laurel_symbolic::simplify::{length, simplify};
+use laurel_symbolic::sum::{Sum, shifted};
+use laurel_symbolic::unfold::Call;
+use laurel_symbolic::well_formed::guards;
 use laurel_syntax::{
     Binding, BindingKind, Expr, ExprKind, Op, Substitution, Symbol, Type, Variable,
 };
 
+use super::idea::{Idea, Material, Role};
 use super::matching::{triggering, wildcard};
-use super::{Idea, Material, Role, collections, combinations, sequences, unfolding};
-use crate::eval::Value;
-use crate::make::{add, as_int, implies, index, int, not, quantified, shifted, sub, within};
-use crate::simplify::{Sum, length, simplify};
+use super::{collections, sequences, unfolding};
+use crate::combinations::combinations;
 use crate::terms::{Term, Terms};
-use crate::unfold::Call;
+
+/// How many of a quantifier's conditions are solved for its variable.
+const MAX_CONDITIONS: usize = 100;
 
 fn quantifiers<'a>(terms: &'a Terms<'_>) -> impl Iterator<Item = (&'a Term, &'a Binding)> {
     terms.iter().filter_map(|term| match term.expr.kind() {
@@ -52,8 +59,12 @@ pub(super) fn instances(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) 
         };
         let lists: Vec<_> = binding.variables.iter().map(options).collect();
         for (values, cost) in combinations(&lists, if is_witness { 160 } else { 24 }) {
-            let bindings: Substitution =
-                binding.variables.iter().map(|it| it.name.clone()).zip(values).collect();
+            let bindings: Substitution = binding
+                .variables
+                .iter()
+                .map(|variable| variable.name.clone())
+                .zip(values)
+                .collect();
             let claim = body.substitute(&bindings);
             if let ExprKind::Binary(Op::Implies, premise, _) = claim.kind()
                 && matches!(premise.kind(), ExprKind::Binary(Op::In, ..) | ExprKind::Call(..))
@@ -106,53 +117,66 @@ fn choices(
     widely: bool,
 ) -> Vec<(Expr, u32)> {
     if *ty == Type::Unknown {
-        found.extend(terms.context.variables.iter().map(|it| (Expr::name(&it.name), 3)));
+        found
+            .extend(terms.context.variables.iter().map(|variable| (Expr::name(&variable.name), 3)));
         return found;
     }
     let is_literal = |term: &Term| u32::from(as_int(&term.expr).is_some());
     found.extend(
-        terms.of_type(ty, 12).map(|it| (it.expr.clone(), it.cost.div_ceil(2) + is_literal(it))),
+        terms
+            .of_type(ty, 12)
+            .map(|term| (term.expr.clone(), term.cost.div_ceil(2) + is_literal(term))),
     );
     if let Some(id) = terms.context.declaration(ty) {
         let (program, owner) = (terms.context.program, terms.context.owner);
-        let plain =
-            program[id].constructors().iter().enumerate().filter(|(_, it)| it.fields.is_empty());
+        let plain = program[id]
+            .constructors()
+            .iter()
+            .enumerate()
+            .filter(|(_, constructor)| constructor.fields.is_empty());
         found.extend(plain.filter_map(|(index, _)| {
             Some((program.path_to(owner, Symbol::Constructor(id, index))?, 3))
         }));
     }
     if ty.is("int") {
-        let unfolded = body.descendants().filter_map(|it| {
-            let call = Call::of(&terms.context, it)?;
+        let unfolded = body.descendants().filter_map(|part| {
+            let call = Call::of(&terms.context, part)?;
             Some(call.instantiate(&terms.context, call.callable.value.as_ref()?))
         });
-        for condition in body.conjuncts().into_iter().chain(unfolded.flat_map(|it| it.conjuncts()))
+        for condition in body
+            .conjuncts()
+            .into_iter()
+            .chain(unfolded.flat_map(|definition| definition.conjuncts()))
+            .take(MAX_CONDITIONS)
         {
             let ExprKind::Binary(op, left, right) = condition.kind() else { continue };
             let solution = Sum::of(&sub(left, right))
                 .solve(name)
-                .filter(|it| op.is_comparison() && terms.is_closed(it));
+                .filter(|solution| op.is_comparison() && terms.is_closed(solution));
             let steps: &[i128] =
                 if matches!(op, Op::Lt | Op::Gt | Op::Ne) { &[1, -1] } else { &[0] };
-            found.extend(
-                solution.iter().flat_map(|it| steps.iter().map(|step| (shifted(it, *step), 0))),
-            );
+            if let Some(solution) = solution {
+                found.extend(steps.iter().map(|step| (shifted(&solution, *step), 0)));
+            }
         }
         let near: Vec<(Expr, u32)> =
-            found.iter().filter(|(it, _)| as_int(it).is_none()).take(8).cloned().collect();
+            found.iter().filter(|(value, _)| as_int(value).is_none()).take(8).cloned().collect();
         found.extend((0..4).map(|value| (int(value), 2 + value as u32)));
         for (a, cost) in &near {
             found.extend([1, -1].map(|step| (shifted(a, step), cost + 3)));
-            for (b, other) in near.iter().filter(|_| widely) {
+            if !widely {
+                continue;
+            }
+            for (b, other) in &near {
                 let combined = [
                     add(a, b),
                     sub(a, b),
                     Expr::binary(Op::Mul, a, b),
                     Expr::binary(Op::Div, a, b),
                 ];
-                found.extend(combined.map(|it| (it, cost + other + 7)));
+                found.extend(combined.map(|value| (value, cost + other + 7)));
             }
-            found.extend(widely.then(|| (Expr::binary(Op::Div, a, &int(2)), cost + 7)));
+            found.push((Expr::binary(Op::Div, a, &int(2)), cost + 7));
         }
     }
     found.sort_by_cached_key(|(_, cost)| *cost);
@@ -165,7 +189,7 @@ pub(super) fn restatements(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea
     let terms = material.terms;
     for term in terms
         .iter()
-        .filter(|it| it.ty.is("seq") && !matches!(it.expr.kind(), ExprKind::Display(..)))
+        .filter(|term| term.ty.is("seq") && !matches!(term.expr.kind(), ExprKind::Display(..)))
         .take(6)
     {
         let name = ["i", "j", "k", "i'"]
@@ -191,7 +215,7 @@ pub(super) fn restatements(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea
         ));
     }
     for (term, binding) in
-        quantifiers(terms).filter(|(_, it)| it.kind == BindingKind::Forall).take(8)
+        quantifiers(terms).filter(|(_, binding)| binding.kind == BindingKind::Forall).take(8)
     {
         if term.in_goal {
             under_goal(material, term, binding, ideas);
@@ -219,14 +243,14 @@ fn triggers(binding: &Binding) -> Vec<Vec<Expr>> {
             ExprKind::Call(..) | ExprKind::Index(..) | ExprKind::Binary(Op::In, ..)
         );
         if is_application
-            && binding.variables.iter().all(|it| part.mentions(&it.name))
+            && binding.variables.iter().all(|variable| part.mentions(&variable.name))
             && !found.contains(part)
         {
             found.push(part.clone());
         }
     }
     found.truncate(4);
-    let alone = found.iter().map(|it| vec![it.clone()]);
+    let alone = found.iter().map(|trigger| vec![trigger.clone()]);
     let together = (0..found.len())
         .flat_map(|b| (0..b).map(move |a| (a, b)))
         .map(|(a, b)| vec![found[a].clone(), found[b].clone()]);
@@ -251,17 +275,22 @@ fn under_goal(
     for generate in [collections::generate, sequences::generate, unfolding::generate, instances] {
         generate(&mut material, &mut inner);
     }
-    inner.retain(|idea| binding.variables.iter().all(|it| idea.expr.mentions(&it.name)));
+    inner.retain(|idea| {
+        idea.is_small()
+            && binding.variables.iter().all(|variable| idea.expr.mentions(&variable.name))
+    });
     inner.sort_by_cached_key(|idea| idea.cost);
     let premise = match matrix(binding).kind() {
         ExprKind::Binary(Op::Implies, premise, _) => Some(premise.clone()),
         _ => None,
     };
     for idea in inner.into_iter().take(60) {
-        let guards = crate::well_formed::guards(&terms.context, &idea.expr);
+        let needed = guards(&terms.context, &idea.expr);
         let known = premise.iter().flat_map(Expr::conjuncts).collect::<Vec<_>>();
-        let conditions =
-            premise.iter().cloned().chain(guards.into_iter().filter(|it| !known.contains(it)));
+        let conditions = premise
+            .iter()
+            .cloned()
+            .chain(needed.into_iter().filter(|guard| !known.contains(guard)));
         let body = Expr::all(conditions)
             .map_or_else(|| idea.expr.clone(), |condition| implies(&condition, &idea.expr));
         let role = if idea.role == Role::Guess { Role::Guess } else { Role::Fact };

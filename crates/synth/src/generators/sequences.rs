@@ -1,27 +1,28 @@
 //! Another way to write a sequence. Dafny can check each of these element by element, but never
 //! tries unless asked.
 
+use laurel_symbolic::make::{add, as_int, display, equal, index, int, single, slice};
+use laurel_symbolic::simplify::length;
+use laurel_symbolic::sum::{minus, plus, shifted};
 use laurel_syntax::{Collection, Context, Expr, ExprKind, Op, Type};
 
-use super::{Idea, Material, Role};
-use crate::make::{add, as_int, display, equal, index, int, minus, plus, shifted, single, slice};
-use crate::simplify::length;
+use super::idea::{Idea, Material, Role};
 
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let (terms, context) = (material.terms, &material.terms.context);
     let integer = Type::simple("int");
     // Splitting at a needless place sets the solver's axioms off on one another, so only places
     // that the proof already indexes or slices at are tried.
-    let selections = terms.iter().filter(|it| {
-        matches!(it.expr.kind(), ExprKind::Index(..) | ExprKind::Slice(..) | ExprKind::Update(..))
+    let selections = terms.iter().filter(|term| {
+        matches!(term.expr.kind(), ExprKind::Index(..) | ExprKind::Slice(..) | ExprKind::Update(..))
     });
     let used: Vec<&Expr> =
-        selections.flat_map(|it| it.expr.children().into_iter().skip(1)).collect();
+        selections.flat_map(|term| term.expr.children().into_iter().skip(1)).collect();
     let positions = terms
         .of_type(&integer, 60)
-        .filter(|it| as_int(&it.expr).is_none() && used.contains(&&it.expr));
+        .filter(|term| as_int(&term.expr).is_none() && used.contains(&&term.expr));
     let positions: Vec<_> = positions.take(6).collect();
-    for term in terms.iter().filter(|it| it.ty.is("seq") || it.ty.is("array")).take(40) {
+    for term in terms.iter().filter(|term| term.ty.is("seq") || term.ty.is("array")).take(40) {
         let whole =
             if term.ty.is("array") { slice(&term.expr, None, None) } else { term.expr.clone() };
         let mut offer = |role, other: Expr, extra: u32, explanation| {
@@ -51,7 +52,7 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
         let ([_, head, tail], [front, back, _]) = (around(&first), around(&last));
         // A split matters where the proof has its parts.
         let strangeness =
-            |parts: [&Expr; 2]| parts.into_iter().filter(|it| !terms.holds(it)).count() as u32;
+            |parts: [&Expr; 2]| parts.into_iter().filter(|part| !terms.holds(part)).count() as u32;
         offer(
             Role::Fact,
             add(&head, &tail),

@@ -1,14 +1,15 @@
 //! Dafny unfolds a recursive function only a step or two. Naming a call from deeper inside a
 //! definition starts the count afresh.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet, VecDeque};
 
-use laurel_syntax::{Context, Expr, ExprKind, Uses};
+use laurel_symbolic::make::{equal, field};
+use laurel_symbolic::sum::shifted;
+use laurel_symbolic::unfold::{Call, construction};
+use laurel_syntax::{Context, DeclId, Expr, ExprKind, Uses};
 
-use super::{Idea, Material, Role};
-use crate::make::{equal, field, shifted};
+use super::idea::{Idea, Material, Role};
 use crate::terms::{Presence, Term};
-use crate::unfold::{Call, construction};
 
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let (terms, context) = (material.terms, &material.terms.context);
@@ -16,18 +17,16 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
         matches!(expr.kind(), ExprKind::Call(..) | ExprKind::Index(..))
             && construction(context, expr).is_none()
     };
-    let (uses, mut recursive) = (Uses::new(context.program), HashMap::new());
+    let mut recursion = Recursion::new(context);
     let unseen =
-        terms.iter().filter(|it| it.presence != Presence::Seen && is_application(&it.expr));
+        terms.iter().filter(|term| term.presence != Presence::Seen && is_application(&term.expr));
     for term in unseen.take(160) {
         let call = Call::of(context, &term.expr);
         if call.as_ref().is_some_and(|call| only_constructs(context, call)) {
             continue;
         }
         // Dafny unfolds any other function as far as it needs to.
-        let is_recursive = call.is_some_and(|Call { id, .. }| {
-            *recursive.entry(id).or_insert_with(|| uses.all(id).contains(&id))
-        });
+        let is_recursive = call.is_some_and(|call| recursion.is_recursive(call.id));
         let is_written = term.presence == Presence::Elsewhere;
         let cost = term.cost + if is_written { 0 } else { 2 } + if is_recursive { 0 } else { 4 };
         let explanation = match term.depth {
@@ -36,16 +35,15 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
         };
         ideas.push(Idea::new(Role::Mention, mention(context, term), cost, explanation));
     }
-    for term in terms.iter().filter(|it| it.depth == 0 && is_application(&it.expr)).take(12) {
+    for term in terms.iter().filter(|term| term.depth == 0 && is_application(&term.expr)).take(12) {
         for (position, argument) in term.expr.children().into_iter().enumerate().skip(1) {
             let ty = context.type_of(argument);
-            let neighbours = [1, -1]
-                .into_iter()
-                .filter(|_| ty.is("int"))
-                .map(|step| (shifted(argument, step), 2));
-            for (other, cost) in
-                terms.of_type(&ty, 6).map(|it| (it.expr.clone(), it.cost)).chain(neighbours)
-            {
+            let mut others: Vec<(Expr, u32)> =
+                terms.of_type(&ty, 6).map(|other| (other.expr.clone(), other.cost)).collect();
+            if ty.is("int") {
+                others.extend([1, -1].map(|step| (shifted(argument, step), 2)));
+            }
+            for (other, cost) in others {
                 let mut positions = 0..;
                 let expr = term.expr.map(|child| {
                     if positions.next() == Some(position) { &other } else { child }.clone()
@@ -57,6 +55,37 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
                 }
             }
         }
+    }
+}
+
+/// Tells which functions call themselves, directly or not.
+struct Recursion<'p> {
+    uses: Uses<'p>,
+    answers: HashMap<DeclId, bool>,
+}
+
+impl<'p> Recursion<'p> {
+    /// A cycle that is not found among this many declarations is taken not to exist.
+    const MAX_REACHED: usize = 1000;
+
+    fn new(context: &Context<'p>) -> Self {
+        Self { uses: context.program.uses(), answers: HashMap::new() }
+    }
+
+    fn is_recursive(&mut self, function: DeclId) -> bool {
+        let Self { uses, answers } = self;
+        *answers.entry(function).or_insert_with(|| {
+            let (mut reached, mut pending) = (HashSet::new(), VecDeque::from([function]));
+            while let Some(next) = pending.pop_front() {
+                let used = uses.direct(next);
+                if used.contains(&function) {
+                    return true;
+                } else if reached.len() < Self::MAX_REACHED {
+                    pending.extend(used.into_iter().filter(|&id| reached.insert(id)));
+                }
+            }
+            false
+        })
     }
 }
 

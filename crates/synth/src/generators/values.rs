@@ -1,18 +1,18 @@
 //! The concrete contents of what a test builds. A quantified postcondition says nothing about
 //! `a[2]` until `a[2]` is mentioned, and a recursive function is unfolded only a step or two.
 
+use laurel_eval::Value;
+use laurel_symbolic::make::{equal, index, int, slice};
 use laurel_syntax::{Expr, ExprKind};
 
-use super::{Idea, Material, Role};
-use crate::eval::Value;
-use crate::make::{equal, index, slice};
+use super::idea::{Idea, Material, Role};
 
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let is_computed = |expr: &Expr| {
         !matches!(expr.kind(), ExprKind::Literal(_) | ExprKind::Display(..) | ExprKind::Negate(_))
     };
     for term in
-        material.terms.iter().filter(|it| is_computed(&it.expr) && !it.ty.is("bool")).take(80)
+        material.terms.iter().filter(|term| is_computed(&term.expr) && !term.ty.is("bool")).take(80)
     {
         let whole =
             if term.ty.is("array") { slice(&term.expr, None, None) } else { term.expr.clone() };
@@ -30,13 +30,12 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
                 .children()
                 .into_iter()
                 .zip(0..)
-                .map(|(it, at)| equal(&index(&term.expr, &crate::make::int(at)), it));
+                .map(|(element, at)| equal(&index(&term.expr, &int(at)), element));
             let explanation =
                 "Naming each element lets Dafny apply what it knows about all of them.";
-            ideas.extend(
-                Expr::all(elements.take(12))
-                    .map(|claim| Idea::new(Role::Fact, claim, term.cost + 2, explanation)),
-            );
+            if let Some(claim) = Expr::all(elements.take(12)) {
+                ideas.push(Idea::new(Role::Fact, claim, term.cost + 2, explanation));
+            }
         }
     }
 }

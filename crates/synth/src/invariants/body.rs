@@ -2,16 +2,23 @@
 
 use std::collections::HashSet;
 
+use laurel_symbolic::assignments::assignments;
+use laurel_symbolic::make::{
+    as_int, equal, index, int, multiset, not, old, quantified, size, slice, within,
+};
+use laurel_symbolic::simplify::{length, simplify};
+use laurel_symbolic::size::is_within;
+use laurel_symbolic::sum::{minus, plus, shifted};
+use laurel_symbolic::tidy::{denied, unused};
 use laurel_syntax::ast::{LoopHead, Stmt, StmtKind};
 use laurel_syntax::{BindingKind, Collection, Expr, ExprKind, Op, Step, Type, Variable};
 
-use super::effects::assignments;
-use super::tidy::{denied, unused};
-use super::{BOUND, EACH_PASS, Loop, RELATION};
-use crate::make::{
-    as_int, equal, index, int, minus, not, plus, quantified, shifted, size, slice, within,
-};
-use crate::simplify::{length, simplify};
+use super::effects::Loop;
+use super::ideas::{BOUND, EACH_PASS, MAX_CLAIM_NODES, RELATION};
+
+/// The assignments of a block are combined in pairs.
+const MAX_PAIRED: usize = 48;
+const MAX_EFFECTS: usize = 400;
 
 const UNTOUCHED: &str =
     "Dafny forgets all of an array that a loop writes to, even the part that it has not reached.";
@@ -25,12 +32,12 @@ impl Loop<'_, '_> {
             expr.height() <= 3
                 && !expr
                     .descendants()
-                    .any(|it| matches!(it.kind(), ExprKind::Call(..) | ExprKind::Index(..)))
+                    .any(|part| matches!(part.kind(), ExprKind::Call(..) | ExprKind::Index(..)))
         };
         let mut numbers: Vec<(Expr, u32)> = vec![(int(0), 0)];
         for term in terms
             .of_type(&integer, 80)
-            .filter(|it| it.depth == 0 && is_plain(&it.expr) && as_int(&it.expr) != Some(0))
+            .filter(|term| term.depth == 0 && is_plain(&term.expr) && as_int(&term.expr) != Some(0))
         {
             if term.expr.as_name().is_some() || !self.varies(&term.expr) {
                 numbers.push((
@@ -39,28 +46,36 @@ impl Loop<'_, '_> {
                 ));
             }
         }
-        numbers.extend(self.counters().iter().filter_map(|it| Some((self.start(it)?, 1))));
+        numbers
+            .extend(self.counters().iter().filter_map(|counter| Some((self.start(counter)?, 1))));
         numbers.sort_by_cached_key(|(_, cost)| *cost);
         let mut seen = HashSet::new();
         numbers.retain(|(number, _)| seen.insert(number.clone()));
         numbers.truncate(12);
         for (variable, ty) in self.changed.clone() {
+            if self.ideas.is_full() {
+                return;
+            }
             let counted = matches!(
                 ty.collection(),
                 Some(Collection::Seq | Collection::Set | Collection::Multiset)
             );
-            for other in terms.of_type(&ty, 4).filter(|it| counted && it.expr != variable) {
-                self.offer(2, Expr::binary(Op::Le, &variable, &other.expr), RELATION);
+            if counted {
+                for other in terms.of_type(&ty, 4).filter(|other| other.expr != variable) {
+                    self.ideas.offer(2, Expr::binary(Op::Le, &variable, &other.expr), RELATION);
+                }
             }
-            let Some(number) =
-                (counted.then(|| size(&variable))).or(ty.is("int").then(|| variable.clone()))
-            else {
+            let number = if counted {
+                size(&variable)
+            } else if ty.is("int") {
+                variable.clone()
+            } else {
                 continue;
             };
             let base = 2 * u32::from(!self.in_head(&variable));
-            for (a, cost) in numbers.iter().filter(|(it, _)| *it != number) {
+            for (a, cost) in numbers.iter().filter(|(a, _)| *a != number) {
                 if counted || self.varies(a) {
-                    self.offer(*cost, equal(&number, a), RELATION);
+                    self.ideas.offer(*cost, equal(&number, a), RELATION);
                 }
                 for (op, low, high, extra) in [
                     (Op::Le, a, &number, 0),
@@ -68,7 +83,7 @@ impl Loop<'_, '_> {
                     (Op::Lt, &number, a, 1),
                     (Op::Lt, a, &number, 2),
                 ] {
-                    self.offer(
+                    self.ideas.offer(
                         base + cost + extra + u32::from(counted),
                         Expr::binary(op, low, high),
                         BOUND,
@@ -76,18 +91,23 @@ impl Loop<'_, '_> {
                 }
                 // Small inputs would make a small constant look like a bound.
                 if as_int(a).is_none() || self.in_head(a) {
-                    self.offer(
+                    self.ideas.offer(
                         base + cost + 2,
                         Expr::binary(Op::Le, &number, &shifted(a, 1)),
                         BOUND,
                     );
                 }
-                self.offer(base + cost + 2, Expr::binary(Op::Le, &shifted(a, -1), &number), BOUND);
-                for (b, other) in numbers.iter().filter(|(it, _)| {
-                    *it != number && as_int(it) != Some(0) && as_int(a) != Some(0)
-                }) {
+                self.ideas.offer(
+                    base + cost + 2,
+                    Expr::binary(Op::Le, &shifted(a, -1), &number),
+                    BOUND,
+                );
+                for (b, other) in numbers
+                    .iter()
+                    .filter(|(b, _)| *b != number && as_int(b) != Some(0) && as_int(a) != Some(0))
+                {
                     for op in [Op::Add, Op::Sub, Op::Mul] {
-                        self.offer(
+                        self.ideas.offer(
                             2 + cost.min(other),
                             equal(&number, &simplify(context, &Expr::binary(op, a, b))),
                             RELATION,
@@ -104,13 +124,13 @@ impl Loop<'_, '_> {
         for (counter, pace) in &steps {
             let (Some(first), Some(pace)) = (self.start(counter), as_int(pace)) else { continue };
             let distance = if pace > 0 { minus(counter, &first) } else { minus(&first, counter) };
-            for (variable, step) in steps.iter().filter(|(it, _)| it != counter) {
+            for (variable, step) in steps.iter().filter(|(variable, _)| variable != counter) {
                 let Some(start) = self.start(variable) else { continue };
                 let moved = match step.kind() {
                     ExprKind::Negate(step) => minus(&scaled(pace, &start), &times(step, &distance)),
                     _ => plus(&scaled(pace, &start), &times(step, &distance)),
                 };
-                self.offer(1, equal(&scaled(pace, variable), &moved), RELATION);
+                self.ideas.offer(1, equal(&scaled(pace, variable), &moved), RELATION);
             }
         }
     }
@@ -119,16 +139,26 @@ impl Loop<'_, '_> {
     pub(super) fn assigned(&mut self) {
         for (variable, ty) in self.changed.clone() {
             if ty.is("bool") {
-                self.offer(3, not(&variable), RELATION);
-                self.offer(3, variable, RELATION);
+                self.ideas.offer(3, not(&variable), RELATION);
+                self.ideas.offer(3, variable, RELATION);
             }
         }
         for block in self.statement.descendants().flat_map(Stmt::blocks) {
-            let assigned: Vec<_> = block.statements.iter().flat_map(assignments).collect();
-            for (target, value) in assigned.iter().filter(|(it, _)| it.as_name().is_some()) {
-                self.offer(2, equal(target, value), RELATION);
-                for (other, copied) in assigned.iter().filter(|(it, _)| it != target) {
-                    self.offer(1, equal(target, &value.replace(copied, other)), RELATION);
+            let assigned: Vec<_> = block
+                .statements
+                .iter()
+                .flat_map(assignments)
+                .filter(|(_, value)| is_within(value, MAX_CLAIM_NODES))
+                .take(MAX_PAIRED)
+                .collect();
+            for (target, value) in assigned.iter().filter(|(target, _)| target.as_name().is_some())
+            {
+                if self.ideas.is_full() {
+                    return;
+                }
+                self.ideas.offer(2, equal(target, value), RELATION);
+                for (other, copied) in assigned.iter().filter(|(other, _)| other != target) {
+                    self.ideas.offer(1, equal(target, &value.replace(copied, other)), RELATION);
                 }
             }
         }
@@ -148,10 +178,15 @@ impl Loop<'_, '_> {
                 (&shifted(&start, -1), &counter, 4),
             ];
             for (from, to, cost) in ranges {
-                let all = effects.iter().map(|it| (BindingKind::Forall, it));
-                for (kind, claim) in all.chain(choices.iter().map(|it| (BindingKind::Exists, it))) {
+                let all = effects.iter().map(|effect| (BindingKind::Forall, effect));
+                for (kind, claim) in
+                    all.chain(choices.iter().map(|choice| (BindingKind::Exists, choice)))
+                {
+                    if self.ideas.is_full() {
+                        return;
+                    }
                     if let Some(summary) = self.over(kind, &counter, (from, to), claim) {
-                        self.offer(cost, summary, EACH_PASS);
+                        self.ideas.offer(cost, summary, EACH_PASS);
                     }
                 }
             }
@@ -168,11 +203,11 @@ impl Loop<'_, '_> {
                         effects.extend([equal(&target, value), equal(&target, &old(value))])
                     }
                     (_, ExprKind::Binary(Op::Add, front, back)) if *front == target => {
-                        if let ExprKind::Display(Collection::Seq, added) = back.kind() {
+                        if let ExprKind::Display(Collection::Seq, added) = back.kind()
+                            && let Some(element) = added.first()
+                        {
                             for counter in self.counters() {
-                                effects.extend(
-                                    added.first().map(|it| equal(&index(&target, &counter), it)),
-                                );
+                                effects.push(equal(&index(&target, &counter), element));
                             }
                         }
                     }
@@ -181,21 +216,25 @@ impl Loop<'_, '_> {
                 }
             }
             match &inner.kind {
-                StmtKind::If { guard, .. } => effects.extend(
-                    guard
-                        .condition
-                        .iter()
-                        .flat_map(|it| [denied(&self.terms.context, it), it.clone()]),
-                ),
+                StmtKind::If { guard, .. } => {
+                    if let Some(condition) = &guard.condition {
+                        effects.extend([denied(&self.terms.context, condition), condition.clone()]);
+                    }
+                }
                 StmtKind::Loop { head: LoopHead::While(Some(guard)), .. } => {
-                    let reads = |it: &Expr| {
-                        it.descendants()
-                            .any(|it| matches!(it.kind(), ExprKind::Index(..) | ExprKind::Call(..)))
+                    let reads = |conjunct: &Expr| {
+                        conjunct.descendants().any(|part| {
+                            matches!(part.kind(), ExprKind::Index(..) | ExprKind::Call(..))
+                        })
                     };
                     effects.extend(guard.conjuncts().into_iter().filter(reads))
                 }
                 _ => {}
             }
+        }
+        for claims in [&mut effects, &mut choices] {
+            claims.retain(|claim| is_within(claim, MAX_CLAIM_NODES));
+            claims.truncate(MAX_EFFECTS);
         }
         (effects, choices)
     }
@@ -203,7 +242,7 @@ impl Loop<'_, '_> {
     /// The parts of a written array that are as they were.
     pub(super) fn untouched(&mut self) {
         let (context, counters) = (&self.terms.context, self.counters());
-        let results = context.program[context.owner].callable().map(|it| &it.results);
+        let results = context.program[context.owner].callable().map(|callable| &callable.results);
         // `old` cannot look into an array that the member has made.
         let is_made_here = |array: &Expr| {
             let declared = self.before.iter().flat_map(|step| match step {
@@ -213,14 +252,13 @@ impl Loop<'_, '_> {
             declared
                 .into_iter()
                 .any(|(target, value)| target == *array && matches!(value.kind(), ExprKind::As(..)))
-                || results.into_iter().flatten().any(|it| array.as_name() == Some(&it.name))
+                || results.into_iter().flatten().any(|result| array.as_name() == Some(&result.name))
         };
         let arrays: Vec<Expr> =
-            self.written.iter().filter(|it| !is_made_here(it)).cloned().collect();
+            self.written.iter().filter(|array| !is_made_here(array)).cloned().collect();
         for array in arrays {
-            let elements: Expr =
-                ExprKind::Builtin("multiset".to_owned(), vec![slice(&array, None, None)]).into();
-            self.offer(
+            let elements = multiset(&slice(&array, None, None));
+            self.ideas.offer(
                 4,
                 equal(&elements, &old(&elements)),
                 "The loop only moves the elements about.",
@@ -234,13 +272,13 @@ impl Loop<'_, '_> {
                     (int(0), shifted(counter, 1), 3),
                     (counter.clone(), minus(&end, counter), 3),
                 ];
-                let others = counters.iter().filter(|it| *it != counter);
+                let others = counters.iter().filter(|other| *other != counter);
                 ranges.extend(others.map(|other| (counter.clone(), shifted(other, 1), 3)));
                 for (from, to, cost) in ranges {
                     if let Some(claim) =
                         self.over(BindingKind::Forall, counter, (&from, &to), &same)
                     {
-                        self.offer(cost, claim, UNTOUCHED);
+                        self.ideas.offer(cost, claim, UNTOUCHED);
                     }
                 }
             }
@@ -262,17 +300,13 @@ impl Loop<'_, '_> {
     ) -> Option<Expr> {
         let context = &self.terms.context;
         let name =
-            unused(context, |name| claim.descendants().any(|it| it.as_name() == Some(name)))?;
+            unused(context, |name| claim.descendants().any(|part| part.as_name() == Some(name)))?;
         let k = Expr::name(name);
-        let general = Some(claim.replace(counter, &k)).filter(|it| it != claim)?;
+        let general = Some(claim.replace(counter, &k)).filter(|general| general != claim)?;
         let op = if kind == BindingKind::Forall { Op::Implies } else { Op::And };
         let variable = Variable { name: name.to_owned(), ty: Type::Unknown };
         Some(quantified(kind, vec![variable], Expr::binary(op, &within(from, &k, to), &general)))
     }
-}
-
-fn old(expr: &Expr) -> Expr {
-    ExprKind::Builtin("old".to_owned(), vec![expr.clone()]).into()
 }
 
 fn times(factor: &Expr, term: &Expr) -> Expr {

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use laurel_symbolic::make::{add, as_int, equal, slice, sub};
+use laurel_symbolic::sum::{minus, shifted};
 use laurel_syntax::{Binding, Expr, ExprKind, Op, Substitution};
 
-use super::{Loop, REMAINING, SO_FAR};
-use crate::generators::combinations;
-use crate::make::{add, as_int, equal, minus, shifted, slice, sub};
+use super::effects::Loop;
+use super::ideas::{REMAINING, SO_FAR};
+use crate::combinations::combinations;
 
 const KEPT: &str = "The loop must not lose what has to hold in the end.";
 
@@ -26,31 +28,37 @@ impl Loop<'_, '_> {
     }
 
     pub(super) fn so_far(&mut self, goal: &Expr, cost: u32) {
-        self.offer(cost, goal.clone(), KEPT);
+        self.ideas.offer(cost, goal.clone(), KEPT);
         let (terms, context) = (self.terms, &self.terms.context);
         let mut seen = HashSet::new();
         let parts: Vec<&Expr> =
-            goal.descendants().filter(|it| terms.is_closed(it) && seen.insert(*it)).collect();
+            goal.descendants().filter(|part| terms.is_closed(part) && seen.insert(*part)).collect();
         for (at, extra) in self.positions() {
             for &part in &parts {
+                if self.ideas.is_full() {
+                    return;
+                }
                 for (cut, doubt) in self.cuts(part, &at) {
                     let cost = cost + extra + doubt;
-                    self.offer(cost, goal.replace(part, &cut), SO_FAR);
-                    for one in each_occurrence(goal, part, &cut).into_iter().take(4) {
-                        self.offer(cost + 1, one, SO_FAR);
+                    self.ideas.offer(cost, goal.replace(part, &cut), SO_FAR);
+                    for one in each_occurrence(goal, part, &cut) {
+                        self.ideas.offer(cost + 1, one, SO_FAR);
                     }
                 }
             }
             self.narrowed(goal, &at, cost + extra + 3);
         }
         for (variable, ty) in self.changed.clone().into_iter().filter(|(_, ty)| !ty.is("int")) {
-            let is_alike = |it: &&&Expr| {
-                it.as_name().is_some() && ***it != variable && context.type_of(it) == ty
+            let is_alike = |part: &&&Expr| {
+                part.as_name().is_some() && ***part != variable && context.type_of(part) == ty
             };
             for &part in parts.iter().filter(is_alike) {
-                self.offer(cost + 1, goal.replace(part, &variable), SO_FAR);
+                if self.ideas.is_full() {
+                    return;
+                }
+                self.ideas.offer(cost + 1, goal.replace(part, &variable), SO_FAR);
                 if ty.is("set") || ty.is("multiset") {
-                    self.offer(cost + 1, goal.replace(part, &sub(part, &variable)), SO_FAR);
+                    self.ideas.offer(cost + 1, goal.replace(part, &sub(part, &variable)), SO_FAR);
                 }
             }
         }
@@ -80,12 +88,16 @@ impl Loop<'_, '_> {
     fn narrowed(&mut self, goal: &Expr, at: &Expr, cost: u32) {
         for quantifier in goal.descendants() {
             let ExprKind::Binding(binding) = quantifier.kind() else { continue };
-            for variable in binding.variables.iter().filter(|it| !at.mentions(&it.name)) {
+            for variable in binding.variables.iter().filter(|variable| !at.mentions(&variable.name))
+            {
+                if self.ideas.is_full() {
+                    return;
+                }
                 for op in [Op::Lt, Op::Ge, Op::Ne] {
                     let limit = Expr::binary(op, &Expr::name(&variable.name), at);
                     let range = Expr::all(binding.range.iter().cloned().chain([limit]));
                     let limited = ExprKind::Binding(Binding { range, ..binding.clone() }).into();
-                    self.offer(cost, goal.replace(quantifier, &limited), SO_FAR);
+                    self.ideas.offer(cost, goal.replace(quantifier, &limited), SO_FAR);
                 }
             }
         }
@@ -94,10 +106,13 @@ impl Loop<'_, '_> {
     /// For a call in the goal, the same call on what the loop has left.
     pub(super) fn remaining(&mut self, goal: &Expr, cost: u32) {
         let (terms, context) = (self.terms, &self.terms.context);
-        let calls = goal.descendants().filter(|it| {
-            matches!(it.kind(), ExprKind::Call(..)) && terms.is_closed(it) && !self.varies(it)
+        let calls = goal.descendants().filter(|part| {
+            matches!(part.kind(), ExprKind::Call(..)) && terms.is_closed(part) && !self.varies(part)
         });
         for whole in calls.collect::<Vec<_>>() {
+            if self.ideas.is_full() {
+                return;
+            }
             let ExprKind::Call(callee, arguments) = whole.kind() else { continue };
             let options = |argument: &Expr| {
                 let ty = context.type_of(argument);
@@ -105,7 +120,7 @@ impl Loop<'_, '_> {
                     .changed
                     .iter()
                     .filter(|(_, own)| own.fits(&ty))
-                    .map(|(it, _)| (it.clone(), 0));
+                    .map(|(variable, _)| (variable.clone(), 0));
                 let base = if let ExprKind::Slice(base, None, None) = argument.kind() {
                     base
                 } else {
@@ -137,7 +152,7 @@ impl Loop<'_, '_> {
             Some((self.start(variable)?.as_name()?.to_owned(), variable.clone()))
         });
         let copies: Substitution = copies.collect();
-        self.offer(cost + 1, goal.substitute(&copies), KEPT);
+        self.ideas.offer(cost + 1, goal.substitute(&copies), KEPT);
         if let ExprKind::Binary(Op::Eq, left, right) = goal.kind() {
             for whole in [left, right] {
                 if !self.varies(whole) {
@@ -149,23 +164,23 @@ impl Loop<'_, '_> {
 
     /// The ways in which `rest`, and a variable that holds what is done, may make up `whole`.
     fn splits(&mut self, whole: &Expr, rest: &Expr, cost: u32) {
-        if rest == whole {
+        if rest == whole || self.ideas.is_full() {
             return;
         }
         let ty = self.terms.context.type_of(whole);
-        self.offer(cost, equal(rest, whole), REMAINING);
+        self.ideas.offer(cost, equal(rest, whole), REMAINING);
         for (done, _) in self.changed.clone().into_iter().filter(|(_, own)| own.fits(&ty)) {
-            self.offer(cost, equal(&done, rest), SO_FAR);
+            self.ideas.offer(cost, equal(&done, rest), SO_FAR);
             let other =
                 if ty.is("seq") { add(rest, &done) } else { Expr::binary(Op::Mul, &done, rest) };
             for joined in [add(&done, rest), other] {
-                self.offer(cost, equal(&joined, whole), REMAINING);
+                self.ideas.offer(cost, equal(&joined, whole), REMAINING);
             }
         }
     }
 }
 
-/// `whole` with one occurrence of `old` replaced, for each of several. Empty if there is only one.
+/// `whole` with one occurrence of `old` replaced, for each of the first few. Empty if there is only one.
 fn each_occurrence(whole: &Expr, old: &Expr, new: &Expr) -> Vec<Expr> {
     fn replace_nth(expr: &Expr, old: &Expr, new: &Expr, left: &mut isize) -> Expr {
         if expr != old {
@@ -175,5 +190,8 @@ fn each_occurrence(whole: &Expr, old: &Expr, new: &Expr) -> Vec<Expr> {
         if *left == -1 { new.clone() } else { expr.clone() }
     }
     let count = whole.descendants().filter(|part| *part == old).count() as isize;
-    (0..count).filter(|_| count > 1).map(|mut nth| replace_nth(whole, old, new, &mut nth)).collect()
+    if count == 1 {
+        return Vec::new();
+    }
+    (0..count.min(4)).map(|mut nth| replace_nth(whole, old, new, &mut nth)).collect()
 }

@@ -1,67 +1,106 @@
 //! What a loop changes, from which values, and by what steps.
 
+use std::collections::{HashMap, HashSet};
+
+use laurel_symbolic::assignments::assignments;
+use laurel_symbolic::make::int;
+use laurel_symbolic::size::is_within;
+use laurel_symbolic::sum::minus;
+use laurel_symbolic::unfold::Call;
 use laurel_syntax::ast::{ClauseKind, LoopHead, Stmt, StmtKind, clauses_of};
-use laurel_syntax::{Assign, Expr, ExprKind, Pattern, Step, Type};
+use laurel_syntax::{Expr, ExprKind, Step, Type};
 
-use super::Loop;
-use crate::make::{field, int, minus};
+use super::ideas::{Ideas, MAX_CLAIM_NODES};
 use crate::terms::Terms;
-use crate::unfold::Call;
 
-/// Each target of a statement that assigns or declares, with its value.
-pub(super) fn assignments(statement: &Stmt) -> Vec<(Expr, &Expr)> {
-    let name = |pattern: &Pattern| match pattern {
-        Pattern::Name(variable) => Expr::name(&variable.name),
-        _ => ExprKind::Other(Vec::new()).into(),
-    };
-    match &statement.kind {
-        StmtKind::Assign { targets, assign: Assign::Value, values } => {
-            targets.iter().cloned().zip(values).collect()
-        }
-        StmtKind::Var { patterns, assign: Assign::Value, values } => {
-            patterns.iter().map(name).zip(values).collect()
-        }
-        _ => Vec::new(),
-    }
+const MAX_CHANGED: usize = 96;
+const MAX_WRITTEN: usize = 24;
+const MAX_FIXED_STEPS: usize = 48;
+/// How far back from the loop the first value of a variable is looked for.
+const MAX_STEPS_BACK: usize = 200;
+
+pub(super) struct Loop<'a, 'p> {
+    pub(super) terms: &'a Terms<'p>,
+    /// The way to the loop.
+    pub(super) before: &'a [Step<'p>],
+    pub(super) statement: &'p Stmt,
+    /// The variables and fields that it assigns, with their types.
+    pub(super) changed: Vec<(Expr, Type)>,
+    /// The arrays whose elements it assigns.
+    pub(super) written: Vec<Expr>,
+    writes_heap: bool,
+    /// Every part of its guard and its clauses.
+    head: HashSet<&'p Expr>,
+    /// The value with which each of `changed` enters the loop, where that is known.
+    starts: HashMap<Expr, Expr>,
+    pub(super) ideas: Ideas,
 }
 
 impl<'a, 'p> Loop<'a, 'p> {
-    /// `before` is the way to the loop.
-    pub(super) fn new(terms: &'a Terms<'p>, before: &'a [Step<'p>], statement: &'p Stmt) -> Self {
-        let (changed, written, ideas) = Default::default();
-        let mut found =
-            Self { terms, before, statement, changed, written, writes_heap: false, ideas };
+    pub(super) fn innermost(terms: &'a Terms<'p>, path: &'a [Step<'p>]) -> Option<Self> {
+        path.iter().enumerate().rev().find_map(|(index, step)| match step {
+            Step::Looping(statement) => Some(Self::new(terms, &path[..index], statement)),
+            _ => None,
+        })
+    }
+
+    fn new(terms: &'a Terms<'p>, before: &'a [Step<'p>], statement: &'p Stmt) -> Self {
+        let mut found = Self {
+            terms,
+            before,
+            statement,
+            changed: Vec::new(),
+            written: Vec::new(),
+            writes_heap: false,
+            head: statement.expressions().into_iter().flat_map(Expr::descendants).collect(),
+            starts: HashMap::new(),
+            ideas: Ideas::default(),
+        };
         for inner in statement.descendants() {
-            match &inner.kind {
-                StmtKind::Assign { targets, .. } => targets.iter().for_each(|it| found.assigns(it)),
-                StmtKind::Loop { head: LoopHead::For { variable, .. }, .. } => {
-                    found.assigns(&Expr::name(&variable.name))
-                }
-                _ => {}
-            }
-            let calls =
-                inner.expressions().into_iter().filter_map(|it| Call::of(&terms.context, it));
-            for call in calls {
-                for frame in clauses_of(&call.callable.clauses, ClauseKind::Modifies) {
-                    found.writes(&call.instantiate(&terms.context, frame));
-                }
-            }
+            found.note_changes(inner);
         }
         // The variables of the guard count the passes, and are the likeliest to mark progress.
         let mut changed = std::mem::take(&mut found.changed);
         changed.sort_by_cached_key(|(variable, _)| u32::from(!found.in_head(variable)));
-        Self { changed, ..found }
+        found.changed = changed;
+        for (variable, _) in &found.changed {
+            if let Some(start) = found.find_start(variable) {
+                found.starts.insert(variable.clone(), start);
+            }
+        }
+        found
+    }
+
+    fn note_changes(&mut self, statement: &Stmt) {
+        match &statement.kind {
+            StmtKind::Assign { targets, .. } => {
+                for target in targets {
+                    self.assigns(target);
+                }
+            }
+            StmtKind::Loop { head: LoopHead::For { variable, .. }, .. } => {
+                self.assigns(&Expr::name(&variable.name))
+            }
+            _ => {}
+        }
+        let context = &self.terms.context;
+        for call in statement.expressions().into_iter().filter_map(|expr| Call::of(context, expr)) {
+            for frame in clauses_of(&call.callable.clauses, ClauseKind::Modifies) {
+                self.writes(&call.instantiate(context, frame));
+            }
+        }
     }
 
     fn assigns(&mut self, target: &Expr) {
         let context = &self.terms.context;
         match target.kind() {
             ExprKind::Index(array, _) => self.writes(array),
-            _ if self.terms.is_closed(target)
-                && self.changed.iter().all(|(it, _)| it != target) =>
+            _ if self.changed.len() < MAX_CHANGED
+                && self.terms.is_closed(target)
+                && self.changed.iter().all(|(known, _)| known != target) =>
             {
                 self.writes_heap |=
-                    target.as_name().is_none_or(|it| context.variable(it).is_none());
+                    target.as_name().is_none_or(|name| context.variable(name).is_none());
                 self.changed.push((target.clone(), context.type_of(target)));
             }
             _ => {}
@@ -72,7 +111,7 @@ impl<'a, 'p> Loop<'a, 'p> {
         self.writes_heap = true;
         let ty = self.terms.context.type_of(object);
         let is_array = matches!(&ty, Type::Named(name, _) if name.starts_with("array"));
-        if is_array && !self.written.contains(object) {
+        if is_array && self.written.len() < MAX_WRITTEN && !self.written.contains(object) {
             self.written.push(object.clone());
         }
     }
@@ -83,25 +122,15 @@ impl<'a, 'p> Loop<'a, 'p> {
             &self.statement.kind,
             StmtKind::Loop { head: LoopHead::For { variable, .. }, .. } if expr.as_name() == Some(&variable.name)
         );
-        is_counter
-            || self
-                .statement
-                .expressions()
-                .into_iter()
-                .flat_map(Expr::descendants)
-                .any(|it| it == expr)
+        is_counter || self.head.contains(expr)
     }
 
     /// Whether the loop may change the value of `expr`.
     pub(super) fn varies(&self, expr: &Expr) -> bool {
+        let names = expr.free_names();
         let is_assigned = |(target, _): &(Expr, Type)| match target.as_name() {
-            Some(name) => expr.mentions(name),
+            Some(name) => names.contains(name),
             None => expr.descendants().any(|part| part == target),
-        };
-        let is_read = |array: &Expr| {
-            let lengths = ["Length", "Length0", "Length1"].map(|name| field(array, name));
-            let rest = lengths.iter().fold(expr.clone(), |rest, it| rest.replace(it, &int(0)));
-            rest.descendants().any(|part| part == array)
         };
         let reads_heap = |part: &Expr| match part.kind() {
             ExprKind::Builtin(name, _) => name == "fresh" || name == "unchanged",
@@ -111,12 +140,16 @@ impl<'a, 'p> Loop<'a, 'p> {
             }),
         };
         self.changed.iter().any(is_assigned)
-            || self.written.iter().any(is_read)
+            || self.written.iter().any(|array| reads_elements(expr, array))
             || (self.writes_heap && expr.descendants().any(reads_heap))
     }
 
     /// The value with which a variable enters the loop, in terms that the loop leaves alone.
     pub(super) fn start(&self, variable: &Expr) -> Option<Expr> {
+        self.starts.get(variable).cloned()
+    }
+
+    fn find_start(&self, variable: &Expr) -> Option<Expr> {
         if let StmtKind::Loop { head: LoopHead::For { variable: counter, from, .. }, .. } =
             &self.statement.kind
             && variable.as_name() == Some(&counter.name)
@@ -124,7 +157,7 @@ impl<'a, 'p> Loop<'a, 'p> {
             return Some(from.clone());
         }
         let mut value = variable.clone();
-        for step in self.before.iter().rev() {
+        for step in self.before.iter().rev().take(MAX_STEPS_BACK) {
             let statement = match step {
                 Step::Passed(statement) => statement,
                 Step::Looping(_) => break,
@@ -133,12 +166,16 @@ impl<'a, 'p> Loop<'a, 'p> {
             let assigned = assignments(statement);
             let copy =
                 assigned.iter().find(|(target, from)| **from == value && !self.varies(target));
-            value = match copy {
-                Some((target, _)) => target.clone(),
-                None => {
-                    assigned.iter().fold(value, |value, (target, new)| value.replace(target, new))
+            if let Some((target, _)) = copy {
+                value = target.clone();
+            } else {
+                for (target, new) in &assigned {
+                    value = value.replace(target, new);
+                    if !is_within(&value, MAX_CLAIM_NODES) {
+                        return None;
+                    }
                 }
-            };
+            }
             if !self.varies(&value) {
                 return self.terms.is_closed(&value).then_some(value);
             }
@@ -155,8 +192,11 @@ impl<'a, 'p> Loop<'a, 'p> {
             steps.push((Expr::name(&variable.name), int(if *upwards { 1 } else { -1 })));
         }
         for (target, value) in self.statement.descendants().flat_map(assignments) {
+            if steps.len() == MAX_FIXED_STEPS {
+                break;
+            }
             let step = minus(value, &target);
-            if self.changed.iter().any(|(it, ty)| *it == target && ty.is("int"))
+            if self.changed.iter().any(|(variable, ty)| *variable == target && ty.is("int"))
                 && !self.varies(&step)
                 && self.terms.is_closed(&step)
             {
@@ -164,5 +204,18 @@ impl<'a, 'p> Loop<'a, 'p> {
             }
         }
         steps
+    }
+}
+
+/// Whether `expr` uses `array` for more than its length.
+fn reads_elements(expr: &Expr, array: &Expr) -> bool {
+    match expr.kind() {
+        _ if expr == array => true,
+        ExprKind::Field(base, name)
+            if base == array && ["Length", "Length0", "Length1"].contains(&name.as_str()) =>
+        {
+            false
+        }
+        _ => expr.children().into_iter().any(|child| reads_elements(child, array)),
     }
 }

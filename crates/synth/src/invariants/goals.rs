@@ -3,40 +3,57 @@
 use std::collections::VecDeque;
 
 use laurel_core::propose::Site;
+use laurel_symbolic::assignments::assignments;
+use laurel_symbolic::make::{implies, not, slice};
+use laurel_symbolic::size::{MAX_NODES, is_within};
+use laurel_symbolic::sum::plus;
+use laurel_symbolic::tidy::{apart, folded};
+use laurel_symbolic::unfold::Call;
 use laurel_syntax::ast::{Callable, ClauseKind, Stmt, StmtKind, clauses_of};
 use laurel_syntax::{Binding, BindingKind, Expr, ExprKind, Op, Step, Substitution};
 
-use super::Loop;
-use super::effects::assignments;
-use super::tidy::{apart, folded};
-use crate::make::{implies, not, plus, slice};
-use crate::unfold::Call;
+use super::effects::Loop;
+use super::ideas::MAX_CLAIM_NODES;
 
 const MAX_GOALS: usize = 60;
+/// How many possible goals are looked at to find those.
+const MAX_EXAMINED: usize = 4000;
+const MAX_RENAMINGS: usize = 100;
 
 impl<'p> Loop<'_, 'p> {
     /// Each with its cost.
     pub(super) fn goals(&self, site: &Site<'p>) -> Vec<(Expr, u32)> {
         let context = &self.terms.context;
         let Some(callable) = context.program[context.owner].callable() else { return Vec::new() };
-        let is_later = |it: &&Stmt| it.span.start >= self.statement.span.end;
+        let is_later = |statement: &&Stmt| statement.span.start >= self.statement.span.end;
         let later: Vec<&Stmt> = callable.statements().filter(is_later).collect();
-        let asserted = later.iter().filter(|it| matches!(it.kind, StmtKind::Assert(_)));
+        let asserted =
+            later.iter().filter(|statement| matches!(statement.kind, StmtKind::Assert(_)));
         let stated = clauses_of(&callable.clauses, ClauseKind::Ensures)
-            .chain(asserted.flat_map(|it| it.expressions()));
+            .chain(asserted.flat_map(|statement| statement.expressions()));
         let mut pending: VecDeque<(Expr, u32)> = stated.map(|goal| (goal.clone(), 0)).collect();
         pending.extend(self.inherited(site));
         let renamings = self.renamings(callable, &later);
         let mut goals: Vec<(Expr, u32)> = Vec::new();
-        while let Some((goal, cost)) = pending.pop_front().filter(|_| goals.len() < MAX_GOALS) {
+        for _ in 0..MAX_EXAMINED {
+            let Some((goal, cost)) = pending.pop_front() else { break };
+            if goals.len() == MAX_GOALS {
+                break;
+            } else if !is_within(&goal, MAX_NODES) {
+                continue;
+            }
             let goal = apart(context, &folded(&goal));
             let conjuncts = goal.conjuncts();
             if conjuncts.len() > 1 {
-                conjuncts.into_iter().rev().for_each(|part| pending.push_front((part, cost)));
-            } else if goals.iter().all(|(known, _)| *known != goal) {
+                for part in conjuncts.into_iter().rev() {
+                    pending.push_front((part, cost));
+                }
+            } else if is_within(&goal, MAX_CLAIM_NODES)
+                && goals.iter().all(|(known, _)| *known != goal)
+            {
                 let renamed = renamings.iter().map(|(with, extra)| (goal.substitute(with), *extra));
-                let next = renamed.chain(self.parts(&goal)).filter(|(it, _)| *it != goal);
-                pending.extend(next.map(|(it, extra)| (it, cost + extra)));
+                let next = renamed.chain(self.parts(&goal)).filter(|(other, _)| *other != goal);
+                pending.extend(next.map(|(other, extra)| (other, cost + extra)));
                 pending.make_contiguous().sort_by_cached_key(|(_, cost)| *cost);
                 goals.push((goal, cost));
             }
@@ -62,9 +79,11 @@ impl<'p> Loop<'_, 'p> {
         for fact in assumed.chain(&site.added).flat_map(Expr::conjuncts) {
             let is_rich = fact
                 .descendants()
-                .any(|it| matches!(it.kind(), ExprKind::Binding(_) | ExprKind::Call(..)));
+                .any(|part| matches!(part.kind(), ExprKind::Binding(_) | ExprKind::Call(..)));
             let advanced = fact.substitute(&next_pass);
-            found.extend((is_rich && advanced != fact).then_some((advanced, 2)));
+            if is_rich && advanced != fact {
+                found.push((advanced, 2));
+            }
             if self.varies(&fact) {
                 found.push((fact, 1));
             } else if is_rich {
@@ -77,7 +96,7 @@ impl<'p> Loop<'_, 'p> {
     /// Ways to put the loop's variables for those that get their values after it.
     fn renamings(&self, callable: &Callable, later: &[&Stmt]) -> Vec<(Substitution, u32)> {
         let context = &self.terms.context;
-        let results = || callable.results.iter().map(|it| Expr::name(&it.name));
+        let results = || callable.results.iter().map(|result| Expr::name(&result.name));
         let mut found = Vec::new();
         for statement in later {
             let pairs = match &statement.kind {
@@ -85,19 +104,28 @@ impl<'p> Loop<'_, 'p> {
                 _ => assignments(statement),
             };
             let pairs = pairs.into_iter().filter_map(|(target, value)| {
-                let name = target.as_name().filter(|it| !value.mentions(it))?;
+                let name = target.as_name().filter(|name| !value.mentions(name))?;
                 Some((name.to_owned(), value.clone()))
             });
-            found.push((pairs.collect(), 0));
+            let renaming: Substitution = pairs.collect();
+            if !renaming.is_empty() && found.len() < MAX_RENAMINGS {
+                found.push((renaming, 0));
+            }
         }
-        for result in callable.results.iter().filter(|it| !self.varies(&Expr::name(&it.name))) {
+        for result in
+            callable.results.iter().filter(|result| !self.varies(&Expr::name(&result.name)))
+        {
             let ty = context.type_of(&Expr::name(&result.name));
             let arrays =
                 self.written.iter().flat_map(|array| [array.clone(), slice(array, None, None)]);
-            let stand_ins = self.changed.iter().map(|(it, _)| it.clone()).chain(arrays);
-            let stand_ins = stand_ins.filter(|it| context.type_of(it).fits(&ty));
-            found.extend(stand_ins.map(|it| (Substitution::from([(result.name.clone(), it)]), 3)));
+            let stand_ins = self.changed.iter().map(|(variable, _)| variable.clone()).chain(arrays);
+            let stand_ins = stand_ins.filter(|stand_in| context.type_of(stand_in).fits(&ty));
+            found.extend(
+                stand_ins
+                    .map(|stand_in| (Substitution::from([(result.name.clone(), stand_in)]), 3)),
+            );
         }
+        found.truncate(2 * MAX_RENAMINGS);
         found
     }
 
@@ -120,8 +148,9 @@ impl<'p> Loop<'_, 'p> {
             _ => {}
         }
         if let ExprKind::Binary(Op::Implies, premise, conclusion) = goal.kind() {
-            let each = conclusion.conjuncts().into_iter().map(|it| implies(premise, &it));
-            parts.extend(each.map(|it| (it, 1)));
+            let each =
+                conclusion.conjuncts().into_iter().map(|conjunct| implies(premise, &conjunct));
+            parts.extend(each.map(|part| (part, 1)));
         }
         parts.push((self.inlined(goal), 1));
         parts
@@ -132,7 +161,7 @@ impl<'p> Loop<'_, 'p> {
         let context = &self.terms.context;
         let body = Call::of(context, expr).and_then(|call| {
             let body =
-                call.callable.value.as_ref().filter(|it| !it.mentions(&call.decl.item.name))?;
+                call.callable.value.as_ref().filter(|body| !body.mentions(&call.decl.item.name))?;
             Some(call.instantiate(context, body))
         });
         match body.filter(|body| !matches!(body.kind(), ExprKind::Match(..))) {
@@ -149,7 +178,7 @@ fn halves(binding: &Binding) -> Vec<Expr> {
     let bodies = match body.kind() {
         ExprKind::Binary(Op::Iff, left, right) => vec![implies(left, right), implies(right, left)],
         ExprKind::Binary(Op::Implies, premise, conclusion) => {
-            conclusion.conjuncts().iter().map(|it| implies(premise, it)).collect()
+            conclusion.conjuncts().iter().map(|conjunct| implies(premise, conjunct)).collect()
         }
         _ => body.conjuncts(),
     };

@@ -3,17 +3,21 @@
 use std::collections::HashSet;
 
 use laurel_core::propose::{Invariants, Suggestion};
+use laurel_eval::{Samples, Stuck, Value};
+use laurel_symbolic::simplify::simplify;
+use laurel_symbolic::size::checking_work;
+use laurel_symbolic::tidy::folded;
+use laurel_symbolic::well_formed::{guards, is_well_typed};
 use laurel_syntax::{Expr, ExprKind};
 
-use super::tidy::folded;
-use super::{BOUND, Idea, Loop, RELATION};
-use crate::eval::{Samples, Stuck, Value};
-use crate::simplify::simplify;
-use crate::well_formed::{guards, is_well_typed};
+use super::effects::Loop;
+use super::ideas::{BOUND, Idea, RELATION};
 
 /// The most ideas that are tried on the runs, and that are kept after that.
 const MAX_TRIED: usize = 6000;
 const MAX_SURVIVORS: usize = 240;
+/// The most [`checking_work`] for all the ideas that are looked at.
+const MAX_WORK: usize = 2_000_000;
 const MAX_BOUNDS: usize = 10;
 /// Up to this cost an idea is likely even if no run can show that it matters.
 const OBVIOUS: u32 = 1;
@@ -25,10 +29,10 @@ impl Loop<'_, '_> {
         samples.disturb(&variables.chain(&self.written).cloned().collect::<Vec<_>>());
 
         // Bounds and plain equations go first: out of bounds, most other claims have no value at all.
-        let (mut bounds, claims): (Vec<_>, Vec<_>) = held.into_iter().partition(|it| {
-            it.explanation == BOUND || (it.explanation == RELATION && it.cost == 0)
+        let (mut bounds, claims): (Vec<_>, Vec<_>) = held.into_iter().partition(|idea| {
+            idea.explanation == BOUND || (idea.explanation == RELATION && idea.cost == 0)
         });
-        bounds.sort_by_cached_key(|it| u32::from(it.explanation == BOUND));
+        bounds.sort_by_cached_key(|idea| u32::from(idea.explanation == BOUND));
         let (mut likely, mut others) = (Vec::new(), Vec::new());
         for idea in bounds {
             if likely.len() < MAX_BOUNDS && (samples.rule_out(&idea.claim) || idea.cost == 0) {
@@ -42,7 +46,7 @@ impl Loop<'_, '_> {
             if samples.rule_out(&idea.claim) || idea.cost == 0 {
                 likely.push(idea);
             } else if idea.cost <= OBVIOUS
-                || within_bounds.values(&idea.claim).any(|it| it == Ok(Value::Bool(false)))
+                || within_bounds.values(&idea.claim).any(|value| value == Ok(Value::Bool(false)))
             {
                 others.push(idea);
             }
@@ -63,13 +67,18 @@ impl Loop<'_, '_> {
     /// The ideas that hold on every run, and those that the runs could not judge. Cheapest first.
     fn survivors(&mut self, samples: &mut Samples<'_>) -> (Vec<Idea>, Vec<Idea>) {
         let (terms, context) = (self.terms, &self.terms.context);
-        let existing: Vec<Expr> =
+        let existing: HashSet<Expr> =
             self.statement.expressions().into_iter().flat_map(Expr::conjuncts).collect();
-        let mut ideas = std::mem::take(&mut self.ideas);
+        let mut ideas = std::mem::take(&mut self.ideas.all);
         ideas.sort_by_cached_key(|idea| idea.cost);
         let (mut seen, mut held, mut untried) = (HashSet::new(), Vec::new(), Vec::new());
+        let mut work = 0;
         for mut idea in ideas {
-            if seen.len() > MAX_TRIED || held.len() + untried.len() > MAX_SURVIVORS {
+            work += checking_work(&idea.claim);
+            if work > MAX_WORK
+                || seen.len() > MAX_TRIED
+                || held.len() + untried.len() > MAX_SURVIVORS
+            {
                 break;
             }
             idea.claim = folded(&simplify(context, &idea.claim));
@@ -96,7 +105,8 @@ impl Loop<'_, '_> {
 
     fn suggestion(&self, Idea { claim, explanation, .. }: &Idea) -> Suggestion {
         // Whatever is under a quantifier may need the other invariants to be well formed.
-        let quantifies = claim.descendants().any(|it| matches!(it.kind(), ExprKind::Binding(_)));
+        let quantifies =
+            claim.descendants().any(|part| matches!(part.kind(), ExprKind::Binding(_)));
         let guard = Expr::all(guards(&self.terms.context, claim)).map(|guard| guard.to_string());
         Suggestion {
             guard: guard.or(quantifies.then(|| "true".to_owned())),

@@ -1,0 +1,29 @@
+//! Runs Dafny code on small concrete values, which is far cheaper than asking Dafny. No I/O.
+//!
+//! - [`Samples`] are states that can arise at one place in a member, in which to try claims.
+//! - A [`Runner`] makes whole runs of a member, and outcomes that differ a little from theirs.
+//! - [`suspect`] looks for inputs on which a member breaks one of its own claims.
+//!
+//! The evaluator understands only part of Dafny, and says so by getting [`Stuck`]. Its answers order
+//! and thin out candidates; nothing is ever called true or false on their strength. Inputs come from
+//! a fixed sequence and effort is counted, not timed, so the same call always gives the same answer.
+
+mod arbitrary;
+mod audit;
+mod disturb;
+mod expressions;
+mod machine;
+mod members;
+mod quantifiers;
+mod random;
+mod runs;
+mod samples;
+mod state;
+mod statements;
+mod suspect;
+mod value;
+
+pub use runs::{Code, Moment, RESULT, Runner, result_name};
+pub use samples::Samples;
+pub use suspect::suspect;
+pub use value::{Outcome, Stuck, Value};

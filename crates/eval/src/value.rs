@@ -1,0 +1,266 @@
+//! Concrete values, and the operators on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use laurel_symbolic::make;
+use laurel_syntax::{Collection, DeclId, Expr, ExprKind, Literal, Op};
+
+/// Why an expression has no value, or a statement no end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stuck {
+    /// An index out of range, a precondition that does not hold, and so on.
+    IllFormed,
+    /// Beyond this evaluator, or the effort that it may spend.
+    Unknown,
+}
+
+pub type Outcome<T> = Result<T, Stuck>;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Value {
+    Bool(bool),
+    Int(i128),
+    /// In millionths. Arithmetic that would be inexact is stuck.
+    Real(i128),
+    Char(char),
+    Seq(Rc<Vec<Value>>),
+    Set(Rc<BTreeSet<Value>>),
+    /// Sorted.
+    Multiset(Rc<Vec<Value>>),
+    Map(Rc<BTreeMap<Value, Value>>),
+    Tuple(Rc<Vec<Value>>),
+    /// A datatype, one of its constructors, and the fields.
+    Data(DeclId, usize, Rc<Vec<Value>>),
+    Null,
+    /// An index into the heap.
+    Reference(usize),
+    /// An index into the machine's functions.
+    Function(usize),
+}
+
+pub(crate) const REAL_UNIT: i128 = 1_000_000;
+/// Collections stop growing here.
+const MAX_LENGTH: usize = 256;
+/// A value with more parts than this, at all levels together, is not worked with.
+pub(crate) const MAX_PARTS: usize = 2048;
+
+impl Value {
+    pub(crate) fn literal(literal: &Literal) -> Outcome<Self> {
+        let characters = |text: &str| {
+            let inner = text.get(1..text.len() - 1).ok_or(Stuck::Unknown)?;
+            if inner.len() > MAX_PARTS || inner.contains(['\\', '"']) || text.starts_with('@') {
+                return Err(Stuck::Unknown);
+            }
+            Ok(inner.chars().map(Self::Char).collect::<Vec<_>>())
+        };
+        Ok(match literal {
+            Literal::Bool(value) => Self::Bool(*value),
+            Literal::Null => Self::Null,
+            Literal::Int(_) => Self::Int(
+                make::as_int(&ExprKind::Literal(literal.clone()).into()).ok_or(Stuck::Unknown)?,
+            ),
+            Literal::Real(text) => {
+                let (whole, fraction) = text
+                    .split_once('.')
+                    .filter(|(_, fraction)| fraction.len() <= 6)
+                    .ok_or(Stuck::Unknown)?;
+                Self::Real(format!("{whole}{fraction:0<6}").parse().map_err(|_| Stuck::Unknown)?)
+            }
+            Literal::Char(text) => characters(text)?.pop().ok_or(Stuck::Unknown)?,
+            Literal::Str(text) => Self::Seq(characters(text)?.into()),
+        })
+    }
+
+    pub(crate) fn collect(collection: Collection, mut elements: Vec<Self>) -> Self {
+        match collection {
+            Collection::Seq => Self::Seq(elements.into()),
+            Collection::Set | Collection::ISet => {
+                Self::Set(Rc::new(elements.into_iter().collect()))
+            }
+            Collection::Multiset => {
+                elements.sort_unstable();
+                Self::Multiset(elements.into())
+            }
+            Collection::Map | Collection::IMap => Self::Map(Rc::new(
+                elements.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect(),
+            )),
+        }
+    }
+
+    pub(crate) fn as_bool(&self) -> Outcome<bool> {
+        if let Self::Bool(value) = self { Ok(*value) } else { Err(Stuck::Unknown) }
+    }
+
+    pub(crate) fn as_int(&self) -> Outcome<i128> {
+        if let Self::Int(value) = self { Ok(*value) } else { Err(Stuck::Unknown) }
+    }
+
+    /// How many values are inside this one, at all levels. Counting stops soon after `limit`,
+    /// because shared parts can make the true number astronomical.
+    pub(crate) fn parts(&self, limit: usize) -> usize {
+        fn count<'a>(values: impl Iterator<Item = &'a Value>, limit: usize) -> usize {
+            let mut total = 0;
+            for value in values {
+                total += 1;
+                if total > limit {
+                    break;
+                }
+                total += value.parts(limit - total);
+            }
+            total
+        }
+        match self {
+            Self::Seq(all) | Self::Multiset(all) | Self::Tuple(all) | Self::Data(_, _, all) => {
+                count(all.iter(), limit)
+            }
+            Self::Set(all) => count(all.iter(), limit),
+            Self::Map(all) => count(all.keys().chain(all.values()), limit),
+            _ => 0,
+        }
+    }
+
+    /// What `in` ranges over: the elements of a collection, or the keys of a map.
+    pub(crate) fn members(&self) -> Outcome<Vec<Self>> {
+        match self {
+            Self::Seq(all) | Self::Multiset(all) => Ok(all.to_vec()),
+            Self::Set(all) => Ok(all.iter().cloned().collect()),
+            Self::Map(all) => Ok(all.keys().cloned().collect()),
+            _ => Err(Stuck::Unknown),
+        }
+    }
+
+    /// The value as Dafny text, given how to name the constructors of datatypes.
+    pub fn to_expr(&self, constructor: &dyn Fn(DeclId, usize) -> Option<Expr>) -> Option<Expr> {
+        let all = |values: &[Self]| {
+            values.iter().map(|value| value.to_expr(constructor)).collect::<Option<Vec<_>>>()
+        };
+        let display = |collection| Some(make::display(collection, &all(&self.members().ok()?)?));
+        let literal = |literal| Some(Expr::from(ExprKind::Literal(literal)));
+        match self {
+            Self::Bool(value) => literal(Literal::Bool(*value)),
+            Self::Int(value) => Some(make::int(*value)),
+            Self::Real(value) if *value < 0 => {
+                Some(ExprKind::Negate(Self::Real(-value).to_expr(constructor)?).into())
+            }
+            Self::Real(value) => {
+                let fraction = format!("{:06}", value % REAL_UNIT);
+                literal(Literal::Real(format!(
+                    "{}.{:0<1}",
+                    value / REAL_UNIT,
+                    fraction.trim_end_matches('0')
+                )))
+            }
+            Self::Char(value)
+                if value.is_ascii_alphanumeric() || " .,:;!?+-*/()[]{}<>=_".contains(*value) =>
+            {
+                literal(Literal::Char(format!("'{value}'")))
+            }
+            Self::Seq(_) => display(Collection::Seq),
+            Self::Set(_) => display(Collection::Set),
+            Self::Multiset(_) => display(Collection::Multiset),
+            Self::Map(map) => {
+                let entries: Vec<Self> =
+                    map.iter().flat_map(|(key, value)| [key.clone(), value.clone()]).collect();
+                Some(make::display(Collection::Map, &all(&entries)?))
+            }
+            Self::Tuple(parts) => Some(ExprKind::Tuple(all(parts)?).into()),
+            Self::Data(id, index, fields) if fields.is_empty() => constructor(*id, *index),
+            Self::Data(id, index, fields) => {
+                Some(ExprKind::Call(constructor(*id, *index)?, all(fields)?).into())
+            }
+            _ => None,
+        }
+    }
+
+    /// Any operator that evaluates both of its operands.
+    pub(crate) fn apply(op: Op, left: &Self, right: &Self) -> Outcome<Self> {
+        let comparable = std::mem::discriminant(left) == std::mem::discriminant(right)
+            || *left == Self::Null
+            || *right == Self::Null;
+        let truth = match (op, left, right) {
+            (Op::In | Op::NotIn, ..) => right.members()?.contains(left) == (op == Op::In),
+            (_, Self::Function(_), _) => return Err(Stuck::Unknown),
+            (Op::Eq | Op::Ne | Op::Iff, ..) if comparable => (left == right) == (op != Op::Ne),
+            (Op::Gt, ..) => return Self::apply(Op::Lt, right, left),
+            (Op::Ge, ..) => return Self::apply(Op::Le, right, left),
+            (Op::Lt | Op::Le, ..) if comparable => {
+                left.is_at_most(right)? && (op == Op::Le || left != right)
+            }
+            (Op::Disjoint, ..) => {
+                let others = BTreeSet::from_iter(right.members()?);
+                left.members()?.iter().all(|member| !others.contains(member))
+            }
+            (_, Self::Int(a), Self::Int(b)) => return integer(op, *a, *b).map(Self::Int),
+            (_, Self::Real(a), Self::Real(b)) => return real(op, *a, *b).map(Self::Real),
+            _ => return Self::combine(op, left, right),
+        };
+        Ok(Self::Bool(truth))
+    }
+
+    fn is_at_most(&self, other: &Self) -> Outcome<bool> {
+        match (self, other) {
+            (Self::Int(_) | Self::Real(_) | Self::Char(_), _) => Ok(self <= other),
+            (Self::Seq(a), Self::Seq(b)) => Ok(b.starts_with(a)),
+            (Self::Set(_) | Self::Multiset(_), _) => {
+                Ok(Self::combine(Op::Sub, self, other)?.members()?.is_empty())
+            }
+            _ => Err(Stuck::Unknown),
+        }
+    }
+
+    fn combine(op: Op, left: &Self, right: &Self) -> Outcome<Self> {
+        let collection = match (left, right) {
+            (Self::Map(a), Self::Map(b)) if op == Op::Add => {
+                return Ok(Self::Map(Rc::new(
+                    a.iter().chain(b.iter()).map(|(k, v)| (k.clone(), v.clone())).collect(),
+                )));
+            }
+            (Self::Map(map), Self::Set(keys)) if op == Op::Sub => {
+                let mut map = (**map).clone();
+                map.retain(|key, _| !keys.contains(key));
+                return Ok(Self::Map(map.into()));
+            }
+            (Self::Seq(_), Self::Seq(_)) if op == Op::Add => Collection::Seq,
+            (Self::Set(_), Self::Set(_)) => Collection::Set,
+            (Self::Multiset(_), Self::Multiset(_)) => Collection::Multiset,
+            _ => return Err(Stuck::Unknown),
+        };
+        let (mut elements, mut others) = (left.members()?, right.members()?);
+        match op {
+            Op::Add if elements.len() + others.len() <= MAX_LENGTH => elements.append(&mut others),
+            Op::Sub | Op::Mul => elements.retain(|element| {
+                // The members of a set or a multiset are sorted.
+                let twin = others.binary_search(element).ok().map(|at| others.remove(at));
+                twin.is_some() == (op == Op::Mul)
+            }),
+            _ => return Err(Stuck::Unknown),
+        }
+        Ok(Self::collect(collection, elements))
+    }
+}
+
+fn integer(op: Op, a: i128, b: i128) -> Outcome<i128> {
+    let result = match op {
+        Op::Div | Op::Mod if b == 0 => return Err(Stuck::IllFormed),
+        Op::Add => a.checked_add(b),
+        Op::Sub => a.checked_sub(b),
+        Op::Mul => a.checked_mul(b),
+        Op::Div => a.checked_div_euclid(b),
+        Op::Mod => a.checked_rem_euclid(b),
+        _ => None,
+    };
+    result.ok_or(Stuck::Unknown)
+}
+
+fn real(op: Op, a: i128, b: i128) -> Outcome<i128> {
+    let exact = |dividend, divisor| match integer(Op::Mod, dividend, divisor)? {
+        0 => integer(Op::Div, dividend, divisor),
+        _ => Err(Stuck::Unknown),
+    };
+    match op {
+        Op::Mul => exact(integer(op, a, b)?, REAL_UNIT),
+        Op::Div => exact(integer(Op::Mul, a, REAL_UNIT)?, b),
+        _ => integer(op, a, b),
+    }
+}

@@ -1,0 +1,13 @@
+//! Building, simplifying and unfolding Dafny expressions. No I/O.
+//!
+//! The evaluator, the synthesiser and the sketching of contracts all work with these. What comes
+//! out is only ever a candidate: Dafny decides whether it is well formed and true.
+
+pub mod assignments;
+pub mod make;
+pub mod simplify;
+pub mod size;
+pub mod sum;
+pub mod tidy;
+pub mod unfold;
+pub mod well_formed;
