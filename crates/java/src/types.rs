@@ -58,7 +58,7 @@ impl Type {
             Self::Variable(name, _) => arguments
                 .iter()
                 .find(|(variable, _)| variable == name)
-                .map_or(self, |(_, ty)| &ty)
+                .map_or(self, |(_, ty)| ty)
                 .clone(),
             _ => self.clone(),
         }

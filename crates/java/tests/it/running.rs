@@ -27,6 +27,7 @@ const PLANTED: [(&str, &str); 7] = [
 ];
 
 #[test]
+#[expect(clippy::print_stdout, reason = "the docs quote the count")]
 fn needs_java_no_call_breaks_a_clause() {
     let first = std::env::var("LAUREL_TEST_JAVA_SEED").map_or(0, |seed| seed.parse().unwrap());
     let mut files = sources_in("corpus");
