@@ -18,13 +18,14 @@ const SYSTEM: &str = "You write contracts for Dafny code. Reply with the `requir
 /// member among the declarations around it.
 pub(crate) fn prompt(subject: &Subject) -> Prompt {
     let own = &subject.text()[subject.decl().item.span];
-    let gallery = GALLERY.iter().map(|it| laurel_core::source::SourceFile::new("", it.source));
+    let gallery =
+        GALLERY.iter().map(|entry| laurel_core::source::SourceFile::new("", entry.source));
     let mut examples = Vec::new();
     for file in subject.files.iter().cloned().chain(gallery) {
-        for member in members(&file.text)
-            .into_iter()
-            .filter(|it| it.has_postcondition && it.name != subject.name())
-        {
+        for member in members(&file.text) {
+            if !member.has_postcondition || member.name == subject.name() {
+                continue;
+            }
             let Ok(other) =
                 Subject::new(std::slice::from_ref(&file), &member.name, &subject.options)
             else {
@@ -32,7 +33,8 @@ pub(crate) fn prompt(subject: &Subject) -> Prompt {
             };
             let (bare, lines) = (other.bare(), other.contract().lines(other.is_function()));
             let text = bare.text()[bare.decl().item.span].to_owned();
-            let lines = lines.iter().filter(|(it, _)| matches!(*it, "requires" | "ensures"));
+            let lines =
+                lines.iter().filter(|(keyword, _)| matches!(*keyword, "requires" | "ensures"));
             let reply: Vec<String> =
                 lines.map(|(keyword, clause)| format!("{keyword} {clause}")).collect();
             examples.push((align(own, &text).score, text, reply.join("\n")));
@@ -57,7 +59,7 @@ fn surroundings(subject: &Subject) -> Vec<&str> {
     let used = uses.direct(subject.id);
     let is_term = |id| {
         matches!(program[id].item.kind, ItemKind::Field { .. })
-            || program[id].callable().is_some_and(|it| it.value.is_some())
+            || program[id].callable().is_some_and(|callable| callable.value.is_some())
     };
     let beside = program.decls().filter(|(id, decl)| {
         decl.parent == subject.decl().parent && is_term(*id) && !used.contains(id)
@@ -65,7 +67,10 @@ fn surroundings(subject: &Subject) -> Vec<&str> {
     let all = used.iter().copied().chain(beside.map(|(id, _)| id)).filter(|id| *id != subject.id);
     let text = |id| {
         let span = uses.own_span(id);
-        let end = program.body(id).filter(|_| !is_term(id)).map_or(span.end, |it| it.start);
+        let end = match program.body(id) {
+            Some(body) if !is_term(id) => body.start,
+            _ => span.end,
+        };
         program.text(id)[Span::new(span.start, end)].trim_end()
     };
     all.take(MOST_DECLARATIONS).map(text).collect()

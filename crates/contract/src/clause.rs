@@ -60,57 +60,92 @@ impl Contract {
 
     /// Each keyword with its clause, in the order in which they are written.
     pub fn lines(&self, is_function: bool) -> Vec<(&'static str, String)> {
-        let frame = (!self.frame.is_empty())
-            .then(|| (if is_function { "reads" } else { "modifies" }, self.frame.join(", ")));
-        let requires = self.requires.iter().map(|it| ("requires", it.clone()));
-        requires.chain(frame).chain(self.ensures.iter().map(|it| ("ensures", it.clone()))).collect()
+        let mut lines = Vec::new();
+        lines.extend(self.requires.iter().map(|clause| ("requires", clause.clone())));
+        if !self.frame.is_empty() {
+            let keyword = if is_function { "reads" } else { "modifies" };
+            lines.push((keyword, self.frame.join(", ")));
+        }
+        lines.extend(self.ensures.iter().map(|clause| ("ensures", clause.clone())));
+        lines
     }
 
     /// The `requires` and `ensures` clauses of `text`, which may be a reply with prose and code
     /// around them. A clause runs on over the lines that are indented further or carry it on.
     pub fn read(subject: &Subject, text: &str) -> (Self, Vec<Flaw>) {
-        let mut written: Vec<(bool, String, usize)> = Vec::new();
-        let mut is_open = false;
-        for line in text.lines() {
-            let (rest, depth) =
-                (line.trim().trim_matches('`'), line.len() - line.trim_start().len());
-            let (word, clause) =
-                rest.split_at(rest.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(rest.len()));
-            let carries_on = |(_, so_far, own): &&mut (bool, String, usize)| {
-                let is_joined = |end: Option<char>| end.is_some_and(|it| "&=><:+".contains(it));
-                is_open
-                    && !rest.is_empty()
-                    && !rest.starts_with('{')
-                    && !["modifies", "reads", "decreases"].contains(&word)
-                    && (depth > *own
-                        || rest.starts_with("||")
-                        || is_joined(rest.chars().next())
-                        || is_joined(so_far.trim_end().chars().last()))
-            };
-            if matches!(word, "requires" | "ensures") {
-                written.push((word == "ensures", clause.to_owned(), depth));
-                is_open = true;
-            } else if let Some((_, so_far, _)) = written.last_mut().filter(carries_on) {
-                *so_far += &format!("\n{rest}");
-            } else {
-                is_open = false;
-            }
-        }
         let (mut contract, mut flaws) = (Self::default(), Vec::new());
         let mut seen = std::collections::BTreeSet::new();
-        written.retain(|(is_postcondition, clause, _)| {
-            seen.insert((*is_postcondition, clause.clone()))
-        });
-        for (is_postcondition, clause, _) in written {
+        for WrittenClause { is_postcondition, text, .. } in written_clauses(text) {
+            if !seen.insert((is_postcondition, text.clone())) {
+                continue;
+            }
             let list =
                 if is_postcondition { &mut contract.ensures } else { &mut contract.requires };
-            let admitted = admit(subject, is_postcondition, &clause, &mut flaws);
-            list.extend(admitted.filter(|it| !list.contains(it)));
+            if let Some(clause) = admit(subject, is_postcondition, &text, &mut flaws)
+                && !list.contains(&clause)
+            {
+                list.push(clause);
+            }
         }
         (contract, flaws)
     }
 }
 
+/// A clause as someone wrote it, without its keyword.
+struct WrittenClause {
+    is_postcondition: bool,
+    text: String,
+    /// That of the keyword's line.
+    indent: usize,
+}
+
+impl WrittenClause {
+    /// Whether the next line, which is trimmed and had this `indent`, is more of this clause.
+    fn continues_with(&self, line: &str, indent: usize) -> bool {
+        if line.is_empty()
+            || line.starts_with('{')
+            || matches!(split_first_word(line).0, "modifies" | "reads" | "decreases")
+        {
+            return false;
+        }
+        let is_operator = |c: char| "&=><:+".contains(c);
+        indent > self.indent
+            || line.starts_with("||")
+            || line.starts_with(is_operator)
+            || self.text.trim_end().ends_with(is_operator)
+    }
+}
+
+fn written_clauses(text: &str) -> Vec<WrittenClause> {
+    let mut clauses: Vec<WrittenClause> = Vec::new();
+    let mut is_in_clause = false;
+    for line in text.lines() {
+        let indent = line.len() - line.trim_start().len();
+        let line = line.trim().trim_matches('`');
+        let (word, rest) = split_first_word(line);
+        if matches!(word, "requires" | "ensures") {
+            let is_postcondition = word == "ensures";
+            clauses.push(WrittenClause { is_postcondition, text: rest.to_owned(), indent });
+            is_in_clause = true;
+        } else if is_in_clause
+            && let Some(clause) = clauses.last_mut()
+            && clause.continues_with(line, indent)
+        {
+            clause.text.push('\n');
+            clause.text.push_str(line);
+        } else {
+            is_in_clause = false;
+        }
+    }
+    clauses
+}
+
+fn split_first_word(line: &str) -> (&str, &str) {
+    line.split_at(line.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(line.len()))
+}
+
+/// Takes a clause and whether it is a postcondition. If it finds a flaw, it gives an explanation,
+/// with the mended clause where there is one.
 type Check = fn(&Subject, bool, &str) -> Option<(String, Option<String>)>;
 
 /// The clause, mended if it has to be, unless it is beyond that.
@@ -138,7 +173,9 @@ pub(crate) fn admit(
 }
 
 fn omitted_symbols(_: &Subject, _: bool, clause: &str) -> Option<(String, Option<String>)> {
-    let words = lex(clause).into_iter().map(|it| (&clause[it.span], it.kind == TokenKind::Invalid));
+    let words = lex(clause)
+        .into_iter()
+        .map(|token| (&clause[token.span], token.kind == TokenKind::Invalid));
     let (before, after) = missing_brackets(words);
     let mut mended = format!("{before}{clause}{after}");
     let mut missing = before + &after;
@@ -159,7 +196,7 @@ fn misused_result(
         .callable()
         .results
         .iter()
-        .map(|it| if it.name.is_empty() { RESULT } else { &it.name })
+        .map(|result| if result.name.is_empty() { RESULT } else { &result.name })
         .collect();
     let tokens = lex(clause);
     let is_alias = |token: &&Token| {
@@ -175,9 +212,9 @@ fn misused_result(
         let has_result = !aliases.is_empty()
             || subject
                 .inward(clause)
-                .is_some_and(|it| results.iter().any(|name| it.mentions(name)));
+                .is_some_and(|expr| results.iter().any(|name| expr.mentions(name)));
         let is_two_state =
-            tokens.iter().any(|it| matches!(&clause[it.span], "old" | "fresh" | "unchanged"));
+            tokens.iter().any(|token| matches!(&clause[token.span], "old" | "fresh" | "unchanged"));
         return (has_result || is_two_state)
             .then(|| ("A precondition cannot speak of the outcome.".to_owned(), None));
     }
@@ -217,17 +254,20 @@ fn invented_names(subject: &Subject, _: bool, clause: &str) -> Option<(String, O
                 || context.variable(name).is_some()
                 || context.reference(&Expr::name(*name)).is_some()
         };
-        expr.free_names().into_iter().filter(|it| !is_known(it)).map(str::to_owned).collect()
+        expr.free_names().into_iter().filter(|name| !is_known(name)).map(str::to_owned).collect()
     };
     let assertion = mend::names(&context, &format!("assert {clause};"));
     let mended = assertion.strip_prefix("assert ")?.strip_suffix(';')?;
     // The standard library's names are not in the program, so Dafny has to judge those.
-    match unknown(mended).first().filter(|_| !subject.options.standard_libraries) {
-        Some(name) => Some((format!("There is no `{name}`, and nothing like it."), None)),
-        None => (mended != clause).then(|| {
-            ("It has a name that is nearly one in scope.".to_owned(), Some(mended.to_owned()))
-        }),
+    if !subject.options.standard_libraries
+        && let Some(name) = unknown(mended).first()
+    {
+        return Some((format!("There is no `{name}`, and nothing like it."), None));
     }
+    if mended == clause {
+        return None;
+    }
+    Some(("It has a name that is nearly one in scope.".to_owned(), Some(mended.to_owned())))
 }
 
 /// `|a|` for an array, or `s.Length` for a sequence. Dafny finds the other clashes.

@@ -152,9 +152,9 @@ impl Stability {
 impl fmt::Display for Stability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Proved under {} of {} solver seeds", self.proved, self.seeds)?;
-        self.resources
-            .iter()
-            .try_for_each(|most| write!(f, ", in at most {most} resource units"))?;
+        if let Some(most) = self.resources {
+            write!(f, ", in at most {most} resource units")?;
+        }
         f.write_str(".")
     }
 }

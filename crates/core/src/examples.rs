@@ -187,7 +187,9 @@ impl<'p> Pool<'p> {
     pub(crate) fn random(&self, seed: u64) -> Vec<Example<'p>> {
         let mut examples = Vec::new();
         for source in &self.0 {
-            examples.extend((0..source.shelf.assertions.len()).filter_map(|it| source.example(it)));
+            examples.extend(
+                (0..source.shelf.assertions.len()).filter_map(|index| source.example(index)),
+            );
         }
         let mut order: Vec<u32> = (0..).take(examples.len()).collect();
         order.sort_by_cached_key(|index| {

@@ -160,10 +160,14 @@ fn check_tokens(text: &str) -> Result<(), Refusal> {
 fn proved_lemma(context: &Context<'_>, call: &Expr) -> Result<DeclId, Refusal> {
     let program = context.program;
     let ExprKind::Call(callee, _) = call.kind() else { return Err(Refusal::NotProofText) };
-    let is_lemma =
-        |id: &DeclId| program[*id].callable().is_some_and(|it| it.kind == CallableKind::Lemma);
-    let lemma =
-        context.reference(callee).map(|it| it.symbol).and_then(Symbol::decl).filter(is_lemma);
+    let is_lemma = |id: &DeclId| {
+        program[*id].callable().is_some_and(|callable| callable.kind == CallableKind::Lemma)
+    };
+    let lemma = context
+        .reference(callee)
+        .map(|reference| reference.symbol)
+        .and_then(Symbol::decl)
+        .filter(is_lemma);
     let lemma = lemma.ok_or(Refusal::NotProofText)?;
     // A call of the member itself is induction, whose termination Dafny checks.
     let assumes_something = |id: DeclId| !assumptions(program, id).is_empty();

@@ -2,6 +2,9 @@
 //!
 //! Nothing here does I/O, reads a clock or draws a random number. The outside world comes in
 //! through [`verify::Verifier`] and [`model::Model`].
+//!
+//! The crates that the page is built from sort with `sort_by_cached_key` where they can, even if the
+//! key is cheap. Its uses with one type of key share one compiled sort, which keeps the WebAssembly small.
 
 pub mod diagnostic;
 pub mod event;

@@ -1,7 +1,9 @@
 //! Mends what a model gets nearly right. It has seen few of the declarations, so it guesses at the
 //! spelling of names and leaves out their modules. The result goes to the gate like any text.
 
-use laurel_syntax::{Context, DeclId, Expr, ExprKind, Span, Symbol, Type, lex, parse_statement};
+use laurel_syntax::{
+    Context, DeclId, Expr, ExprKind, Span, Symbol, Token, Type, lex, parse_statement,
+};
 
 /// How alike two names must be, from 0 to 1, for one to be taken for the other.
 const LIKENESS: f64 = 0.7;
@@ -26,14 +28,18 @@ fn mend_once(context: &Context<'_>, text: &str) -> String {
                 ExprKind::Field(base, name) => (name, for_member(context, base, name)),
                 _ => continue,
             };
-            let token =
-                tokens.iter().rfind(|it| part.span.covers(it.span) && text[it.span] == **name);
-            changes.extend(token.map(|it| it.span).zip(better));
+            let is_name =
+                |token: &&Token| part.span.covers(token.span) && text[token.span] == **name;
+            if let (Some(token), Some(better)) = (tokens.iter().rfind(is_name), better) {
+                changes.push((token.span, better));
+            }
         }
     }
     changes.sort_by_cached_key(|(span, _)| span.start);
     let mut mended = text.to_owned();
-    changes.iter().rev().for_each(|(span, name)| mended.replace_range(span.range(), name));
+    for (span, name) in changes.iter().rev() {
+        mended.replace_range(span.range(), name);
+    }
     mended
 }
 
@@ -46,27 +52,33 @@ fn for_name(context: &Context<'_>, expr: &Expr, name: &str) -> Option<String> {
         return None;
     }
     let program = context.program;
-    let variables =
-        context.variables.iter().map(|it| (likeness(name, &it.name), Expr::name(&it.name)));
+    let variables = context
+        .variables
+        .iter()
+        .map(|variable| (likeness(name, &variable.name), Expr::name(&variable.name)));
     let declared = program.decls().filter_map(|(id, decl)| {
-        let likeness = Some(likeness(name, &decl.item.name)).filter(|it| *it >= LIKENESS)?;
+        let likeness = likeness(name, &decl.item.name);
+        if likeness < LIKENESS {
+            return None;
+        }
         Some((likeness, path_to(context, id)?))
     });
-    likest(variables.chain(declared)).map(|path| path.to_string())
+    closest(variables.chain(declared)).map(|path| path.to_string())
 }
 
 /// A member of a type is reached through a variable of that type, unless it is one of our own.
 fn path_to(context: &Context<'_>, id: DeclId) -> Option<Expr> {
     let (program, owner) = (context.program, context.owner);
     let Some(receiver) =
-        program.receiver_of(id).filter(|it| program.receiver_of(owner) != Some(*it))
+        program.receiver_of(id).filter(|receiver| program.receiver_of(owner) != Some(*receiver))
     else {
         return program.path_to(owner, Symbol::Decl(id));
     };
-    let variables = context.variables.iter().map(|it| &it.name);
-    let fields = program.members(program[owner].parent).map(|it| &it.item.name);
+    let variables = context.variables.iter().map(|variable| &variable.name);
+    let fields = program.members(program[owner].parent).map(|decl| &decl.item.name);
     let mut objects = variables.chain(fields).map(Expr::name);
-    let object = objects.find(|it| context.declaration(&context.type_of(it)) == Some(receiver))?;
+    let object =
+        objects.find(|object| context.declaration(&context.type_of(object)) == Some(receiver))?;
     Some(ExprKind::Field(object, program[id].item.name.clone()).into())
 }
 
@@ -79,11 +91,15 @@ fn for_member(context: &Context<'_>, base: &Expr, name: &str) -> Option<String> 
     if program.member(owner, name).is_some() {
         return None;
     }
-    let members = program.members(owner).map(|it| it.item.name.clone());
-    let of_constructors = program[owner].constructors().iter().flat_map(|it| {
-        it.fields.iter().map(|field| field.name.clone()).chain([format!("{}?", it.name)])
+    let members = program.members(owner).map(|decl| decl.item.name.clone());
+    let of_constructors = program[owner].constructors().iter().flat_map(|constructor| {
+        constructor
+            .fields
+            .iter()
+            .map(|field| field.name.clone())
+            .chain([format!("{}?", constructor.name)])
     });
-    likest(members.chain(of_constructors).map(|it| (likeness(name, &it), it)))
+    closest(members.chain(of_constructors).map(|known| (likeness(name, &known), known)))
 }
 
 fn likeness(a: &str, b: &str) -> f64 {
@@ -91,9 +107,10 @@ fn likeness(a: &str, b: &str) -> f64 {
     if a == b { 1.0 } else { 0.99 * folded }
 }
 
-fn likest<T>(options: impl Iterator<Item = (f64, T)>) -> Option<T> {
+/// The first option with the highest likeness, if that is high enough.
+fn closest<T>(options: impl Iterator<Item = (f64, T)>) -> Option<T> {
     let near = options.filter(|(likeness, _)| *likeness >= LIKENESS);
-    near.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, it)| it)
+    near.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, option)| option)
 }
 
 /// What must go before and after a clause to close its brackets and its string. Each token comes

@@ -118,8 +118,9 @@ pub(crate) fn follow_up(
 
 /// The functions that the member uses, and those that they use in turn, nearest first.
 fn signatures(program: &Program, member: DeclId) -> Vec<String> {
-    let is_function =
-        |id: &DeclId| program[*id].callable().is_some_and(|it| it.kind == CallableKind::Function);
+    let is_function = |id: &DeclId| {
+        program[*id].callable().is_some_and(|callable| callable.kind == CallableKind::Function)
+    };
     let (mut found, mut next) = (vec![member], 0);
     while next < found.len() && found.len() <= MAX_SIGNATURES {
         let used = program.uses().direct(found[next]).into_iter().filter(is_function);
@@ -131,8 +132,8 @@ fn signatures(program: &Program, member: DeclId) -> Vec<String> {
         let starts = callable
             .clauses
             .iter()
-            .map(|it| it.span.start)
-            .chain(callable.value.iter().map(|it| it.span.start));
+            .map(|clause| clause.span.start)
+            .chain(callable.value.iter().map(|value| value.span.start));
         let rest = Span::new(decl.item.name_span.end, starts.min().unwrap_or(decl.item.span.end));
         let header = on_one_line(&program.text(id)[rest]);
         Some(format!("{}{}", decl.name, header.trim_end_matches(['{', ' '])))

@@ -82,7 +82,7 @@ fn other_statement(text: &str) -> Option<String> {
     let text = text.trim().trim_matches('`');
     let first_line = text.lines().next()?.trim();
     if parse_statement(first_line).is_err()
-        && parse_expression(text.trim_end_matches(';')).is_ok_and(|it| it.as_name().is_none())
+        && parse_expression(text.trim_end_matches(';')).is_ok_and(|expr| expr.as_name().is_none())
     {
         return Some(format!("assert {};", on_one_line(text.trim_end_matches(';'))));
     }
@@ -171,7 +171,7 @@ mod tests {
         #[test]
         fn any_reply_gives_a_few_single_lines(reply in "(assert|```|line|[ \n;(é😀\"`x/*1]){0,40}") {
             let statements = read(&reply).statements;
-            prop_assert!(statements.len() <= MAX_STATEMENTS && statements.iter().all(|it| !it.contains('\n')));
+            prop_assert!(statements.len() <= MAX_STATEMENTS && statements.iter().all(|text| !text.contains('\n')));
         }
     }
 }

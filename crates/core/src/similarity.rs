@@ -81,10 +81,9 @@ impl Index {
             for &shape in text {
                 let scores = &mut line_scores[shape * width..][..width];
                 if scores.first().is_some_and(|score| score.is_nan()) {
-                    scores
-                        .iter_mut()
-                        .zip(&patterns)
-                        .for_each(|(score, it)| *score = it.similarity(&self.shapes[shape]));
+                    for (score, pattern) in scores.iter_mut().zip(&patterns) {
+                        *score = pattern.similarity(&self.shapes[shape]);
+                    }
                 }
                 let (mut diagonal, mut left) = (0.0, 0.0);
                 for (cell, score) in row.iter_mut().zip(scores) {
@@ -185,10 +184,9 @@ impl Pattern {
     fn new(line: &[Class]) -> Self {
         let word = |chunk: &[Class]| {
             let mut positions = [0; 256];
-            chunk
-                .iter()
-                .enumerate()
-                .for_each(|(bit, &class)| positions[usize::from(class)] |= 1 << bit);
+            for (bit, &class) in chunk.iter().enumerate() {
+                positions[usize::from(class)] |= 1 << bit;
+            }
             positions
         };
         Self { length: line.len(), words: line.chunks(64).map(word).collect() }

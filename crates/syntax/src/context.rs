@@ -24,9 +24,10 @@ impl<'p> Context<'p> {
     /// Inside a declaration, with its parameters and results in scope.
     pub fn new(program: &'p Program, owner: DeclId) -> Self {
         let mut context = Self { program, owner, variables: Vec::new(), definitions: 0 };
-        let callable = program[owner].callable().into_iter();
-        for variable in callable.flat_map(|it| it.parameters.iter().chain(&it.results)) {
-            context.declare(variable, Type::Unknown);
+        if let Some(callable) = program[owner].callable() {
+            for variable in callable.parameters.iter().chain(&callable.results) {
+                context.declare(variable, Type::Unknown);
+            }
         }
         context
     }
@@ -35,7 +36,7 @@ impl<'p> Context<'p> {
     pub fn declare(&mut self, variable: &Variable, inferred: Type) {
         let ty = if variable.ty == Type::Unknown { inferred } else { self.resolve(&variable.ty) };
         if !matches!(variable.name.as_str(), "" | "_") {
-            self.variables.retain(|it| it.name != variable.name);
+            self.variables.retain(|known| known.name != variable.name);
             self.variables.push(Variable { name: variable.name.clone(), ty });
         }
     }
@@ -70,7 +71,9 @@ impl<'p> Context<'p> {
         variables: &[Variable],
         uses: impl Iterator<Item = &'e Expr> + Clone,
     ) {
-        variables.iter().for_each(|variable| self.declare(variable, Type::Unknown));
+        for variable in variables {
+            self.declare(variable, Type::Unknown);
+        }
         for variable in variables.iter().filter(|variable| variable.ty == Type::Unknown) {
             let mut uses = uses.clone().flat_map(Expr::descendants);
             let ty = uses.find_map(|expr| self.implied_type(expr, &variable.name));

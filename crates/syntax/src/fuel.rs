@@ -32,8 +32,8 @@ impl Uses<'_> {
             let item = &program[id].item;
             let is_hidden = (item.has_modifier("opaque") || item.attribute("opaque").is_some())
                 && !revealed.contains(&item.name.as_str());
-            if let Some(body) =
-                program.body(id).filter(|_| fuel == 0 || is_hidden || !self.is_function(id))
+            if let Some(body) = program.body(id)
+                && (fuel == 0 || is_hidden || !self.is_function(id))
             {
                 let header = program.named_in(id, Span::new(item.span.start, body.start));
                 pending.extend(header.into_iter().map(|used| (used, FUEL)));

@@ -46,9 +46,10 @@ impl Display for Expr {
             ExprKind::Chain(first, links) => {
                 let level = Op::Eq.level() + 1;
                 Operand(first, level).fmt(f)?;
-                links
-                    .iter()
-                    .try_for_each(|(op, next)| write!(f, " {} {}", op.text(), Operand(next, level)))
+                for (op, next) in links {
+                    write!(f, " {} {}", op.text(), Operand(next, level))?;
+                }
+                Ok(())
             }
             ExprKind::As(operand, ty) => write!(f, "{} as {ty}", Operand(operand, CONVERSION)),
             ExprKind::Is(operand, ty) => write!(f, "{} is {ty}", Operand(operand, CONVERSION)),
@@ -60,8 +61,9 @@ impl Display for Expr {
             }
             ExprKind::Match(subject, arms) => {
                 write!(f, "match {} {{", Operand(subject, 1))?;
-                arms.iter()
-                    .try_for_each(|(pattern, value)| write!(f, " case {pattern} => {value}"))?;
+                for (pattern, value) in arms {
+                    write!(f, " case {pattern} => {value}")?;
+                }
                 f.write_str(" }")
             }
             ExprKind::Let(patterns, assign, values, body) => {
@@ -137,16 +139,18 @@ impl Display for Binding {
                 write!(f, "{} {variables}", collection.keyword())?
             }
         }
-        self.triggers.iter().try_for_each(|terms| write!(f, " {{:trigger {}}}", List(terms)))?;
+        for terms in &self.triggers {
+            write!(f, " {{:trigger {}}}", List(terms))?;
+        }
         let (before_range, before_term) =
             if self.kind == BindingKind::Lambda { ("requires", "=>") } else { ("|", "::") };
         if let Some(range) = &self.range {
             write!(f, " {before_range} {}", Operand(range, 1))?;
         }
-        self.terms
-            .iter()
-            .zip([before_term, ":="])
-            .try_for_each(|(term, sign)| write!(f, " {sign} {term}"))
+        for (term, sign) in self.terms.iter().zip([before_term, ":="]) {
+            write!(f, " {sign} {term}")?;
+        }
+        Ok(())
     }
 }
 
@@ -211,7 +215,10 @@ struct List<'a, T>(&'a [T]);
 
 impl<T: Display> Display for List<'_, T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let separators = std::iter::once("").chain(std::iter::repeat(", "));
-        separators.zip(self.0).try_for_each(|(separator, part)| write!(f, "{separator}{part}"))
+        for (index, part) in self.0.iter().enumerate() {
+            let separator = if index == 0 { "" } else { ", " };
+            write!(f, "{separator}{part}")?;
+        }
+        Ok(())
     }
 }

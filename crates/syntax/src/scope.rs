@@ -27,24 +27,28 @@ impl<'p> Scope<'p> {
     pub fn at(program: &'p Program, member: DeclId, offset: usize) -> Self {
         let mut scope = Self { context: Context::new(program, member), path: Vec::new() };
         let Some(callable) = program[member].callable() else { return scope };
-        let earlier =
-            clauses_of(&callable.clauses, ClauseKind::Requires).filter(|it| it.span.end <= offset);
+        let earlier = clauses_of(&callable.clauses, ClauseKind::Requires)
+            .filter(|expr| expr.span.end <= offset);
         scope.path.extend(earlier.cloned().map(Step::Assumed));
         if let Some(body) = callable.body.as_ref().filter(|body| holds(body, offset)) {
             scope.block(body, offset);
         } else if let Some(expr) = callable.expressions().find(|expr| expr.span.contains(offset)) {
             // A function's named result cannot be used in its body.
             let in_body = callable.value.as_ref().is_some_and(|value| value.span.contains(offset));
-            scope.context.variables.retain(|it| {
-                !in_body || callable.results.iter().all(|result| result.name != it.name)
-            });
+            if in_body {
+                scope.context.variables.retain(|variable| {
+                    callable.results.iter().all(|result| result.name != variable.name)
+                });
+            }
             scope.expression(expr, offset);
         }
         scope
     }
 
     fn block(&mut self, block: &'p Block, offset: usize) {
-        for statement in block.statements.iter().take_while(|it| it.span.start < offset) {
+        for statement in
+            block.statements.iter().take_while(|statement| statement.span.start < offset)
+        {
             let open_case = statement.blocks().last().is_some_and(|last| holds(last, offset));
             if offset < statement.span.end || open_case {
                 return self.statement(statement, offset);
@@ -62,19 +66,26 @@ impl<'p> Scope<'p> {
             StmtKind::If { guard, otherwise: Some(otherwise), .. }
                 if otherwise.span.contains(offset) =>
             {
-                let condition = guard.condition.clone().filter(|_| guard.variables.is_empty());
-                self.path.extend(condition.map(|it| Step::Assumed(ExprKind::Not(it).into())));
+                if let Some(condition) = &guard.condition
+                    && guard.variables.is_empty()
+                {
+                    self.path.push(Step::Assumed(ExprKind::Not(condition.clone()).into()));
+                }
                 return self.statement(otherwise, offset);
             }
             StmtKind::Match { subject, arms } => {
-                arms.iter()
-                    .filter(|(_, body)| holds(body, offset))
-                    .for_each(|(pattern, _)| self.matched(subject, pattern));
+                for (pattern, body) in arms {
+                    if holds(body, offset) {
+                        self.matched(subject, pattern);
+                    }
+                }
             }
             StmtKind::Alternatives(arms) => {
-                arms.iter()
-                    .filter(|(_, body)| holds(body, offset))
-                    .for_each(|(guard, _)| self.guard(guard));
+                for (guard, body) in arms {
+                    if holds(body, offset) {
+                        self.guard(guard);
+                    }
+                }
             }
             StmtKind::Loop { head, clauses, body } => {
                 self.path.push(Step::Looping(statement));
@@ -93,7 +104,8 @@ impl<'p> Scope<'p> {
                 }
             }
             StmtKind::Forall { guard, clauses, .. } => {
-                let uses = guard.condition.iter().chain(clauses.iter().flat_map(|it| &it.exprs));
+                let uses =
+                    guard.condition.iter().chain(clauses.iter().flat_map(|clause| &clause.exprs));
                 self.context.declare_bound(&guard.variables, uses);
                 self.path.extend(guard.condition.clone().map(Step::Assumed));
             }
@@ -110,7 +122,7 @@ impl<'p> Scope<'p> {
         if let Some(block) = statement.blocks().into_iter().find(|block| holds(block, offset)) {
             self.block(block, offset);
         } else if let Some(expr) =
-            statement.expressions().into_iter().find(|it| it.span.contains(offset))
+            statement.expressions().into_iter().find(|expr| expr.span.contains(offset))
         {
             self.expression(expr, offset);
         }
@@ -138,7 +150,10 @@ impl<'p> Scope<'p> {
             }
             self.path.push(Step::Passed(&aside.0));
         }
-        let Some(index) = inner.filter(|_| expr.span.start < offset) else { return };
+        let Some(index) = inner else { return };
+        if offset <= expr.span.start {
+            return;
+        }
         match expr.kind() {
             ExprKind::If(condition, ..) if index == 1 => {
                 self.path.push(Step::Assumed(condition.clone()))
@@ -160,9 +175,11 @@ impl<'p> Scope<'p> {
             }
             ExprKind::Binding(binding) => {
                 self.context = self.context.inside(binding);
-                self.path.extend(
-                    binding.range.clone().filter(|it| it.span.end <= offset).map(Step::Assumed),
-                );
+                if let Some(range) = &binding.range
+                    && range.span.end <= offset
+                {
+                    self.path.push(Step::Assumed(range.clone()));
+                }
             }
             _ => {}
         }

@@ -89,10 +89,12 @@ impl Context<'_> {
                 ty => ty.argument(usize::from(ty.is("map") || ty.is("imap"))),
             },
             ExprKind::Slice(base, ..) => of("seq", vec![self.type_of(base).argument(0)]),
-            ExprKind::Update(it, ..) | ExprKind::With(it, _) | ExprKind::Named(_, it) => {
-                self.type_of(it)
+            ExprKind::Update(inner, ..) | ExprKind::With(inner, _) | ExprKind::Named(_, inner) => {
+                self.type_of(inner)
             }
-            ExprKind::Not(it) | ExprKind::Negate(it) | ExprKind::Proof(_, it) => self.type_of(it),
+            ExprKind::Not(inner) | ExprKind::Negate(inner) | ExprKind::Proof(_, inner) => {
+                self.type_of(inner)
+            }
             ExprKind::Binary(op, ..) if op.is_comparison() || op.is_connective() => {
                 Type::simple("bool")
             }
@@ -103,15 +105,17 @@ impl Context<'_> {
             ExprKind::Display(collection, elements) => {
                 let arity =
                     if matches!(collection, Collection::Map | Collection::IMap) { 2 } else { 1 };
-                let element =
-                    |index| elements.get(index).map(|it| self.type_of(it)).unwrap_or_default();
+                let element = |index| {
+                    elements.get(index).map(|element| self.type_of(element)).unwrap_or_default()
+                };
                 of(collection.keyword(), (0..arity).map(element).collect())
             }
             ExprKind::Tuple(parts) => {
                 Type::Tuple(parts.iter().map(|part| self.type_of(part)).collect())
             }
             ExprKind::Builtin(name, arguments) => {
-                let last = arguments.last().map(|it| self.type_of(it)).unwrap_or_default();
+                let last =
+                    arguments.last().map(|argument| self.type_of(argument)).unwrap_or_default();
                 match name.split('@').next().unwrap_or_default() {
                     "old" => last,
                     "multiset" => of("multiset", vec![last.argument(0)]),
@@ -143,7 +147,8 @@ impl Context<'_> {
             return Type::simple("bool");
         }
         let inner = self.inside(binding);
-        let variables = binding.variables.iter().map(|it| inner.type_of(&Expr::name(&it.name)));
+        let variables =
+            binding.variables.iter().map(|variable| inner.type_of(&Expr::name(&variable.name)));
         let mut terms: Vec<Type> = binding.terms.iter().map(|term| inner.type_of(term)).collect();
         let BindingKind::Comprehension(collection) = binding.kind else {
             return Type::Arrow(variables.collect(), Box::new(terms.pop().unwrap_or_default()));
@@ -176,12 +181,14 @@ impl Context<'_> {
         let set = |element| {
             Type::Named(if base.is("imap") { "iset" } else { "set" }.to_owned(), vec![element])
         };
-        let Some(id) = self.declaration(base).filter(|_| !name.ends_with('?')) else {
+        if name.ends_with('?') {
+            return Type::simple("bool");
+        }
+        let Some(id) = self.declaration(base) else {
             return match name {
                 "Keys" => set(base.argument(0)),
                 "Values" => set(base.argument(1)),
                 "Items" => set(Type::Tuple(vec![base.argument(0), base.argument(1)])),
-                _ if name.ends_with('?') => Type::simple("bool"),
                 _ if name.starts_with("Length") || name == "Floor" => Type::simple("int"),
                 _ => name.parse().map(|index| base.argument(index)).unwrap_or_default(),
             };
@@ -189,8 +196,8 @@ impl Context<'_> {
         match self.program[id]
             .constructors()
             .iter()
-            .flat_map(|it| &it.fields)
-            .find(|it| it.name == name)
+            .flat_map(|constructor| &constructor.fields)
+            .find(|field| field.name == name)
         {
             Some(field) => self.member_type(id, base, &field.ty),
             None => self.symbol_type(self.program.member(id, name), base),
@@ -206,14 +213,14 @@ impl Context<'_> {
                 .collect::<Vec<_>>()
         };
         let types = |id, instance: &Type, variables: &[Variable]| -> Vec<Type> {
-            variables.iter().map(|it| self.member_type(id, instance, &it.ty)).collect()
+            variables.iter().map(|variable| self.member_type(id, instance, &variable.ty)).collect()
         };
         match symbol {
             None => Type::Unknown,
             Some(Symbol::Constructor(id, index)) => {
                 let datatype = Type::Named(
                     self.program[id].name.clone(),
-                    open(id).into_iter().map(|it| it.1).collect(),
+                    open(id).into_iter().map(|(_, argument)| argument).collect(),
                 );
                 match types(id, &datatype, &self.program[id].constructors()[index].fields) {
                     fields if fields.is_empty() => instantiate(&datatype, &Instantiation::new()),
@@ -310,10 +317,15 @@ fn unify(parameter: &Type, argument: &Type, found: &mut Instantiation) {
             found.entry(name.clone()).or_insert_with(|| argument.clone());
         }
         (Type::Named(_, left), Type::Named(_, right)) | (Type::Tuple(left), Type::Tuple(right)) => {
-            left.iter().zip(right).for_each(|(a, b)| unify(a, b, found));
+            for (a, b) in left.iter().zip(right) {
+                unify(a, b, found);
+            }
         }
         (Type::Arrow(left, a), Type::Arrow(right, b)) => {
-            left.iter().zip(right).chain([(&**a, &**b)]).for_each(|(a, b)| unify(a, b, found));
+            for (a, b) in left.iter().zip(right) {
+                unify(a, b, found);
+            }
+            unify(a, b, found);
         }
         _ => {}
     }

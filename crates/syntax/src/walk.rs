@@ -144,11 +144,14 @@ impl Expr {
         let incoming: Vec<&str> =
             free.iter().filter_map(|name| with.get(*name)).flat_map(Self::free_names).collect();
         let (mut renamed, mut renaming) = (binding.clone(), Substitution::new());
-        for variable in
-            renamed.variables.iter_mut().filter(|it| incoming.contains(&it.name.as_str()))
+        for variable in renamed
+            .variables
+            .iter_mut()
+            .filter(|variable| incoming.contains(&variable.name.as_str()))
         {
             let taken = |name: &str| {
-                incoming.contains(&name) || self.descendants().any(|it| it.as_name() == Some(name))
+                incoming.contains(&name)
+                    || self.descendants().any(|part| part.as_name() == Some(name))
             };
             let old = variable.name.clone();
             while taken(&variable.name) {
@@ -188,7 +191,7 @@ impl Stmt {
     pub fn expressions(&self) -> Vec<&Expr> {
         match &self.kind {
             StmtKind::Block(_) | StmtKind::Break { .. } | StmtKind::Continue { .. } => Vec::new(),
-            StmtKind::Call(it) | StmtKind::Assert(it) | StmtKind::Assume(it) => vec![it],
+            StmtKind::Call(expr) | StmtKind::Assert(expr) | StmtKind::Assume(expr) => vec![expr],
             StmtKind::Match { subject, .. } => vec![subject],
             StmtKind::Var { values: all, .. }
             | StmtKind::Reveal(all)

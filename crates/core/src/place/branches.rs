@@ -3,7 +3,7 @@
 use laurel_syntax::ast::{Block, Callable, Stmt, StmtKind};
 use laurel_syntax::{Expr, ExprKind, Span};
 
-use super::{Slot, blocks};
+use super::slot::Slot;
 
 #[derive(Clone, Copy)]
 pub(super) enum Branch<'p> {
@@ -27,6 +27,11 @@ impl Branch<'_> {
             }
         }
     }
+}
+
+/// Every block of a member, outer ones first.
+pub(super) fn blocks(callable: &Callable) -> impl Iterator<Item = &Block> {
+    callable.body.iter().chain(callable.statements().flat_map(Stmt::blocks))
 }
 
 /// The ways through a statement, with a chain of `else if` flattened. Empty unless it branches.
@@ -107,8 +112,10 @@ pub(super) fn other_branches(text: &str, callable: &Callable, offset: usize) -> 
     while let Some(expr) = current {
         let parts = open_parts(expr);
         current = parts.iter().copied().find(|part| part.span.contains(offset));
-        let siblings = parts.iter().filter(|part| current.is_some() && !part.span.contains(offset));
-        others.extend(siblings.map(|part| Slot::before_expression(text, part)));
+        if current.is_some() {
+            let siblings = parts.iter().filter(|part| !part.span.contains(offset));
+            others.extend(siblings.map(|part| Slot::before_expression(text, part)));
+        }
     }
     others
 }
@@ -117,9 +124,14 @@ pub(super) fn other_branches(text: &str, callable: &Callable, offset: usize) -> 
 /// statement assigns is unknown even before it runs.
 pub(super) fn rest_of_block(callable: &Callable, slot: &Slot) -> Option<Span> {
     let start = slot.scope;
-    let block =
-        blocks(callable).find(|it| it.statements.iter().any(|it| it.span.start == start))?;
-    let mut loops = callable.statements().filter(|it| matches!(it.kind, StmtKind::Loop { .. }));
-    let is_free = !loops.any(|it| it.span.covers(block.span));
-    is_free.then(|| Span::new(start, block.span.end - usize::from(block.braced)))
+    let block = blocks(callable)
+        .find(|block| block.statements.iter().any(|statement| statement.span.start == start))?;
+    let is_in_loop = callable
+        .statements()
+        .any(|outer| matches!(outer.kind, StmtKind::Loop { .. }) && outer.span.covers(block.span));
+    if is_in_loop {
+        return None;
+    }
+    let end = if block.braced { block.span.end - 1 } else { block.span.end };
+    Some(Span::new(start, end))
 }

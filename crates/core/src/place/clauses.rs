@@ -3,7 +3,8 @@
 use laurel_syntax::ast::{Clause, ClauseKind, StmtKind};
 use laurel_syntax::{DeclId, Program};
 
-use super::{Place, Slot};
+use super::placeholder::Place;
+use super::slot::Slot;
 use crate::diagnostic::{Diagnostic, Kind};
 
 /// After the last clause of a member that has a body.
@@ -16,19 +17,23 @@ pub(crate) fn header(program: &Program, member: DeclId) -> Option<Slot> {
 /// Where a `decreases` clause could remove an error. One that the user wrote is theirs to change.
 pub(crate) fn measure_for(program: &Program, member: DeclId, error: &Diagnostic) -> Option<Place> {
     let callable = program[member].callable()?;
-    let at = error
-        .location
-        .filter(|at| at.file == program[member].file && error.kind() == Kind::Termination)?
-        .span
-        .start;
-    let has_none = |clauses: &[Clause]| clauses.iter().all(|it| it.kind != ClauseKind::Decreases);
-    let innermost = callable.statements().filter(|it| it.span.contains(at)).last();
-    let (slot, what) = match innermost.map(|it| (it.span.start, &it.kind)) {
+    let location = error.location?;
+    if location.file != program[member].file || error.kind() != Kind::Termination {
+        return None;
+    }
+    let has_none =
+        |clauses: &[Clause]| clauses.iter().all(|clause| clause.kind != ClauseKind::Decreases);
+    let innermost = callable
+        .statements()
+        .filter(|statement| statement.span.contains(location.span.start))
+        .last();
+    let (slot, what) = match innermost.map(|statement| (statement.span.start, &statement.kind)) {
         Some((start, StmtKind::Loop { clauses, body: Some(body), .. })) if has_none(clauses) => {
             (Slot::last_clause(program.text(member), start, clauses, body.span.start), "pass")
         }
         Some((_, StmtKind::Loop { .. })) => return None,
-        _ => (header(program, member).filter(|_| has_none(&callable.clauses))?, "recursive call"),
+        _ if has_none(&callable.clauses) => (header(program, member)?, "recursive call"),
+        _ => return None,
     };
     Some(Place { slot, reason: format!("Dafny cannot guess what gets smaller with each {what}.") })
 }

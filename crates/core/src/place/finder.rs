@@ -1,14 +1,27 @@
 //! The rules that lead from each kind of error to its places.
 
-use super::branches::{
-    Branch, branch_ends, branches, end_of, open_parts, other_branches, rest_of_block, results,
-};
-use super::{Located, Place, Slot, blocks};
-use crate::diagnostic::{Diagnostic, Kind};
 use laurel_syntax::ast::{Block, Callable, ClauseKind, Stmt, StmtKind};
-use laurel_syntax::{DeclId, Expr, ExprKind, LineIndex, Program};
+use laurel_syntax::{DeclId, Expr, ExprKind, LineIndex, Program, Span};
+
+use super::branches::{
+    Branch, blocks, branch_ends, branches, end_of, open_parts, other_branches, rest_of_block,
+    results,
+};
+use super::placeholder::Place;
+use super::slot::Slot;
+use crate::diagnostic::{Diagnostic, Kind};
 
 const MAX_PLACES: usize = 6;
+
+/// The places for one error, best first, and the code that has no bearing on it.
+#[derive(Debug, Default)]
+pub(crate) struct Located {
+    pub(crate) places: Vec<Place>,
+    /// The starts of the code that has no bearing on the error: other branches, and what follows it.
+    pub(crate) elsewhere: Vec<Slot>,
+    /// The statements that start there, where they can go with no effect on the rest.
+    pub(crate) skipped: Vec<Span>,
+}
 
 pub(crate) fn locate(program: &Program, member: DeclId, error: &Diagnostic) -> Located {
     let decl = &program[member];
@@ -70,8 +83,11 @@ impl<'p> Finder<'p> {
 
     /// The statements around the error, innermost first.
     fn enclosing(&self) -> Vec<&'p Stmt> {
-        let mut around: Vec<&Stmt> =
-            self.callable.statements().filter(|it| it.span.contains(self.offset)).collect();
+        let mut around: Vec<&Stmt> = self
+            .callable
+            .statements()
+            .filter(|statement| statement.span.contains(self.offset))
+            .collect();
         around.reverse();
         around
     }
@@ -80,29 +96,28 @@ impl<'p> Finder<'p> {
     fn afterwards(&self, kind: Kind) -> Vec<Slot> {
         let around = self.enclosing();
         let mut slots = Vec::new();
-        let bare = around.iter().rfind(|it| is_bare_forall(it));
-        for block in
-            blocks(self.callable).filter(|it| bare.is_none_or(|bare| !bare.span.covers(it.span)))
-        {
-            let Some(index) = block.statements.iter().position(|it| it.span.contains(self.offset))
-            else {
+        let bare_forall = around.iter().rfind(|statement| is_bare_forall(statement));
+        for block in blocks(self.callable) {
+            if bare_forall.is_some_and(|forall| forall.span.covers(block.span)) {
                 continue;
+            }
+            let holds_error = |statement: &Stmt| statement.span.contains(self.offset);
+            let Some(index) = block.statements.iter().position(holds_error) else { continue };
+            let following = match block.statements.get(index + 1) {
+                Some(next) => Some(Slot::before(self.text, next.span.start)),
+                None => end_of(self.text, block),
             };
-            let next = block
-                .statements
-                .get(index + 1)
-                .map(|next| Slot::before(self.text, next.span.start));
-            slots.extend(
-                next.or_else(|| end_of(self.text, block))
-                    .filter(|slot| slot.scope >= block.statements[index].span.end),
-            );
+            if let Some(slot) = following
+                && slot.scope >= block.statements[index].span.end
+            {
+                slots.push(slot);
+            }
         }
-        if let (
-            Kind::InvariantOnEntry,
-            Some(Stmt { kind: StmtKind::Loop { body: Some(body), .. }, .. }),
-        ) = (kind, around.first())
+        if kind == Kind::InvariantOnEntry
+            && let Some(Stmt { kind: StmtKind::Loop { body: Some(body), .. }, .. }) = around.first()
+            && body.braced
         {
-            slots.extend(body.braced.then(|| Slot::start_of(self.text, body)));
+            slots.push(Slot::start_of(self.text, body));
         }
         slots
     }
@@ -118,7 +133,7 @@ impl<'p> Finder<'p> {
     fn add_before_change(&mut self, statements: &[Stmt]) {
         let changes = |statement: &&Stmt| match &statement.kind {
             StmtKind::Var { values, .. } => {
-                values.iter().any(|it| matches!(it.kind(), ExprKind::Call(..)))
+                values.iter().any(|value| matches!(value.kind(), ExprKind::Call(..)))
             }
             kind => {
                 matches!(kind, StmtKind::Assign { .. } | StmtKind::Call(_) | StmtKind::Loop { .. })
@@ -140,7 +155,9 @@ impl<'p> Finder<'p> {
 
     fn postcondition(&mut self) {
         let reason = "Dafny could not prove the postcondition on the path that ends here.";
-        if let Some(value) = self.callable.value.as_ref().filter(|_| self.enclosing().is_empty())
+        let innermost = self.enclosing().first().copied();
+        if let Some(value) = &self.callable.value
+            && innermost.is_none()
             && !self.callable.body.as_ref().is_some_and(|body| body.span.contains(self.offset))
         {
             let all = results(value);
@@ -152,24 +169,27 @@ impl<'p> Finder<'p> {
                 ),
             };
         }
-        let innermost = self.enclosing().first().copied();
         let ways = innermost.map(branches).unwrap_or_default();
         let arm = ways.iter().find_map(|way| match *way {
             Branch::Block(block) if !block.braced && block.span.start >= self.offset => Some(block),
             _ => None,
         });
-        let is_keyword = innermost.is_some_and(|it| it.span.start == self.offset);
+        let is_keyword = innermost.is_some_and(|statement| statement.span.start == self.offset);
         let holding = blocks(self.callable).filter(|block| block.span.contains(self.offset));
-        let holding =
-            holding.last().filter(|block| innermost.is_none_or(|it| it.span.covers(block.span)));
-        if let Some(block) = holding.or(arm.filter(|_| !is_keyword)) {
+        let holding = holding
+            .last()
+            .filter(|block| innermost.is_none_or(|statement| statement.span.covers(block.span)));
+        let block = if is_keyword { holding } else { holding.or(arm) };
+        if let Some(block) = block {
             self.offset = block.span.start;
             self.add_ends(block, reason);
             self.add_before_change(&block.statements);
         } else if let Some(missing @ Branch::Missing(_)) = ways.last() {
             let reason = "Dafny could not prove the postcondition when this `if` is skipped, so the hint needs an `else`.";
             self.add([missing.start(self.text)], reason);
-        } else if let Some(body) = self.callable.body.as_ref().filter(|_| innermost.is_none()) {
+        } else if let Some(body) = &self.callable.body
+            && innermost.is_none()
+        {
             self.add_ends(body, reason);
         }
     }
@@ -177,9 +197,12 @@ impl<'p> Finder<'p> {
     fn in_loop(&mut self, kind: Kind) {
         let Some(statement) = self.enclosing().first().copied() else { return };
         let StmtKind::Loop { body, .. } = &statement.kind else { return };
-        let Some(body) = body.as_ref().filter(|_| kind != Kind::InvariantOnEntry) else {
-            return self
-                .add_before(statement, "The invariant must hold here, before the loop starts.");
+        let body = match body {
+            Some(body) if kind != Kind::InvariantOnEntry => body,
+            _ => {
+                let reason = "The invariant must hold here, before the loop starts.";
+                return self.add_before(statement, reason);
+            }
         };
         let reason = match kind {
             Kind::Termination => "The loop's measure must have gone down by the end of each pass.",
@@ -187,18 +210,22 @@ impl<'p> Finder<'p> {
         };
         self.add(end_of(self.text, body), reason);
         let inner = body.statements.iter().flat_map(Stmt::descendants);
-        let continues = inner.filter(|it| matches!(it.kind, StmtKind::Continue { .. }));
+        let continues =
+            inner.filter(|statement| matches!(statement.kind, StmtKind::Continue { .. }));
         self.add(
-            continues.map(|it| Slot::before(self.text, it.span.start)),
+            continues.map(|statement| Slot::before(self.text, statement.span.start)),
             "A pass also ends at this `continue`.",
         );
-        let clause = statement.expressions().into_iter().find(|it| it.span.contains(self.offset));
+        let clause =
+            statement.expressions().into_iter().find(|expr| expr.span.contains(self.offset));
         let change = body
             .statements
             .iter()
-            .find(|it| clause.is_some_and(|clause| may_change(it, clause)))
+            .find(|inner| clause.is_some_and(|clause| may_change(inner, clause)))
             .or(body.statements.first());
-        if let Some(change) = change.filter(|_| body.braced) {
+        if let Some(change) = change
+            && body.braced
+        {
             self.add(
                 [Slot::before(self.text, change.span.start)],
                 "The hint may be about the state in which a pass starts.",
@@ -208,8 +235,10 @@ impl<'p> Finder<'p> {
     }
 
     fn calc_step(&mut self) {
-        let Some(calc) =
-            self.enclosing().into_iter().find(|it| matches!(it.kind, StmtKind::Calc(_)))
+        let Some(calc) = self
+            .enclosing()
+            .into_iter()
+            .find(|statement| matches!(statement.kind, StmtKind::Calc(_)))
         else {
             return;
         };
@@ -256,24 +285,25 @@ impl<'p> Finder<'p> {
         };
         let around = self.enclosing();
         let innermost = around.first().copied();
-        if let Some(proof) =
-            innermost.and_then(|it| it.proof.as_ref()).filter(|_| kind != Kind::WellFormedness)
+        if let Some(proof) = innermost.and_then(|statement| statement.proof.as_ref())
+            && kind != Kind::WellFormedness
         {
             self.add_ends(proof, &format!("The `by` block must end by establishing line {line}."));
         }
         let root = match innermost {
             Some(statement) => {
-                statement.expressions().into_iter().find(|it| it.span.contains(self.offset))
+                statement.expressions().into_iter().find(|expr| expr.span.contains(self.offset))
             }
-            None => self.callable.expressions().find(|it| it.span.contains(self.offset)),
+            None => self.callable.expressions().find(|expr| expr.span.contains(self.offset)),
         };
         let in_frame = self.callable.clauses.iter().any(|clause| {
             clause.span.contains(self.offset)
                 && !matches!(clause.kind, ClauseKind::Requires | ClauseKind::Ensures)
         });
-        let part = root
-            .and_then(|root| self.innermost_part(root))
-            .or(root.filter(|_| innermost.is_none() && !in_frame));
+        let mut part = root.and_then(|root| self.innermost_part(root));
+        if part.is_none() && innermost.is_none() && !in_frame {
+            part = root;
+        }
         // Dafny points into an assertion at the part that is not true, not at a part that is ill formed.
         if kind != Kind::Assertion || innermost.is_none() {
             self.add(part.map(|part| Slot::before_expression(self.text, part)), &reason);
@@ -281,11 +311,11 @@ impl<'p> Finder<'p> {
         // An `else if` and the hint of a `calc` can have nothing directly before them.
         let is_part = |statement: &Stmt, parent: &Stmt| match &parent.kind {
             StmtKind::If { otherwise, .. } => {
-                otherwise.as_ref().is_some_and(|it| it.span == statement.span)
+                otherwise.as_ref().is_some_and(|otherwise| otherwise.span == statement.span)
             }
             kind => matches!(kind, StmtKind::Calc(_)),
         };
-        let outside = around.iter().rposition(|it| is_bare_forall(it)).unwrap_or(0);
+        let outside = around.iter().rposition(|statement| is_bare_forall(statement)).unwrap_or(0);
         let free = (outside..around.len())
             .find(|&i| around.get(i + 1).is_none_or(|parent| !is_part(around[i], parent)));
         if let Some(statement) = free.map(|i| around[i]) {
@@ -304,7 +334,8 @@ impl<'p> Finder<'p> {
 
     fn add_before(&mut self, statement: &Stmt, reason: &str) {
         let siblings = blocks(self.callable).find_map(|block| {
-            let index = block.statements.iter().position(|it| it.span == statement.span)?;
+            let index =
+                block.statements.iter().position(|sibling| sibling.span == statement.span)?;
             Some(&block.statements[..index])
         });
         let mut slot = Slot::before(self.text, statement.span.start);
@@ -323,7 +354,7 @@ impl<'p> Finder<'p> {
         };
         let results = self.callable.value.iter().flat_map(results);
         self.add(
-            results.map(|it| Slot::before_expression(self.text, it)),
+            results.map(|result| Slot::before_expression(self.text, result)),
             &format!("{opening}; it may be at this result."),
         );
         let Some(body) = &self.callable.body else { return };
@@ -356,7 +387,7 @@ fn is_bare_forall(statement: &Stmt) -> bool {
 fn may_change(statement: &Stmt, clause: &Expr) -> bool {
     statement.descendants().any(|inner| match &inner.kind {
         StmtKind::Assign { targets, .. } => {
-            targets.iter().any(|it| it.as_name().is_none_or(|name| clause.mentions(name)))
+            targets.iter().any(|target| target.as_name().is_none_or(|name| clause.mentions(name)))
         }
         kind => matches!(kind, StmtKind::Call(_)),
     })

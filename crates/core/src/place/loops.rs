@@ -4,7 +4,8 @@ use laurel_syntax::ast::{ClauseKind, StmtKind};
 use laurel_syntax::{DeclId, Program};
 
 use super::branches::end_of;
-use super::{Place, Slot};
+use super::placeholder::Place;
+use super::slot::Slot;
 
 pub(crate) struct Loop {
     pub(crate) start: usize,

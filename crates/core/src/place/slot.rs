@@ -57,12 +57,12 @@ impl Slot {
         if !block.braced || !text[..end].ends_with('}') {
             let rest = text[end..].split(['\r', '\n']).next().unwrap_or_default();
             let ends_line = rest.trim().is_empty() || rest.trim_start().starts_with("//");
-            return match last.filter(|_| ends_line) {
-                Some(indent) => {
+            return match last {
+                Some(indent) if ends_line => {
                     let next_line = format!("{}{indent}", newline(text));
                     Self::new(end + rest.len(), end, [&next_line, &next_line, ""])
                 }
-                None => Self::new(end, end, [" ", " ", ""]),
+                _ => Self::new(end, end, [" ", " ", ""]),
             };
         }
         let brace = end - 1;
@@ -184,6 +184,6 @@ fn deeper(text: &str, outer: &str) -> String {
         text.split(['\r', '\n']).filter(|line| line.trim_start().starts_with(char::is_alphabetic));
     let step = code
         .map(|line| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
-        .find(|it| !it.is_empty());
+        .find(|indent| !indent.is_empty());
     format!("{outer}{}", step.unwrap_or("  "))
 }

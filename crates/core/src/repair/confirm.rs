@@ -1,17 +1,17 @@
 //! The only source of a [`VerifiedPatch`]: Dafny's verdict on the exact text, with the user's own
 //! limits and nothing cut from a file.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cell::{Ref, RefCell};
 
-use laurel_syntax::{DeclId, Edit, Program, Snapshot, Span};
+use laurel_syntax::{Edit, Snapshot, Span};
 
 use super::draft::{Draft, Finding};
+use super::minimise::minimise;
 use super::session::{Attempt, Session, Stop};
-use crate::diagnostic::Diagnostic;
+use super::side_effects::{affected_members, new_warning, only_adds};
 use crate::event::{Event, Hint, Judgement, Repair};
-use crate::gate::Form;
 use crate::source::{Location, SourceFile};
-use crate::trust::{Evidence, Reliance, has_obligations};
+use crate::trust::{Evidence, Reliance};
 use crate::verify::{Budget, Report, Scope, Verdict, Verifier};
 
 /// Hints with which Dafny proved the whole member, in this run. It cannot be built or read from
@@ -73,201 +73,142 @@ pub(super) struct Proof {
     report: Report,
 }
 
-impl<V: Verifier> Session<'_, V> {
-    pub(super) async fn confirm(
-        &self,
-        before: &Report,
-        hints: &[Attempt],
-    ) -> Result<Confirmation, Stop> {
-        let draft = self.draft(&hints.iter().map(Attempt::line).collect::<Vec<_>>());
-        let patched = draft.apply_to_snapshot(self.program);
-        let Some(member) =
-            patched.find(self.job.member).filter(|_| self.only_adds(&patched, &draft))
-        else {
-            return Ok(Confirmation::Rejected(
-                "It changes how the text around it is read.".to_owned(),
-            ));
+/// Confirms hints, and holds the repairs that have come of that.
+pub(super) struct Confirmer<'a, 's, V> {
+    pub(super) session: &'a Session<'s, V>,
+    /// Dafny's report on the user's text.
+    before: &'a Report,
+    patches: RefCell<Vec<VerifiedPatch>>,
+}
+
+impl<'a, 's, V: Verifier> Confirmer<'a, 's, V> {
+    pub(super) fn new(session: &'a Session<'s, V>, before: &'a Report) -> Self {
+        Self { session, before, patches: RefCell::default() }
+    }
+
+    pub(super) fn patches(&self) -> Ref<'_, Vec<VerifiedPatch>> {
+        self.patches.borrow()
+    }
+
+    /// Makes the patch with this index the first.
+    pub(super) fn prefer(&self, index: usize) {
+        self.patches.borrow_mut().swap(0, index);
+    }
+
+    pub(super) fn into_best_patch(self) -> Option<VerifiedPatch> {
+        self.patches.into_inner().into_iter().next()
+    }
+
+    /// Has Dafny check the member with `hints` in it, and every other member that they affect.
+    pub(super) async fn confirm(&self, hints: &[Attempt]) -> Result<Confirmation, Stop> {
+        let session = self.session;
+        let name = session.job.member;
+        let reject = |reason: &str| Ok(Confirmation::Rejected(reason.to_owned()));
+
+        let draft = session.draft(&hints.iter().map(Attempt::line).collect::<Vec<_>>());
+        let patched = draft.apply_to_snapshot(session.program);
+        let member = match patched.find(name) {
+            Some(member) if only_adds(session, &patched, &draft) => member,
+            _ => return reject("It changes how the text around it is read."),
         };
-        let affected = self.affected(&patched, member, hints);
-        let checked = [&[self.job.member.to_owned()], &affected[..]].concat();
+        let affected = affected_members(session, &patched, member, hints);
+        let checked = [&[name.to_owned()], &affected[..]].concat();
         let report =
-            self.ask(patched.sources().to_vec(), checked.clone(), Budget::default()).await?;
-        let finding = draft.finding(&report, self.job.member);
-        let is_proved =
-            |name: &String| report.member(name).is_some_and(|it| it.verdict == Verdict::Proved);
-        Ok(if let Some((_, fault)) = finding.faults.first() {
-            Confirmation::Rejected(fault.message.clone())
-        } else if finding.verdict.is_none() {
-            Confirmation::Rejected(
-                finding
-                    .errors
-                    .first()
-                    .map_or("Dafny gave no verdict.", |it| &it.message)
-                    .to_owned(),
-            )
-        } else if let Some(warning) = self.new_warning(before, &report, &draft) {
-            Confirmation::Rejected(format!("It causes a warning: {}", warning.message))
-        } else if let Some(name) = affected.iter().find(|name| !is_proved(name)) {
-            Confirmation::Rejected(format!("It needs `{name}`, which Dafny does not prove."))
-        } else if finding.verdict == Some(Verdict::Proved) && finding.errors.is_empty() {
-            Confirmation::Proved(Proof { hints: hints.to_vec(), draft, patched, checked, report })
-        } else {
-            Confirmation::Incomplete(finding)
-        })
-    }
+            session.ask(patched.sources().to_vec(), checked.clone(), Budget::default()).await?;
 
-    /// Whether every token of the user's is still there, and the file parses as well as it did.
-    fn only_adds(&self, patched: &Program, draft: &Draft) -> bool {
-        let file = self.program[self.member].file;
-        let (old, new) = (&self.program.files()[file], &patched.files()[file]);
-        let restored = new
-            .tokens
-            .iter()
-            .map(|token| draft.edit.back(Location { file, span: token.span }).span);
-        let kept = restored.filter(|span| !span.is_empty());
-        kept.eq(old.tokens.iter().map(|token| token.span)) && new.errors.len() <= old.errors.len()
-    }
-
-    /// The other members that must verify too: the lemmas that the hints call with all that those
-    /// use, and the members of a cycle that the hints close, whose termination is now in question.
-    fn affected(&self, patched: &Program, member: DeclId, hints: &[Attempt]) -> Vec<String> {
-        let uses = patched.uses();
-        let mut affected = BTreeSet::new();
-        for hint in hints {
-            if let Form::LemmaCall(lemma) = *hint.candidate.form()
-                && lemma != self.member
-            {
-                let lemma = patched.find(&self.program[lemma].name).into_iter();
-                affected.extend(lemma.flat_map(|lemma| uses.all(lemma).into_iter().chain([lemma])));
+        let finding = draft.finding(&report, name);
+        if let Some((_, fault)) = finding.faults.first() {
+            return reject(&fault.message);
+        }
+        if finding.verdict.is_none() {
+            let first_error = finding.errors.first();
+            return reject(first_error.map_or("Dafny gave no verdict.", |error| &error.message));
+        }
+        if let Some(warning) = new_warning(session, self.before, &report, &draft) {
+            return reject(&format!("It causes a warning: {}", warning.message));
+        }
+        for other in &affected {
+            if report.member(other).is_none_or(|result| result.verdict != Verdict::Proved) {
+                return reject(&format!("It needs `{other}`, which Dafny does not prove."));
             }
         }
-        let before: HashSet<&str> = self
-            .program
-            .uses()
-            .direct(self.member)
-            .into_iter()
-            .map(|id| self.program[id].name.as_str())
-            .collect();
-        // Every call of the member within its cycle is measured against a new `decreases` clause.
-        let remeasured = hints.iter().any(|hint| hint.candidate.is_measure());
-        let cycle = uses.cycle(member);
-        let is_new = |id: &DeclId| remeasured || !before.contains(patched[*id].name.as_str());
-        if uses.direct(member).iter().any(|id| is_new(id) && cycle.contains(id)) {
-            affected.extend(cycle);
+        if finding.verdict != Some(Verdict::Proved) || !finding.errors.is_empty() {
+            return Ok(Confirmation::Incomplete(finding));
         }
-        let others =
-            affected.into_iter().filter(|&id| id != member && has_obligations(patched, id));
-        others.map(|id| patched[id].name.clone()).collect()
-    }
-
-    fn new_warning<'r>(
-        &self,
-        before: &Report,
-        after: &'r Report,
-        draft: &Draft,
-    ) -> Option<&'r Diagnostic> {
-        let member = &self.program[self.member];
-        let start = |it: &Diagnostic| it.location.map(|at| (at.file, at.span.start));
-        after.diagnostics.iter().filter(|it| !it.is_error()).find(|warning| {
-            let restored = draft.restore(warning);
-            let here = start(&restored)
-                .is_some_and(|(file, at)| file == member.file && member.item.span.contains(at));
-            // Reaching Dafny's limit on errors is a warning too, and those errors speak for themselves.
-            let is_proved =
-                after.member(self.job.member).is_some_and(|it| it.verdict == Verdict::Proved);
-            let known = before.diagnostics.iter().any(|old| start(old) == start(&restored));
-            here && is_proved && !known
-        })
+        Ok(Confirmation::Proved(Proof { hints: hints.to_vec(), draft, patched, checked, report }))
     }
 
     /// Drops the hints that the proof does not need, and announces the repair.
-    pub(super) async fn accept(&self, before: &Report, mut proof: Proof) -> Result<(), Stop> {
-        let needed = self.minimise(&proof.hints).await?;
+    pub(super) async fn accept(&self, mut proof: Proof) -> Result<(), Stop> {
+        let session = self.session;
+        let needed = minimise(session, &proof.hints).await?;
         if needed.len() < proof.hints.len()
-            && let Confirmation::Proved(smaller) = self.confirm(before, &needed).await?
+            && let Confirmation::Proved(smaller) = self.confirm(&needed).await?
         {
+            // The hints that stay are judged again below.
             let why = Judgement::Screened("The proof does not need it.".to_owned());
-            self.judge(proof.hints.iter().map(|hint| (hint.index, why.clone())));
+            session.judge_all(&proof.hints, &why);
             proof = smaller;
         }
         let hint = |attempt: &Attempt| Hint {
             index: attempt.index,
-            proposal: self.proposal(attempt.index),
+            proposal: session.proposal(attempt.index),
             location: Location {
-                file: self.program[self.member].file,
+                file: session.program[session.member].file,
                 span: Span::empty(attempt.slot.offset),
             },
         };
         let repair = Repair {
-            member: self.job.member.to_owned(),
+            member: session.job.member.to_owned(),
             dafny: proof.report.dafny,
             hints: proof.hints.iter().map(hint).collect(),
             insertions: proof.draft.insertions,
             leans_on: Vec::new(),
         };
-        self.judge(repair.hints.iter().map(|hint| (hint.index, Judgement::Verified)));
-        if self.patches.borrow().iter().any(|known| known.repair.insertions == repair.insertions) {
+        session.judge_all(&proof.hints, &Judgement::Verified);
+        if self.patches().iter().any(|known| known.repair.insertions == repair.insertions) {
             return Ok(());
         }
-        let mut evidence = self.evidence.borrow().after_new_proof(self.job.member, &proof.patched);
+        let mut evidence =
+            session.evidence.borrow().after_new_proof(session.job.member, &proof.patched);
         evidence.note(&Scope::Members(proof.checked), &proof.report);
         let patch =
             VerifiedPatch { repair, edit: proof.draft.edit, evidence: Box::new(evidence.clone()) };
-        if !self.job.settings.establish {
+        if !session.job.settings.establish {
             self.publish(patch.with_evidence(evidence));
             return Ok(());
         }
-        // The repair stands, as conditional, even if Dafny fails from here on.
-        let member = [self.job.member.to_owned()];
-        let mut asked = evidence.probe_for_vacuity(self.verifier, &member).await;
-        let is_proof = |name: &String| {
-            self.program.find(name).is_some_and(|id| self.program[id].callable().is_some())
-        };
+        self.establish(patch, evidence).await
+    }
+
+    /// Tests the new proof for vacuity and verifies what it uses. The repair is announced, as
+    /// conditional, even if Dafny fails on the way.
+    async fn establish(&self, patch: VerifiedPatch, mut evidence: Evidence) -> Result<(), Stop> {
+        let Session { job, program, verifier, .. } = *self.session;
+        let member = [job.member.to_owned()];
+        let mut asked = evidence.probe_for_vacuity(verifier, &member).await;
+        let is_proof =
+            |name: &String| program.find(name).is_some_and(|id| program[id].callable().is_some());
         if evidence.unchecked_dependencies(&member).iter().any(is_proof) {
             // Checking other proofs can take minutes, and the hints need not wait for that.
             self.publish(patch.clone().with_evidence(evidence.clone()));
         }
         if asked.is_ok() {
-            asked = evidence.complete(self.verifier, &member).await;
+            asked = evidence.complete(verifier, &member).await;
         }
-        self.evidence.replace(evidence.clone());
+        self.session.evidence.replace(evidence.clone());
         self.publish(patch.with_evidence(evidence));
         asked.map_err(Stop::Failed)
     }
 
     /// Announces a repair, or more about one that is known.
     fn publish(&self, patch: VerifiedPatch) {
-        self.emit(Event::Repaired(patch.repair.clone()));
+        self.session.emit(Event::Repaired(patch.repair.clone()));
+        self.session.note_repair();
         let mut patches = self.patches.borrow_mut();
         match patches.iter_mut().find(|known| known.edit == patch.edit) {
             Some(known) => *known = patch,
             None => patches.push(patch),
         }
-    }
-
-    /// Tries to do without ever smaller runs of hints, the last first. One check is left over.
-    async fn minimise(&self, hints: &[Attempt]) -> Result<Vec<Attempt>, Stop> {
-        let mut kept = hints.to_vec();
-        let mut run = kept.len() / 2;
-        while run > 0 {
-            let mut end = kept.len();
-            while end > 0 && kept.len() > 1 && self.checks_left() > 1 {
-                let start = end.saturating_sub(run);
-                let fewer = [&kept[..start], &kept[end..]].concat();
-                let finding = self
-                    .probe(
-                        &fewer.iter().map(Attempt::line).collect::<Vec<_>>(),
-                        &[],
-                        self.probing.budget(),
-                    )
-                    .await?;
-                if finding.verdict == Some(Verdict::Proved) {
-                    kept = fewer;
-                }
-                end = start;
-            }
-            run = (run / 2).min(kept.len() / 2).max(usize::from(run > 1));
-        }
-        Ok(kept)
     }
 }

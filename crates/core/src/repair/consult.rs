@@ -1,9 +1,10 @@
 //! The paper's own path: the placeholder, the examples, the prompt, and a check of each reply. Where
 //! that fails, the replies are tried at the other places, and the model is told why they failed.
 
-use super::confirm::Confirmation;
-use super::search::{self, Start, reason};
+use super::confirm::{Confirmation, Confirmer};
+use super::search;
 use super::session::{Attempt, Session, Stop};
+use super::state::SearchState;
 use crate::event::{Event, Judgement, Origin, Proposal};
 use crate::gate::Candidate;
 use crate::model::{Model, Prompt, Variant};
@@ -19,7 +20,7 @@ const CHECKS_ELSEWHERE: usize = 8;
 /// Announces the places, the examples and the prompt. `None` if there is no place for a hint.
 pub(super) fn present<V: Verifier>(
     session: &Session<'_, V>,
-    start: &Start<'_>,
+    start: &SearchState,
     sent: bool,
 ) -> Option<Prompt> {
     let (program, member, settings) = (session.program, session.member, &session.job.settings);
@@ -40,7 +41,7 @@ pub(super) fn present<V: Verifier>(
 
 fn first_prompt<V>(
     session: &Session<'_, V>,
-    start: &Start<'_>,
+    start: &SearchState,
     variant: Variant,
 ) -> Option<Prompt> {
     let Session { program, member, pool, job, .. } = session;
@@ -49,15 +50,17 @@ fn first_prompt<V>(
 
 /// `prompt` has been announced. Further ones are sent only while the member is not repaired.
 pub(super) async fn run<V: Verifier, M: Model>(
-    session: &Session<'_, V>,
+    confirmer: &Confirmer<'_, '_, V>,
     model: &M,
     mut prompt: Prompt,
     proposer: &dyn Proposer,
-    start: &Start<'_>,
+    start: &SearchState,
 ) -> Result<(), Stop> {
+    let session = confirmer.session;
     let settings = &session.job.settings;
     let mut consultation = Consultation {
         session,
+        confirmer,
         start,
         proposer,
         samples: 0,
@@ -65,74 +68,93 @@ pub(super) async fn run<V: Verifier, M: Model>(
         failures: Vec::new(),
     };
     let (mut variant, mut variants) = (settings.variant, settings.more_variants.iter());
-    let mut follow_ups = 0..settings.follow_ups;
+    let mut follow_ups_left = settings.follow_ups;
     loop {
         let replies = match model.sample(&prompt, settings.samples).await {
-            Ok(replies) if replies.iter().any(|reply| !reply.trim().is_empty()) => replies,
-            failed => {
-                let empty = || "The model's replies were empty.".to_owned();
-                session.emit(Event::ModelFailed(failed.err().map_or_else(empty, |error| error.0)));
+            Ok(replies) => replies,
+            Err(error) => {
+                session.emit(Event::ModelFailed(error.0));
                 return Ok(());
             }
         };
+        if replies.iter().all(|reply| reply.trim().is_empty()) {
+            session.emit(Event::ModelFailed("The model's replies were empty.".to_owned()));
+            return Ok(());
+        }
         consultation.check(&replies, variant).await?;
+        if session.is_repaired() {
+            return Ok(());
+        }
         let failures = &consultation.failures;
-        let next = match variants.next() {
-            _ if session.is_repaired() => None,
-            Some(&next) => {
-                variant = next;
-                first_prompt(session, start, variant)
-            }
-            None => follow_ups
-                .next()
-                .filter(|_| !failures.is_empty())
-                .map(|_| prompt::follow_up(&prompt, session.program, session.member, failures)),
-        };
-        let Some(next) = next else { return Ok(()) };
-        prompt = next;
+        if let Some(&next_variant) = variants.next() {
+            variant = next_variant;
+            let Some(next_prompt) = first_prompt(session, start, variant) else { return Ok(()) };
+            prompt = next_prompt;
+        } else if follow_ups_left > 0 && !failures.is_empty() {
+            follow_ups_left -= 1;
+            prompt = prompt::follow_up(&prompt, session.program, session.member, failures);
+        } else {
+            return Ok(());
+        }
         session.emit(Event::Prompted { variant, prompt: prompt.clone(), sent: true });
     }
 }
 
 struct Consultation<'a, 's, V> {
     session: &'a Session<'s, V>,
-    start: &'a Start<'a>,
+    confirmer: &'a Confirmer<'a, 's, V>,
+    start: &'a SearchState,
     proposer: &'a dyn Proposer,
     /// How many replies have come so far.
     samples: usize,
-    /// Each statement with its placeholder, if it has one, and what the gate made of it.
-    known: Vec<(Option<usize>, String, Option<Attempt>)>,
+    known: Vec<KnownStatement>,
     /// The statements that failed, each with the reason, the latest first.
     failures: Vec<(String, String)>,
 }
 
+/// A statement from some reply so far.
+struct KnownStatement {
+    /// `None` if the reply does not say where it goes.
+    placeholder: Option<usize>,
+    text: String,
+    /// `None` if the gate refused it.
+    attempt: Option<Attempt>,
+}
+
 impl<V: Verifier> Consultation<'_, '_, V> {
+    /// Confirms the new statements of `replies`. If they are no repair, searches on from them.
     async fn check(&mut self, replies: &[String], variant: Variant) -> Result<(), Stop> {
         let (session, start, settings) = (self.session, self.start, &self.session.job.settings);
         let checked = self.known.len();
-        let mut groups: Vec<Vec<Attempt>> =
-            replies.iter().map(|it| self.admit(it, variant)).collect();
-        groups.retain(|group| group.len() > 1);
+        let mut groups: Vec<Vec<Attempt>> = Vec::new();
+        for reply in replies {
+            let statements = self.admit(reply, variant);
+            if statements.len() > 1 {
+                groups.push(statements);
+            }
+        }
         let new: Vec<Attempt> =
-            self.known[checked..].iter().filter_map(|it| it.2.clone()).collect();
+            self.known[checked..].iter().filter_map(|known| known.attempt.clone()).collect();
         // The replies have been paid for, so they are checked whatever the synthesiser has spent.
         session.grant(new.len() + groups.len());
         let mut progress = None;
         // Each statement is tried alone, and then those of one reply together.
         for hints in new.chunks(1).chain(groups.iter().map(Vec::as_slice)) {
-            let judgement = match session.confirm(start.before, hints).await? {
+            let judgement = match self.confirmer.confirm(hints).await? {
                 Confirmation::Proved(proof) => {
-                    session.accept(start.before, proof).await?;
+                    self.confirmer.accept(proof).await?;
                     if settings.alternatives == 0 {
                         return Ok(());
                     }
                     continue;
                 }
                 Confirmation::Incomplete(finding) if finding.clears(&start.error) => {
-                    progress.get_or_insert_with(|| start.after(session, hints.to_vec(), &finding));
+                    if progress.is_none() {
+                        progress = Some(SearchState::new(session, hints.to_vec(), &finding));
+                    }
                     Judgement::Progress
                 }
-                Confirmation::Incomplete(finding) => Judgement::Failed(reason(&finding)),
+                Confirmation::Incomplete(finding) => Judgement::Failed(finding.why_unproved()),
                 Confirmation::Rejected(reason) => Judgement::Failed(reason),
             };
             if let [hint] = hints {
@@ -140,15 +162,18 @@ impl<V: Verifier> Consultation<'_, '_, V> {
             }
         }
         let searched = match progress {
-            Some(state) => search::run(session, self.proposer, &state).await,
+            Some(state) => search::run(self.confirmer, self.proposer, &state).await,
             None if settings.follow_ups > 0 => {
                 session.grant(CHECKS_ELSEWHERE);
-                search::run(session, &Elsewhere::new(session, &new), start).await
+                search::run(self.confirmer, &Elsewhere::new(session, &new), start).await
             }
             None => Ok(()),
         };
-        // The next round has checks of its own.
-        searched.or_else(|stop| if matches!(stop, Stop::OutOfChecks) { Ok(()) } else { Err(stop) })
+        match searched {
+            // The next round has checks of its own.
+            Err(Stop::OutOfChecks) => Ok(()),
+            other => other,
+        }
     }
 
     fn judge(&mut self, index: usize, judgement: Judgement) {
@@ -179,15 +204,17 @@ impl<V: Verifier> Consultation<'_, '_, V> {
 
     fn admit_statement(&mut self, text: String, place: Option<&Place>) -> Option<Attempt> {
         let session = self.session;
-        let placeholder =
-            place.and_then(|place| session.announce(std::slice::from_ref(place)).pop());
-        if let Some((.., attempt)) =
-            self.known.iter().find(|it| it.0 == placeholder && it.1 == text)
-        {
-            return attempt.clone();
+        let placeholder = place.map(|place| session.announce_one(place));
+        let is_same =
+            |known: &&KnownStatement| known.placeholder == placeholder && known.text == text;
+        if let Some(known) = self.known.iter().find(is_same) {
+            return known.attempt.clone();
         }
         let context = place.map(|place| session.scope(&place.slot).context);
-        let mended = context.as_ref().map_or_else(|| text.clone(), |it| mend::names(it, &text));
+        let mended = match &context {
+            Some(context) => mend::names(context, &text),
+            None => text.clone(),
+        };
         let explanation = if mended == text {
             String::new()
         } else {
@@ -199,14 +226,17 @@ impl<V: Verifier> Consultation<'_, '_, V> {
             origin: Origin::Model(self.samples),
             explanation,
         }]);
-        let attempt = match place.zip(context) {
+        let admitted = match place.zip(context) {
             Some((place, context)) => Candidate::admit(&context, &mended)
                 .map(|candidate| Attempt { index, slot: place.slot.clone(), candidate })
                 .map_err(|refusal| refusal.to_string()),
             None => Err("The reply does not say where the hint goes.".to_owned()),
         };
-        let attempt = attempt.map_err(|reason| self.judge(index, Judgement::Refused(reason))).ok();
-        self.known.push((placeholder, text, attempt.clone()));
+        if let Err(reason) = &admitted {
+            self.judge(index, Judgement::Refused(reason.clone()));
+        }
+        let attempt = admitted.ok();
+        self.known.push(KnownStatement { placeholder, text, attempt: attempt.clone() });
         attempt
     }
 }

@@ -7,6 +7,7 @@ use crate::place::Slot;
 use crate::source::{Insertion, Location, SourceFile, inserting};
 use crate::verify::{Report, Verdict};
 
+/// One statement or clause to add.
 #[derive(Clone, Debug)]
 pub(super) struct Line {
     pub(super) slot: Slot,
@@ -18,9 +19,9 @@ pub(super) struct Draft {
     /// In the order of the text.
     pub(super) insertions: Vec<Insertion>,
     pub(super) edit: Edit,
-    /// Where each line stands once they are made.
+    /// Where each line stands in the edited text.
     spans: Vec<Span>,
-    /// Where each insertion stands then, and the path that it is on.
+    /// Where each insertion stands in the edited text, with its slot's [`Slot::path`].
     paths: Vec<(Span, usize)>,
 }
 
@@ -40,6 +41,20 @@ pub(super) struct Finding {
 impl Finding {
     pub(super) fn gave_up() -> Self {
         Self { verdict: Some(Verdict::OutOfResources), ..Self::default() }
+    }
+
+    /// Whether the draft resolves, and the solver came to an answer.
+    pub(super) fn is_conclusive(&self) -> bool {
+        matches!(self.verdict, Some(Verdict::Proved | Verdict::NotProved))
+    }
+
+    /// The first error's message, or words to stand for one.
+    pub(super) fn why_unproved(&self) -> String {
+        match (self.errors.first(), self.verdict) {
+            (Some(error), _) => error.message.clone(),
+            (None, Some(Verdict::OutOfResources)) => "Verification out of resource".to_owned(),
+            (None, _) => "Dafny did not prove the member".to_owned(),
+        }
     }
 
     /// Whether `error` has gone. A solver that gave up has shown nothing.
@@ -62,7 +77,9 @@ impl Finding {
 
 /// Only the first related place counts: the others are parts of it, which Dafny reports one at a time.
 fn same_obligation(a: &Diagnostic, b: &Diagnostic) -> bool {
-    let key = |it: &Diagnostic| (it.kind(), start(it.related.first().and_then(|it| it.location)));
+    let key = |error: &Diagnostic| {
+        (error.kind(), start(error.related.first().and_then(|related| related.location)))
+    };
     key(a) == key(b)
 }
 
@@ -80,21 +97,18 @@ impl Draft {
             }
         }
         slots.sort_by_cached_key(|slot| slot.order());
-        let (mut insertions, mut spans, mut added) =
-            (Vec::new(), vec![Span::default(); lines.len()], 0);
-        let mut paths = Vec::new();
+        let (mut insertions, mut paths) = (Vec::new(), Vec::new());
+        let mut spans = vec![Span::default(); lines.len()];
+        let mut added = 0;
         for slot in slots {
             let held: Vec<usize> =
                 (0..lines.len()).filter(|&index| lines[index].slot == *slot).collect();
             let (text, within) = slot.fill(held.iter().map(|&index| lines[index].text.as_str()));
+            let start = slot.offset + added;
             for (index, span) in held.into_iter().zip(within) {
-                spans[index] =
-                    Span::new(slot.offset + added + span.start, slot.offset + added + span.end);
+                spans[index] = Span::new(start + span.start, start + span.end);
             }
-            paths.push((
-                Span::new(slot.offset + added, slot.offset + added + text.len()),
-                slot.path(),
-            ));
+            paths.push((Span::new(start, start + text.len()), slot.path()));
             added += text.len();
             insertions.push(Insertion { file, offset: slot.offset, text });
         }
@@ -111,9 +125,11 @@ impl Draft {
     }
 
     pub(super) fn finding(&self, report: &Report, member: &str) -> Finding {
-        let verdict = report.member(member);
-        let errors = verdict.map_or(&report.diagnostics, |verdict| &verdict.errors);
-        let mut finding = Finding { verdict: verdict.map(|it| it.verdict), ..Finding::default() };
+        let (verdict, errors) = match report.member(member) {
+            Some(result) => (Some(result.verdict), &result.errors),
+            None => (None, &report.diagnostics),
+        };
+        let mut finding = Finding { verdict, ..Finding::default() };
         for error in errors.iter().filter(|error| error.is_error()) {
             let mut restored = self.restore(error);
             match (self.path_of(error), self.line_of(error)) {
@@ -127,26 +143,32 @@ impl Draft {
             }
         }
         // A repair may cause no warning, such as for a quantifier without a trigger.
-        let warnings = report.diagnostics.iter().filter(|it| !it.is_error() && verdict.is_some());
-        finding.faults.extend(
-            warnings.filter_map(|warning| Some((self.line_of(warning)?, self.restore(warning)))),
-        );
+        if verdict.is_some() {
+            for warning in report.diagnostics.iter().filter(|diagnostic| !diagnostic.is_error()) {
+                if let Some(line) = self.line_of(warning) {
+                    finding.faults.push((line, self.restore(warning)));
+                }
+            }
+        }
         finding
     }
 
     /// Dafny names the last branch of a failing path, which may be one that was added.
     fn path_of(&self, error: &Diagnostic) -> Option<usize> {
-        let at = error
-            .location
-            .filter(|at| at.file == self.file && error.kind() == Kind::Postcondition)?;
+        let at = error.location?;
+        if at.file != self.file || error.kind() != Kind::Postcondition {
+            return None;
+        }
         self.paths.iter().find(|(span, _)| span.contains(at.span.start)).map(|(_, path)| *path)
     }
 
-    pub(super) fn line_of(&self, diagnostic: &Diagnostic) -> Option<usize> {
+    /// The index of the added line that `diagnostic` points into.
+    fn line_of(&self, diagnostic: &Diagnostic) -> Option<usize> {
         let at = diagnostic.location.filter(|at| at.file == self.file)?;
         self.spans.iter().position(|span| span.contains(at.span.start))
     }
 
+    /// `diagnostic`, with its places taken back to the user's text.
     pub(super) fn restore(&self, diagnostic: &Diagnostic) -> Diagnostic {
         let mut restored = diagnostic.clone();
         for at in locations(&mut restored) {

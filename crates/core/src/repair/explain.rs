@@ -36,36 +36,73 @@ impl<V: Verifier> Session<'_, V> {
         causes: Causes,
     ) -> Result<Option<Cause>, Stop> {
         let context = Context::new(self.program, self.member);
-        let mut suspicions = proposer.suspect(&context, causes == Causes::Remaining);
-        suspicions.retain(|it| it.detour.is_some() == (causes == Causes::Remaining));
+        if let Some(cause) = self.find_counterexample(proposer, &context, causes).await? {
+            return Ok(Some(cause));
+        }
+        self.find_missing_frame(proposer, &context, errors, causes).await
+    }
+
+    /// Inputs on which a claim is false or, for the remaining causes, on which an invariant or a
+    /// callee's postcondition is too weak to show it.
+    async fn find_counterexample(
+        &self,
+        proposer: &dyn Proposer,
+        context: &Context<'_>,
+        causes: Causes,
+    ) -> Result<Option<Cause>, Stop> {
+        let with_detours = causes == Causes::Remaining;
+        let mut suspicions = proposer.suspect(context, with_detours);
+        suspicions.retain(|suspicion| suspicion.detour.is_some() == with_detours);
         for mut suspicion in suspicions.into_iter().take(MAX_SUSPICIONS) {
-            // Where the code makes a choice, the claim can be false whichever state that leads to.
-            if self.reenact(&suspicion).await?
-                || (!std::mem::take(&mut suspicion.breach.state).is_empty()
-                    && self.reenact(&suspicion).await?)
-            {
+            if self.reenact(&suspicion).await? {
                 return Ok(Some(self.describe(&suspicion)));
             }
+            // Where the code makes a choice, Dafny cannot prove which state the run reaches. The
+            // claim may still be false in all of them.
+            if !suspicion.breach.state.is_empty() {
+                suspicion.breach.state.clear();
+                if self.reenact(&suspicion).await? {
+                    return Ok(Some(self.describe(&suspicion)));
+                }
+            }
         }
+        Ok(None)
+    }
+
+    /// A `reads` or `modifies` clause with which one of `errors` goes.
+    async fn find_missing_frame(
+        &self,
+        proposer: &dyn Proposer,
+        context: &Context<'_>,
+        errors: &[Diagnostic],
+        causes: Causes,
+    ) -> Result<Option<Cause>, Stop> {
+        let decl = &self.program[self.member];
+        let (Some(callable), Some(slot)) = (decl.callable(), header(self.program, self.member))
+        else {
+            return Ok(None);
+        };
         for (kind, word) in [(ClauseKind::Reads, "reads"), (ClauseKind::Modifies, "modifies")] {
-            let mut clauses =
-                self.program[self.member].callable().into_iter().flat_map(|it| &it.clauses);
             // With a clause there, a hint may show that it covers the object.
-            let is_due = clauses.any(|it| it.kind == kind) == (causes == Causes::Remaining);
-            let error =
-                errors.iter().find(|it| is_due && it.message.contains(&format!("{word} clause")));
-            let Some((error, slot)) = error.zip(header(self.program, self.member)) else {
+            let has_clause = callable.clauses.iter().any(|clause| clause.kind == kind);
+            let certainty = if has_clause { Causes::Remaining } else { Causes::Certain };
+            if certainty != causes {
+                continue;
+            }
+            let phrase = format!("{word} clause");
+            let Some(error) = errors.iter().find(|error| error.message.contains(&phrase)) else {
                 continue;
             };
-            for frame in proposer.suggest_frames(&context, kind).into_iter().take(MAX_FRAMES) {
+            for frame in proposer.suggest_frames(context, kind).into_iter().take(MAX_FRAMES) {
                 let line = Line { slot: slot.clone(), text: format!("{word} {frame}") };
                 self.grant(1);
-                let finding =
-                    self.probe(std::slice::from_ref(&line), &[], self.probing.budget()).await?;
-                if let Some(location) =
-                    error.location.filter(|_| finding.faults.is_empty() && finding.clears(error))
+                let budget = self.probe_settings.budget();
+                let finding = self.probe(std::slice::from_ref(&line), &[], budget).await?;
+                if finding.faults.is_empty()
+                    && finding.clears(error)
+                    && let Some(location) = error.location
                 {
-                    let name = &self.program[self.member].item.name;
+                    let name = &decl.item.name;
                     let message = format!(
                         "This error goes once `{name}` declares `{}`. That changes its specification, so it is yours to add.",
                         line.text
@@ -101,7 +138,7 @@ impl<V: Verifier> Session<'_, V> {
             .filter(|&id| has_obligations(&program, id))
             .map(|id| program[id].name.clone())
             .collect();
-        let report = match self.ask_uncounted(files, members.clone(), self.probing.budget()).await {
+        let report = match self.ask_uncounted(files, members, self.probe_settings.budget()).await {
             Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => {
                 return Ok(false);
             }
@@ -111,7 +148,7 @@ impl<V: Verifier> Session<'_, V> {
         let is_reported = |name: &str| report.member(&format!("{prefix}{name}")).is_some();
         Ok(is_reported(COPY)
             && is_reported(CALLER)
-            && report.members.iter().all(|it| it.verdict == Verdict::Proved))
+            && report.members.iter().all(|result| result.verdict == Verdict::Proved))
     }
 
     fn describe(&self, Suspicion { inputs, detour, breach, .. }: &Suspicion) -> Cause {
@@ -131,9 +168,12 @@ impl<V: Verifier> Session<'_, V> {
             }
             Claim::WellFormed => format!("the code needs `{condition}`, which is false{there}"),
         };
-        let given = |rest: &str| match inputs.is_empty() {
-            true => rest[..1].to_uppercase() + &rest[1..],
-            false => format!("{}, {rest}", listed("With ", inputs)),
+        let given = |rest: &str| {
+            if inputs.is_empty() {
+                rest[..1].to_uppercase() + &rest[1..]
+            } else {
+                format!("{}, {rest}", listed("With ", inputs))
+            }
         };
         let (kind, span, message) = match detour {
             None => {

@@ -4,13 +4,13 @@
 use laurel_syntax::Expr;
 
 use super::draft::Line;
-use super::search::{Breadth, Start};
-use super::session::{Attempt, Session, Stop, pause};
-use crate::event::{Judgement, Proposal};
+use super::session::{Attempt, Session, Stop, pause, proposal_for};
+use super::state::{Breadth, SearchState};
+use crate::event::Judgement;
 use crate::gate::Candidate;
 use crate::place::{Place, loops};
 use crate::propose::{Invariants, Proposer, Suggestion};
-use crate::verify::{Budget, Verdict, Verifier};
+use crate::verify::{Budget, Verifier};
 
 /// How many candidates a member's loops share, and the least that each gets.
 const INVARIANTS: usize = 48;
@@ -25,113 +25,123 @@ const BUDGET: Budget =
 pub(super) async fn infer<V: Verifier>(
     session: &Session<'_, V>,
     proposer: &dyn Proposer,
-    state: &Start<'_>,
+    state: &SearchState,
     breadth: Breadth,
 ) -> Result<Vec<Attempt>, Stop> {
-    let mut standing = candidates(session, proposer, state, breadth).await;
-    while !standing.is_empty() {
-        let lines: Vec<Line> = state.hints.iter().chain(&standing).map(Attempt::line).collect();
+    let mut survivors = candidates(session, proposer, state, breadth).await;
+    while !survivors.is_empty() {
+        let lines: Vec<Line> = state.hints.iter().chain(&survivors).map(Attempt::line).collect();
         let finding = session.probe(&lines, &[], BUDGET).await?;
-        let faults = finding.faults.iter().filter_map(|(line, fault)| {
-            Some((
-                standing.get(line.checked_sub(state.hints.len())?)?.index,
-                Judgement::Failed(fault.message.clone()),
-            ))
-        });
-        let mut dropped: Vec<(usize, Judgement)> = faults.collect();
+        let mut dropped = Vec::new();
+        for (line, fault) in &finding.faults {
+            // The first lines are the hints so far, which stay.
+            if let Some(position) = line.checked_sub(state.hints.len()) {
+                dropped.push((survivors[position].index, Judgement::Failed(fault.message.clone())));
+            }
+        }
         if dropped.is_empty() {
-            if matches!(finding.verdict, Some(Verdict::Proved | Verdict::NotProved)) {
+            if finding.is_conclusive() {
                 break;
             }
-            // Later candidates are the less likely ones.
-            let mut indices: Vec<usize> = standing.iter().map(|attempt| attempt.index).collect();
-            indices.sort_by_cached_key(|index| *index);
-            let why =
-                Judgement::Screened("The solver gave up on the batch that held it.".to_owned());
-            dropped.extend(
-                indices
-                    .split_off(indices.len() * 2 / 3)
-                    .into_iter()
-                    .map(|index| (index, why.clone())),
-            );
+            dropped = least_likely_third(&survivors);
         }
-        standing.retain(|attempt| dropped.iter().all(|(index, _)| *index != attempt.index));
+        survivors.retain(|attempt| dropped.iter().all(|(index, _)| *index != attempt.index));
         session.judge(dropped);
     }
-    session.judge(
-        standing.iter().map(|it| {
-            (it.index, Judgement::Screened("It holds, but may not be enough.".to_owned()))
-        }),
-    );
-    Ok(standing)
+    let why = Judgement::Screened("It holds, but may not be enough.".to_owned());
+    session.judge_all(&survivors, &why);
+    Ok(survivors)
 }
 
+/// What to drop when the solver gives up. Candidates are numbered from the likeliest on.
+fn least_likely_third(attempts: &[Attempt]) -> Vec<(usize, Judgement)> {
+    let mut indices: Vec<usize> = attempts.iter().map(|attempt| attempt.index).collect();
+    indices.sort_by_cached_key(|index| *index);
+    let why = Judgement::Screened("The solver gave up on the batch that held it.".to_owned());
+    indices[indices.len() * 2 / 3..].iter().map(|&index| (index, why.clone())).collect()
+}
+
+/// A candidate that has passed the gate, and is yet to be announced.
+struct Ranked<'p> {
+    /// Its position among the candidates for the same loop.
+    rank: usize,
+    place: &'p Place,
+    candidate: Candidate,
+    suggestion: Suggestion,
+}
+
+/// The candidate invariants of every loop, and assertions that may help to maintain them.
 async fn candidates<V: Verifier>(
     session: &Session<'_, V>,
     proposer: &dyn Proposer,
-    state: &Start<'_>,
+    state: &SearchState,
     breadth: Breadth,
 ) -> Vec<Attempt> {
     let loops = loops(session.program, session.member);
     let share = INVARIANTS_PER_LOOP.max(INVARIANTS / loops.len().max(1));
     let file = session.program[session.member].file;
-    let mut ranked: Vec<(usize, &Place, Candidate, Suggestion)> = Vec::new();
+    let mut ranked = Vec::new();
+    // What the proposer may take as true: the hints so far, and the earlier loops' candidates.
     let mut known: Vec<Expr> = state.claims();
-    let is_new = |place: &Place, candidate: &Candidate| {
-        !state
-            .hints
-            .iter()
-            .any(|it| it.slot == place.slot && it.candidate.text() == candidate.text())
-    };
     for found in &loops {
         pause().await;
         let site = session.site(&found.head, Vec::new(), known.clone());
-        let Invariants { likely, others } = proposer.suggest_invariants(&site);
-        let others = others.into_iter().filter(|_| breadth == Breadth::Wide);
-        let admitted = (likely.into_iter().chain(others))
-            .filter_map(|it| Some((Candidate::admit_invariant(&it.hint).ok()?, it)));
-        let invariants: Vec<(Candidate, Suggestion)> =
-            admitted.filter(|(it, _)| is_new(&found.head, it)).take(share).collect();
-        let claims: Vec<Expr> =
-            invariants.iter().filter_map(|(candidate, _)| candidate.claim()).collect();
+        let Invariants { likely: mut suggestions, others } = proposer.suggest_invariants(&site);
+        if breadth == Breadth::All {
+            suggestions.extend(others);
+        }
+        let invariants = suggestions.into_iter().filter_map(|suggestion| {
+            let candidate = Candidate::admit_invariant(&suggestion.hint).ok()?;
+            let is_new = !state.has_hint(&found.head.slot, &candidate);
+            is_new.then_some((candidate, suggestion))
+        });
+        let mut claims = Vec::new();
+        for (rank, (candidate, suggestion)) in invariants.take(share).enumerate() {
+            claims.extend(candidate.claim());
+            ranked.push(Ranked { rank, place: &found.head, candidate, suggestion });
+        }
         known.extend(claims.iter().take(INVARIANTS_PER_LOOP).cloned());
-        ranked.extend(
-            invariants
-                .into_iter()
-                .enumerate()
-                .map(|(rank, (candidate, it))| (rank, &found.head, candidate, it)),
-        );
-        let Some(end) = found.end.as_ref().filter(|_| !claims.is_empty()) else { continue };
+
+        let Some(end) = &found.end else { continue };
+        if claims.is_empty() {
+            continue;
+        }
         pause().await;
         let site = session.site(end, vec![(file, found.start)], claims);
         let context = site.scope.context.clone();
-        let admitted = proposer
-            .suggest(site)
-            .filter_map(|it| Some((Candidate::admit(&context, &it.hint).ok()?, it)));
-        let assertions = admitted
-            .filter(|(it, _)| it.claim().is_some() && is_new(end, it))
-            .take(SUPPORTING_HINTS);
-        ranked.extend(
-            assertions
-                .enumerate()
-                .map(|(rank, (candidate, it))| (share * (rank + 1) / 3, end, candidate, it)),
-        );
+        let assertions = proposer.suggest(site).filter_map(|suggestion| {
+            let candidate = Candidate::admit(&context, &suggestion.hint).ok()?;
+            let is_wanted = candidate.claim().is_some() && !state.has_hint(&end.slot, &candidate);
+            is_wanted.then_some((candidate, suggestion))
+        });
+        for (position, (candidate, suggestion)) in assertions.take(SUPPORTING_HINTS).enumerate() {
+            // They are spread evenly among the invariants.
+            let rank = share * (position + 1) / SUPPORTING_HINTS;
+            ranked.push(Ranked { rank, place: end, candidate, suggestion });
+        }
     }
-    ranked.sort_by_cached_key(|(rank, ..)| *rank);
-    let proposal = |(_, place, _, suggestion): &(usize, &Place, Candidate, Suggestion)| Proposal {
-        text: suggestion.hint.clone(),
-        placeholder: session.announce(std::slice::from_ref(*place))[0],
-        origin: suggestion.origin.clone(),
-        explanation: suggestion.explanation.clone(),
-    };
-    let first = session.propose(ranked.iter().map(proposal).collect());
-    let numbered = ranked.into_iter().zip(first..);
-    let mut attempts: Vec<(bool, Attempt)> = numbered
-        .map(|((_, place, candidate, it), index)| {
-            (it.guard.is_some(), Attempt { index, slot: place.slot.clone(), candidate })
-        })
-        .collect();
-    // An invariant can rely only on those above it to be well formed.
-    attempts.sort_by_cached_key(|(needs_others, _)| usize::from(*needs_others));
-    attempts.into_iter().map(|(_, attempt)| attempt).collect()
+    announce(session, ranked)
+}
+
+/// Numbers the candidates by rank, and gives them in the order in which to write them.
+fn announce<V: Verifier>(session: &Session<'_, V>, mut ranked: Vec<Ranked<'_>>) -> Vec<Attempt> {
+    ranked.sort_by_cached_key(|entry| entry.rank);
+    let mut proposals = Vec::new();
+    for Ranked { place, suggestion, .. } in &ranked {
+        proposals.push(proposal_for(suggestion, session.announce_one(place)));
+    }
+    let first = session.propose(proposals);
+    // An invariant can rely only on those above it to be well formed, so the ones that need a
+    // guard go last.
+    let (mut attempts, mut guarded) = (Vec::new(), Vec::new());
+    for (Ranked { place, candidate, suggestion, .. }, index) in ranked.into_iter().zip(first..) {
+        let attempt = Attempt { index, slot: place.slot.clone(), candidate };
+        if suggestion.guard.is_some() {
+            guarded.push(attempt);
+        } else {
+            attempts.push(attempt);
+        }
+    }
+    attempts.append(&mut guarded);
+    attempts
 }

@@ -10,103 +10,35 @@ mod consult;
 mod draft;
 mod explain;
 mod invariants;
+mod job;
 mod measures;
+mod minimise;
 mod probe;
+mod probe_settings;
 mod recheck;
 mod reenact;
 mod screen;
 mod search;
 mod session;
-mod supply;
+mod side_effects;
+mod state;
 
 use std::pin::pin;
 
 use futures_util::future::{Either, select};
-use laurel_syntax::{LineIndex, Snapshot};
+use laurel_syntax::LineIndex;
 
+use self::confirm::Confirmer;
 pub use self::confirm::VerifiedPatch;
 use self::explain::Causes;
+pub use self::job::{Job, NoModel, Settings, Tools};
 use self::session::{Session, Stop};
+use self::state::SearchState;
 use crate::event::{Cause, Ending, Event};
-use crate::examples::{Pool, Selection, Shelf};
-use crate::model::{Model, ModelError, Prompt, Variant};
-use crate::propose::Proposer;
+use crate::examples::{Pool, Shelf};
+use crate::model::{Model, Prompt};
 use crate::trust::Standing;
-use crate::verify::{Options, Report, Verdict, Verifier, VerifierError};
-
-/// One member to repair.
-#[derive(Clone, Debug)]
-pub struct Job<'a> {
-    pub snapshot: &'a Snapshot,
-    /// The qualified name.
-    pub member: &'a str,
-    /// What Dafny has said of exactly these files, if anything. It saves asking again.
-    pub report: Option<&'a Report>,
-    /// Files that are no part of the program, to take examples from.
-    pub examples: Selection<'a>,
-    pub settings: Settings,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Settings {
-    pub options: Options,
-    pub variant: Variant,
-    /// The prompts to send in turn while those before them have not led to a repair.
-    pub more_variants: Vec<Variant>,
-    /// How many times the model is then asked again, with the reasons for its failures. With 0,
-    /// as in the paper, a reply is also tried at its own place only.
-    pub follow_ups: usize,
-    /// How many replies to draw from the model: the paper's k.
-    pub samples: usize,
-    /// With 0, the search ends at the first repair. Otherwise it looks a little further for this
-    /// many more, and judges every reply of the model.
-    pub alternatives: usize,
-    /// Under how many other seeds of the solver each repair is checked again.
-    pub seeds: u32,
-    /// The most times that Dafny is asked, besides for the model's candidates, causes and seeds.
-    pub max_checks: usize,
-    /// Decides the examples of [`Variant::RandomExamples`].
-    pub seed: u64,
-    /// Whether to go on and establish the proof's standing: to test it for vacuity, and to verify
-    /// what it uses. Without this, it is conditional on those checks until the caller makes them.
-    pub establish: bool,
-    /// Whether examples may come from the member's own file.
-    pub own_file_examples: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            options: Options::default(),
-            variant: Variant::default(),
-            more_variants: Vec::new(),
-            follow_ups: 1,
-            samples: 10,
-            alternatives: 0,
-            seeds: 0,
-            max_checks: 200,
-            seed: 0,
-            establish: true,
-            own_file_examples: true,
-        }
-    }
-}
-
-pub struct Tools<'a, V, M> {
-    pub verifier: &'a V,
-    pub model: Option<&'a M>,
-    pub proposer: &'a dyn Proposer,
-}
-
-/// The type to name when [`Tools::model`] is `None`.
-#[derive(Debug)]
-pub enum NoModel {}
-
-impl Model for NoModel {
-    async fn sample(&self, _: &Prompt, _: usize) -> Result<Vec<String>, ModelError> {
-        match *self {}
-    }
-}
+use crate::verify::{Report, Verdict, Verifier, VerifierError};
 
 #[derive(Debug)]
 pub enum Outcome {
@@ -156,25 +88,33 @@ async fn run<V: Verifier, M: Model>(
     let pool = Pool::new(program, &shelf, job.examples);
 
     let session = Session::new(job, member, pool, tools.verifier, on_event);
-    match attempt(&session, tools).await {
+    let report = match session.diagnose().await {
+        Ok(report) => report,
+        Err(Stop::OutOfChecks) => return Ok(Outcome::NoHint),
+        Err(Stop::Failed(error)) => return Err(error),
+    };
+    let confirmer = Confirmer::new(&session, &report);
+    match repair_or_explain(&confirmer, tools, &report).await {
         Ok(Some(outcome)) => Ok(outcome),
         Ok(None) | Err(Stop::OutOfChecks) => {
-            Ok(session.into_patch().map_or(Outcome::NoHint, Outcome::Repaired))
+            Ok(confirmer.into_best_patch().map_or(Outcome::NoHint, Outcome::Repaired))
         }
         // A repair that was confirmed stands, whatever happened while looking for others.
-        Err(Stop::Failed(error)) => session.into_patch().map(Outcome::Repaired).ok_or(error),
+        Err(Stop::Failed(error)) => confirmer.into_best_patch().map(Outcome::Repaired).ok_or(error),
     }
 }
 
-/// Gives an outcome only if there is no repair to be had.
-async fn attempt<V: Verifier, M: Model>(
-    session: &Session<'_, V>,
+/// Leaves its repairs with `confirmer`, and gives an outcome only if it knows why there is none to
+/// be had. `report` is on the user's text.
+async fn repair_or_explain<V: Verifier, M: Model>(
+    confirmer: &Confirmer<'_, '_, V>,
     tools: &Tools<'_, V, M>,
+    report: &Report,
 ) -> Result<Option<Outcome>, Stop> {
+    let session = confirmer.session;
     let job = session.job;
-    let report = session.diagnose().await?;
     let Some(verdict) = report.member(job.member) else {
-        return Ok(Some(Outcome::CannotStart(why_no_verdict(job, &report))));
+        return Ok(Some(Outcome::CannotStart(why_no_verdict(job, report))));
     };
     session.emit(Event::Diagnosed { dafny: report.dafny, member: verdict.clone() });
     if verdict.verdict == Verdict::Proved {
@@ -185,9 +125,11 @@ async fn attempt<V: Verifier, M: Model>(
         }
         return Ok(Some(Outcome::AlreadyProved(evidence.standing(job.member))));
     }
-    let start = search::Start::new(session, &report, verdict);
+    let finding = session.draft(&[]).finding(report, &verdict.name);
+    let start = SearchState::new(session, Vec::new(), &finding);
     let explain = |causes| session.explain(tools.proposer, &verdict.errors, causes);
-    // Whoever has asked for a model gets its replies, right or wrong.
+    // A certain cause saves the search. But whoever has asked for a model gets its replies, right
+    // or wrong, so then causes are looked for only afterwards.
     let cause = if tools.model.is_none() { explain(Causes::Certain).await? } else { None };
     let Some(prompt) = consult::present(session, &start, tools.model.is_some()) else {
         let reason = format!("`{}` has no body in which a hint could stand.", job.member);
@@ -196,28 +138,33 @@ async fn attempt<V: Verifier, M: Model>(
     if let Some(cause) = cause {
         return Ok(Some(Outcome::Explained(cause)));
     }
-    match look_for_hints(session, tools, &start, prompt).await {
-        Ok(()) | Err(Stop::OutOfChecks) if !session.is_repaired() => {
-            let certain =
-                if tools.model.is_some() { explain(Causes::Certain).await? } else { None };
-            let cause =
-                if certain.is_some() { certain } else { explain(Causes::Remaining).await? };
-            Ok(cause.map(Outcome::Explained))
-        }
-        Ok(()) | Err(Stop::OutOfChecks) => session.recheck().await.map(|()| None),
-        Err(failed) => Err(failed),
+    match look_for_hints(confirmer, tools, &start, prompt).await {
+        Ok(()) | Err(Stop::OutOfChecks) => {}
+        Err(failed) => return Err(failed),
     }
+    if session.is_repaired() {
+        recheck::run(confirmer).await?;
+        return Ok(None);
+    }
+    if tools.model.is_some()
+        && let Some(cause) = explain(Causes::Certain).await?
+    {
+        return Ok(Some(Outcome::Explained(cause)));
+    }
+    Ok(explain(Causes::Remaining).await?.map(Outcome::Explained))
 }
 
+/// Runs the proposer's search and the model's side by side.
 async fn look_for_hints<V: Verifier, M: Model>(
-    session: &Session<'_, V>,
+    confirmer: &Confirmer<'_, '_, V>,
     tools: &Tools<'_, V, M>,
-    start: &search::Start<'_>,
+    start: &SearchState,
     prompt: Prompt,
 ) -> Result<(), Stop> {
-    let synthesis = pin!(search::run(session, tools.proposer, start));
+    let session = confirmer.session;
+    let synthesis = pin!(search::run(confirmer, tools.proposer, start));
     let Some(model) = tools.model else { return synthesis.await };
-    let consultation = pin!(consult::run(session, model, prompt, tools.proposer, start));
+    let consultation = pin!(consult::run(confirmer, model, prompt, tools.proposer, start));
     let (first, rest) = match select(synthesis, consultation).await {
         Either::Left((first, rest)) => (first, Either::Left(rest)),
         Either::Right((first, rest)) => (first, Either::Right(rest)),
@@ -232,13 +179,14 @@ async fn look_for_hints<V: Verifier, M: Model>(
 }
 
 fn why_no_verdict(job: &Job<'_>, report: &Report) -> String {
-    let Some(error) =
-        report.diagnostics.iter().find(|it| it.is_error()).filter(|_| !report.resolved)
-    else {
-        return format!(
-            "Dafny did not verify `{}`: it has no body, or its verification is switched off.",
-            job.member
-        );
+    let error = match report.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+        Some(error) if !report.resolved => error,
+        _ => {
+            return format!(
+                "Dafny did not verify `{}`: it has no body, or its verification is switched off.",
+                job.member
+            );
+        }
     };
     let place = error.location.and_then(|at| {
         let file = job.snapshot.sources().get(at.file)?;

@@ -22,9 +22,12 @@ pub(super) fn declarations(
     suspicion: &Suspicion,
 ) -> Option<String> {
     let (item, text) = (&program[member].item, program.text(member));
-    let callable = item.callable().filter(|_| program.receiver_of(member).is_none())?;
+    let callable = item.callable()?;
+    if program.receiver_of(member).is_some() {
+        return None;
+    }
     let context = Context::new(program, member);
-    let mut copy = Copy { context, text, suspicion, loops: Vec::new(), labels: 0 };
+    let mut copy = CopyWriter { context, text, suspicion, loops: Vec::new(), labels: 0 };
     let is_function = callable.kind == CallableKind::Function;
     let is_about_inputs = callable.kind == CallableKind::Lemma
         && callable.results.is_empty()
@@ -38,9 +41,10 @@ pub(super) fn declarations(
     let kept = callable
         .clauses
         .iter()
-        .filter(|it| matches!(it.kind, ClauseKind::Requires | ClauseKind::Modifies));
-    let clauses: String = pins.chain(kept.map(|it| format!("{}\n", &text[it.span]))).collect();
-    let names = joined(callable.parameters.iter().map(|it| it.name.clone()));
+        .filter(|clause| matches!(clause.kind, ClauseKind::Requires | ClauseKind::Modifies));
+    let clauses: String =
+        pins.chain(kept.map(|clause| format!("{}\n", &text[clause.span]))).collect();
+    let names = joined(callable.parameters.iter().map(|parameter| parameter.name.clone()));
     let promise = match (&suspicion.breach, callable.results.first()) {
         (breach, _) if breach.statement.is_some() => "false".to_owned(),
         (breach, Some(result))
@@ -57,16 +61,18 @@ pub(super) fn declarations(
     } else {
         "lemma"
     };
-    let results =
-        (0..callable.results.len()).filter(|_| !is_function).map(|index| format!("laurel'{index}"));
-    let results =
-        Some(joined(results)).filter(|it| !it.is_empty()).map(|it| format!("var {it} := "));
+    let results = if is_function || callable.results.is_empty() {
+        String::new()
+    } else {
+        let names = joined((0..callable.results.len()).map(|index| format!("laurel'{index}")));
+        format!("var {names} := ")
+    };
     let both = format!(
         "\n{scope}{keyword} {fuel} {COPY}{}\n{clauses}ensures {promise}\n{{\n{body}\n}}\n\
          {scope}method {fuel} {CALLER}() {{ {} {}{COPY}({names}); }}\n",
         signature(program, member, callable)?,
         inputs(callable, suspicion),
-        results.unwrap_or_default(),
+        results,
     );
     Some(with_integers_for(&item.type_parameters, &both))
 }
@@ -77,7 +83,7 @@ fn signature(program: &Program, member: DeclId, callable: &Callable) -> Option<S
         return Some(format!("({})", joined(callable.parameters.iter().map(ToString::to_string))));
     }
     let (decl, text) = (&program[member], program.text(member));
-    let end = callable.clauses.first().map(|it| it.span).or(program.body(member))?.start;
+    let end = callable.clauses.first().map(|clause| clause.span).or(program.body(member))?.start;
     let mut tokens = program.tokens(decl.file, Span::new(decl.item.name_span.end, end)).iter();
     if !decl.item.type_parameters.is_empty() {
         tokens.find(|token| &text[token.span] == ">")?;
@@ -101,7 +107,8 @@ fn inputs(callable: &Callable, suspicion: &Suspicion) -> String {
 }
 
 fn fuel(program: &Program, member: DeclId) -> String {
-    let is_function = |id: DeclId| program[id].callable().is_some_and(|it| it.value.is_some());
+    let is_function =
+        |id: DeclId| program[id].callable().is_some_and(|callable| callable.value.is_some());
     let recursive = program.uses().all(member).into_iter().filter(|&id| {
         is_function(id) && program.receiver_of(id).is_none() && program.uses().all(id).contains(&id)
     });
@@ -118,14 +125,18 @@ fn fuel(program: &Program, member: DeclId) -> String {
 fn pinned(name: &Expr, value: &Expr) -> String {
     let elements = value.children().into_iter();
     let at_positions = |base: &Expr| {
-        elements.clone().enumerate().map(|(at, it)| format!(" && {base}[{at}] == {it}")).collect()
+        elements
+            .clone()
+            .enumerate()
+            .map(|(at, element)| format!(" && {base}[{at}] == {element}"))
+            .collect()
     };
     let parts: String = match (name.kind(), value.kind()) {
         (ExprKind::Slice(base, ..), _) => at_positions(base),
         (_, ExprKind::Display(Collection::Seq, _)) => at_positions(name),
         (_, ExprKind::Display(collection, _)) => {
             let keys = elements.clone().step_by(if *collection == Collection::Map { 2 } else { 1 });
-            keys.map(|it| format!(" && {it} in {name}")).collect()
+            keys.map(|key| format!(" && {key} in {name}")).collect()
         }
         _ => String::new(),
     };
@@ -135,10 +146,10 @@ fn pinned(name: &Expr, value: &Expr) -> String {
 /// The values of a type parameter are integers in a run.
 fn with_integers_for(parameters: &[String], text: &str) -> String {
     let mut changed = text.to_owned();
-    for token in
-        lex(text).iter().rev().filter(|it| parameters.iter().any(|name| *name == text[it.span]))
-    {
-        changed.replace_range(token.span.range(), "int");
+    for token in lex(text).iter().rev() {
+        if parameters.iter().any(|name| *name == text[token.span]) {
+            changed.replace_range(token.span.range(), "int");
+        }
     }
     changed
 }
@@ -148,7 +159,7 @@ fn joined(parts: impl Iterator<Item = String>) -> String {
 }
 
 /// Writes the body of the copy.
-struct Copy<'a> {
+struct CopyWriter<'a> {
     context: Context<'a>,
     text: &'a str,
     suspicion: &'a Suspicion,
@@ -157,7 +168,7 @@ struct Copy<'a> {
     labels: usize,
 }
 
-impl Copy<'_> {
+impl CopyWriter<'_> {
     /// The condition that holds at the breach.
     fn breach(&self) -> String {
         let breach = &self.suspicion.breach;
@@ -169,17 +180,18 @@ impl Copy<'_> {
         }
     }
 
+    /// Assumes that the breach does not happen, so that `false` follows if it does.
     fn trap(&self) -> String {
         format!("assume {{:axiom}} !({});\n", self.breach())
     }
 
     fn block(&mut self, block: &Block) -> Option<String> {
-        block.statements.iter().map(|it| Some(self.statement(it)? + "\n")).collect()
+        block.statements.iter().map(|statement| Some(self.statement(statement)? + "\n")).collect()
     }
 
     fn statement(&mut self, statement: &Stmt) -> Option<String> {
         let start = statement.span.start;
-        let detour = self.suspicion.detour.as_ref().filter(|it| it.statement == start);
+        let detour = self.suspicion.detour.as_ref().filter(|detour| detour.statement == start);
         let is_lemma = |call: &Expr| {
             let callee = self.context.reference(call.children().first()?)?.symbol.decl()?;
             Some(self.context.program[callee].callable()?.kind == CallableKind::Lemma)
@@ -190,7 +202,7 @@ impl Copy<'_> {
                 let targets = &self.text[start..statement.expressions().last()?.span.start];
                 format!(
                     "{targets}{}; {}",
-                    joined(detour.values.iter().map(|it| it.1.to_string())),
+                    joined(detour.values.iter().map(|(_, value)| value.to_string())),
                     asserted(&detour.known)
                 )
             }
@@ -207,8 +219,10 @@ impl Copy<'_> {
             }
             _ => self.with_inner_statements(statement)?,
         };
-        let trap = (self.suspicion.breach.statement == Some(start)).then(|| self.trap());
-        Some(trap.unwrap_or_default() + &copied)
+        if self.suspicion.breach.statement == Some(start) {
+            return Some(self.trap() + &copied);
+        }
+        Some(copied)
     }
 
     fn with_inner_statements(&mut self, statement: &Stmt) -> Option<String> {
@@ -217,10 +231,12 @@ impl Copy<'_> {
             _ => None,
         };
         let (mut copied, mut done) = (String::new(), statement.span.start);
-        for inner in statement.blocks().into_iter().flat_map(|it| &it.statements).chain(otherwise) {
+        for inner in
+            statement.blocks().into_iter().flat_map(|block| &block.statements).chain(otherwise)
+        {
             copied += self.text.get(done..inner.span.start)?;
             let written = self.statement(inner)?;
-            let is_else = otherwise.is_some_and(|it| it.span == inner.span);
+            let is_else = otherwise.is_some_and(|otherwise| otherwise.span == inner.span);
             copied += &if is_else { format!("{{ {written} }}") } else { written };
             done = inner.span.end;
         }
@@ -238,19 +254,20 @@ impl Copy<'_> {
                 let (name, end) = (&variable.name, format!("laurel'end{whole}"));
                 let start =
                     format!("var {name}, {end} := {}, {};", &text[from.span], &text[to.span]);
-                match upwards {
-                    true => [
+                if *upwards {
+                    [
                         start,
                         format!("{name} < {end}"),
                         String::new(),
                         format!("{name} := {name} + 1;"),
-                    ],
-                    false => [
+                    ]
+                } else {
+                    [
                         start,
                         format!("{name} > {end}"),
                         format!("{name} := {name} - 1;"),
                         String::new(),
-                    ],
+                    ]
                 }
             }
         };
@@ -259,22 +276,25 @@ impl Copy<'_> {
             copied.extend(values.iter().map(|(name, value)| format!("{name} := {value};")));
             copied += &asserted(known);
         }
-        let breach =
-            Some(&self.suspicion.breach).filter(|it| it.statement == Some(statement.span.start));
+        let breach = &self.suspicion.breach;
+        let is_breached_here = breach.statement == Some(statement.span.start);
         for done in 0..=self.suspicion.passes {
-            match breach {
-                Some(it) if it.kind == Claim::InvariantAfterPass && done == 0 => {
-                    copied += &format!("assert {};", &text[it.span])
+            if is_breached_here {
+                match breach.kind {
+                    Claim::InvariantAfterPass if done == 0 => {
+                        copied += &format!("assert {};", &text[breach.span]);
+                    }
+                    Claim::InvariantOnEntry if done > 0 => {}
+                    _ => copied += &self.trap(),
                 }
-                Some(it) if it.kind != Claim::InvariantOnEntry || done == 0 => {
-                    copied += &self.trap()
-                }
-                _ => {}
             }
             if done < self.suspicion.passes {
                 let pass = self.label();
                 self.loops.push((whole, pass));
-                let body = self.block(body).filter(|_| copied.len() < MAX_LENGTH)?;
+                let body = self.block(body)?;
+                if copied.len() >= MAX_LENGTH {
+                    return None;
+                }
                 self.loops.pop();
                 copied += &format!(
                     "if !({guard}) {{ break laurel'{whole}; }} {before} label laurel'{pass}: {{\n{body}}} {after}\n"

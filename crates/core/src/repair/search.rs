@@ -1,237 +1,196 @@
 //! Takes a member's errors one at a time, and keeps each hint that removes one.
 
-use std::ops::ControlFlow;
-
-use laurel_syntax::Expr;
-
-use super::confirm::Confirmation;
-use super::draft::Finding;
-use super::screen::Hunt;
+use super::confirm::{Confirmation, Confirmer};
+use super::screen::Screening;
 use super::session::{Attempt, Session, Stop};
+use super::state::{Breadth, SearchState};
 use super::{invariants, measures};
-use crate::diagnostic::{Diagnostic, Kind, Severity};
 use crate::event::Judgement;
-use crate::place::{locate, loops};
+use crate::place::loops;
 use crate::propose::Proposer;
-use crate::verify::{MemberVerdict, Report, Verdict, Verifier};
+use crate::verify::Verifier;
 
 /// A proof with more errors than this is beyond the search.
 const MAX_ROUNDS: usize = 12;
 /// How many more checks are spent on alternatives, once there is a repair.
 const CHECKS_FOR_ALTERNATIVES: usize = 16;
 
-/// A state to search on from.
-#[derive(Clone)]
-pub(super) struct Start<'a> {
-    /// Dafny's report on the user's text.
-    pub(super) before: &'a Report,
-    pub(super) hints: Vec<Attempt>,
-    /// The first error that is left with those hints.
-    pub(super) error: Diagnostic,
-}
-
-impl<'a> Start<'a> {
-    pub(super) fn new<V: Verifier>(
-        session: &Session<'_, V>,
-        before: &'a Report,
-        verdict: &MemberVerdict,
-    ) -> Self {
-        let finding = session.draft(&[]).finding(before, &verdict.name);
-        Self { before, hints: Vec::new(), error: first_met(session, &finding) }
-    }
-
-    pub(super) fn claims(&self) -> Vec<Expr> {
-        self.hints.iter().filter_map(|hint| hint.candidate.claim()).collect()
-    }
-
-    pub(super) fn after<V>(
-        &self,
-        session: &Session<'_, V>,
-        hints: Vec<Attempt>,
-        finding: &Finding,
-    ) -> Self {
-        Self { before: self.before, hints, error: first_met(session, finding) }
-    }
-}
-
-/// The error that a run of the member meets first. One that names a place is worth more than a
-/// time-out beside it.
-fn first_met<V>(session: &Session<'_, V>, finding: &Finding) -> Diagnostic {
-    let rank = |error: &&Diagnostic| {
-        let places = locate(session.program, session.member, error).places;
-        (error.kind() == Kind::OutOfResources, places.first().map(|place| place.slot.offset))
-    };
-    finding.errors.iter().min_by_key(rank).cloned().unwrap_or_else(|| Diagnostic {
-        severity: Severity::Error,
-        location: None,
-        message: reason(finding),
-        related: Vec::new(),
-    })
-}
-
-pub(super) fn reason(finding: &Finding) -> String {
-    let gave_up = finding.verdict == Some(Verdict::OutOfResources);
-    let unexplained =
-        if gave_up { "Verification out of resource" } else { "Dafny did not prove the member" };
-    finding.errors.first().map_or(unexplained, |error| &error.message).to_owned()
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Breadth {
-    /// Only the likeliest candidates.
-    Narrow,
-    Wide,
-    /// As `Wide`, but once the likeliest have been mentioned in vain, the loops' invariants are
-    /// suspected. Ruling out every other assertion costs far more than trying that.
-    WideInLoops,
-}
-
+/// Searches on from `start`. The repairs that it finds are left with `confirmer`.
 pub(super) async fn run<V: Verifier>(
-    session: &Session<'_, V>,
+    confirmer: &Confirmer<'_, '_, V>,
     proposer: &dyn Proposer,
-    start: &Start<'_>,
+    start: &SearchState,
 ) -> Result<(), Stop> {
+    let session = confirmer.session;
+    let search = Search { session, confirmer, proposer };
     let loops = loops(session.program, session.member);
     let mut state = start.clone();
-    // A loop with no invariant at all is a likelier cause than any missing assertion.
-    let mut is_searched = loops.iter().all(|found| found.has_invariant);
-    if is_searched {
-        let breadth = if loops.is_empty() { Breadth::Wide } else { Breadth::WideInLoops };
-        remove_errors(session, proposer, &mut state, breadth).await?;
+    if loops.is_empty() {
+        return search.remove_errors(&mut state, Breadth::All).await;
     }
-    for breadth in [Breadth::Narrow, Breadth::Wide] {
-        if loops.is_empty() || session.is_repaired() {
-            break;
-        }
-        if let Some(next) = add_invariants(session, proposer, &state, breadth).await? {
-            (state, is_searched) = (next, false);
-        }
-        if !is_searched {
-            remove_errors(session, proposer, &mut state, breadth).await?;
-        }
+    // A loop with no invariant at all is a likelier cause than any missing assertion, so then
+    // invariants are looked for first.
+    let mut has_tried_assertions = false;
+    if loops.iter().all(|found| found.has_invariant) {
+        search.remove_errors(&mut state, Breadth::AllAfterInvariants).await?;
+        has_tried_assertions = true;
     }
-    Ok(())
-}
-
-/// Goes on until the member is repaired, or an error stays.
-async fn remove_errors<V: Verifier>(
-    session: &Session<'_, V>,
-    proposer: &dyn Proposer,
-    state: &mut Start<'_>,
-    breadth: Breadth,
-) -> Result<(), Stop> {
-    for _ in 0..MAX_ROUNDS {
+    for breadth in [Breadth::Likeliest, Breadth::All] {
         if session.is_repaired() {
             break;
         }
-        match remove_error(session, proposer, state, breadth).await? {
-            Some(next) => *state = next,
-            // The hint may need a definition that the probes left out.
-            None if session.probing.deepen() => {}
-            None => break,
+        if let Some(next) = search.add_invariants(&state, breadth).await? {
+            state = next;
+            has_tried_assertions = false;
+        }
+        if !has_tried_assertions {
+            search.remove_errors(&mut state, breadth).await?;
         }
     }
     Ok(())
 }
 
-/// Gives the next state, unless the member is now repaired or no invariant was found.
-async fn add_invariants<'a, V: Verifier>(
-    session: &Session<'_, V>,
-    proposer: &dyn Proposer,
-    state: &Start<'a>,
-    breadth: Breadth,
-) -> Result<Option<Start<'a>>, Stop> {
-    let found = invariants::infer(session, proposer, state, breadth).await?;
-    if found.is_empty() {
-        return Ok(None);
-    }
-    let hints = [state.hints.clone(), found].concat();
-    match session.confirm(state.before, &hints).await? {
-        Confirmation::Proved(proof) => session.accept(state.before, proof).await.map(|()| None),
-        Confirmation::Incomplete(finding) => Ok(Some(state.after(session, hints, &finding))),
-        Confirmation::Rejected(_) => Ok(None),
-    }
+struct Search<'a, 's, V> {
+    session: &'a Session<'s, V>,
+    confirmer: &'a Confirmer<'a, 's, V>,
+    proposer: &'a dyn Proposer,
 }
 
-/// Gives the next state, unless the member is now repaired or the error could not be removed.
-async fn remove_error<'a, V: Verifier>(
-    session: &Session<'_, V>,
-    proposer: &dyn Proposer,
-    state: &Start<'a>,
-    breadth: Breadth,
-) -> Result<Option<Start<'a>>, Stop> {
-    if let Some(measure) = measures::find(session, proposer, state).await?
-        && let ControlFlow::Break(next) = keep(session, state, &[measure]).await?
-    {
-        return Ok(next);
-    } else if session.is_repaired() {
-        return Ok(None);
-    }
-    let mut step = None;
-    loop {
-        let is_last = step.is_some() || breadth == Breadth::Narrow;
-        let breadth = if is_last { Breadth::Narrow } else { breadth };
-        let mut hunt = Hunt::new(session, proposer, state, step, breadth);
-        loop {
-            let Some(found) = hunt.next().await? else {
-                if !hunt.resume() || session.is_repaired() {
-                    break;
-                }
-                // Invariants that do not finish the proof are dropped, and the hunt goes on.
-                add_invariants(session, proposer, state, Breadth::Narrow).await?;
-                if session.is_repaired() {
-                    break;
-                }
+/// What came of working on one error.
+enum Progress {
+    /// The error has gone, and others are left.
+    Advanced(SearchState),
+    /// There are as many repairs as the job asks for.
+    EnoughRepairs,
+    /// The error stays, or more repairs are wanted.
+    Unfinished,
+}
+
+impl<V: Verifier> Search<'_, '_, V> {
+    /// Goes on until the member is repaired, or an error stays.
+    async fn remove_errors(&self, state: &mut SearchState, breadth: Breadth) -> Result<(), Stop> {
+        for _ in 0..MAX_ROUNDS {
+            if self.session.is_repaired() {
+                break;
+            }
+            if let Progress::Advanced(next) = self.remove_error(state, breadth).await? {
+                *state = next;
                 continue;
-            };
-            if let ControlFlow::Break(next) = keep(session, state, &found).await? {
-                hunt.finish();
-                return Ok(next);
-            } else if session.is_repaired() {
-                hunt.wind_down(CHECKS_FOR_ALTERNATIVES);
+            }
+            // The hint may need a definition that the probes left out. If they did, try again.
+            if !self.session.probe_settings.restore_deep_definitions() {
+                break;
             }
         }
-        step = if is_last || session.is_repaired() {
-            None
-        } else {
-            hunt.useful_but_unproved().await?
-        };
-        hunt.finish();
-        if step.is_none() {
+        Ok(())
+    }
+
+    /// Gives the next state, unless the member is now repaired or no invariant was found.
+    async fn add_invariants(
+        &self,
+        state: &SearchState,
+        breadth: Breadth,
+    ) -> Result<Option<SearchState>, Stop> {
+        let found = invariants::infer(self.session, self.proposer, state, breadth).await?;
+        if found.is_empty() {
             return Ok(None);
         }
+        let hints = [state.hints.clone(), found].concat();
+        match self.confirmer.confirm(&hints).await? {
+            Confirmation::Proved(proof) => {
+                self.confirmer.accept(proof).await?;
+                Ok(None)
+            }
+            Confirmation::Incomplete(finding) => {
+                Ok(Some(SearchState::new(self.session, hints, &finding)))
+            }
+            Confirmation::Rejected(_) => Ok(None),
+        }
     }
-}
 
-/// Confirms hints that probes have found to remove the error. Breaks with the next state, or with
-/// none when there are repairs enough.
-async fn keep<'a, V: Verifier>(
-    session: &Session<'_, V>,
-    state: &Start<'a>,
-    found: &[Attempt],
-) -> Result<ControlFlow<Option<Start<'a>>>, Stop> {
-    let hints = [&state.hints, found].concat();
-    let judge =
-        |judgement: Judgement| session.judge(found.iter().map(|it| (it.index, judgement.clone())));
-    match session.confirm(state.before, &hints).await? {
-        Confirmation::Proved(proof) => {
-            session.accept(state.before, proof).await?;
-            if session.patches.borrow().len() > session.job.settings.alternatives {
-                return Ok(ControlFlow::Break(None));
+    /// Tries a `decreases` clause, then hints that hold as they are, and then a hint that holds
+    /// only with the help of others.
+    async fn remove_error(&self, state: &SearchState, breadth: Breadth) -> Result<Progress, Stop> {
+        let Self { session, proposer, .. } = *self;
+        if let Some(measure) = measures::find(session, proposer, state).await? {
+            match self.try_hints(state, &[measure]).await? {
+                Progress::Unfinished => {}
+                finished => return Ok(finished),
             }
         }
-        Confirmation::Incomplete(finding)
-            if finding.clears(&state.error) && !session.is_repaired() =>
-        {
-            judge(Judgement::Progress);
-            return Ok(ControlFlow::Break(Some(state.after(session, hints, &finding))));
+        if session.is_repaired() {
+            return Ok(Progress::Unfinished);
         }
-        Confirmation::Incomplete(finding) => {
-            // The probes were misled.
-            session.probing.deepen();
-            judge(Judgement::Failed(reason(&finding)));
+
+        let mut screening = Screening::new(session, proposer, state, None, breadth);
+        let progress = self.screen(&mut screening, state).await?;
+        let wants_subgoal = matches!(progress, Progress::Unfinished)
+            && breadth != Breadth::Likeliest
+            && !session.is_repaired();
+        let subgoal = if wants_subgoal { screening.find_subgoal().await? } else { None };
+        screening.finish();
+        if subgoal.is_none() {
+            return Ok(progress);
         }
-        Confirmation::Rejected(reason) => judge(Judgement::Failed(reason)),
+
+        let mut screening = Screening::new(session, proposer, state, subgoal, Breadth::Likeliest);
+        let progress = self.screen(&mut screening, state).await?;
+        screening.finish();
+        Ok(progress)
     }
-    Ok(ControlFlow::Continue(()))
+
+    /// Confirms what `screening` finds, until that is progress or it finds no more.
+    async fn screen(
+        &self,
+        screening: &mut Screening<'_, '_, V>,
+        state: &SearchState,
+    ) -> Result<Progress, Stop> {
+        loop {
+            while let Some(found) = screening.next_hints().await? {
+                match self.try_hints(state, &found).await? {
+                    Progress::Unfinished => {}
+                    finished => return Ok(finished),
+                }
+                if self.session.is_repaired() {
+                    screening.limit_checks(CHECKS_FOR_ALTERNATIVES);
+                }
+            }
+            let was_paused = screening.resume();
+            if !was_paused || self.session.is_repaired() {
+                return Ok(Progress::Unfinished);
+            }
+            // Invariants that do not finish the proof are dropped, and the screening goes on.
+            self.add_invariants(state, Breadth::Likeliest).await?;
+            if self.session.is_repaired() {
+                return Ok(Progress::Unfinished);
+            }
+        }
+    }
+
+    /// Confirms, on the exact text, hints that probes have found to remove the error.
+    async fn try_hints(&self, state: &SearchState, found: &[Attempt]) -> Result<Progress, Stop> {
+        let session = self.session;
+        let hints = [&state.hints, found].concat();
+        match self.confirmer.confirm(&hints).await? {
+            Confirmation::Proved(proof) => {
+                self.confirmer.accept(proof).await?;
+                if self.confirmer.patches().len() > session.job.settings.alternatives {
+                    return Ok(Progress::EnoughRepairs);
+                }
+            }
+            Confirmation::Incomplete(finding)
+                if finding.clears(&state.error) && !session.is_repaired() =>
+            {
+                session.judge_all(found, &Judgement::Progress);
+                return Ok(Progress::Advanced(SearchState::new(session, hints, &finding)));
+            }
+            Confirmation::Incomplete(finding) => {
+                // The probes promised more than the whole program gives, so let them see more of it.
+                session.probe_settings.restore_deep_definitions();
+                session.judge_all(found, &Judgement::Failed(finding.why_unproved()));
+            }
+            Confirmation::Rejected(reason) => session.judge_all(found, &Judgement::Failed(reason)),
+        }
+        Ok(Progress::Unfinished)
+    }
 }

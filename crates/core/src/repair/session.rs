@@ -8,13 +8,13 @@ use std::task::Poll;
 use laurel_syntax::{DeclId, Expr, ExprKind, FileId, Scope, Snapshot, Step};
 
 use super::draft::{Draft, Line, locations};
-use super::probe::Probing;
-use super::{Job, VerifiedPatch};
+use super::job::Job;
+use super::probe_settings::ProbeSettings;
 use crate::event::{Event, Judgement, Proposal};
 use crate::examples::Pool;
 use crate::gate::Candidate;
 use crate::place::{Place, Slot};
-use crate::propose::Site;
+use crate::propose::{Site, Suggestion};
 use crate::source::SourceFile;
 use crate::trust::Evidence;
 use crate::verify::{Budget, Priority, Query, Report, Scope as Asked, Verifier, VerifierError};
@@ -24,20 +24,23 @@ pub(super) struct Session<'a, V> {
     pub(super) program: &'a Snapshot,
     pub(super) member: DeclId,
     pub(super) pool: Pool<'a>,
-    pub(super) patches: RefCell<Vec<VerifiedPatch>>,
+
     /// What Dafny has said of the user's text, or of that with the latest repair.
     pub(super) evidence: RefCell<Evidence>,
     pub(super) verifier: &'a V,
     /// The files that the member's file needs. Dafny sees no others.
     needed: Vec<FileId>,
-    pub(super) probing: Probing,
+    pub(super) probe_settings: ProbeSettings,
     checks_left: Cell<usize>,
+    is_repaired: Cell<bool>,
 
+    /// The places and the proposals that have been announced. Events name them by their indices.
     slots: RefCell<Vec<Slot>>,
     proposals: RefCell<Vec<Proposal>>,
     on_event: RefCell<&'a mut dyn FnMut(Event)>,
 }
 
+/// Why a search ends early.
 pub(super) enum Stop {
     OutOfChecks,
     Failed(VerifierError),
@@ -58,6 +61,16 @@ impl Attempt {
     }
 }
 
+/// How events show `suggestion` at the place with the index `placeholder`.
+pub(super) fn proposal_for(suggestion: &Suggestion, placeholder: usize) -> Proposal {
+    Proposal {
+        text: suggestion.hint.clone(),
+        placeholder,
+        origin: suggestion.origin.clone(),
+        explanation: suggestion.explanation.clone(),
+    }
+}
+
 impl<'a, V: Verifier> Session<'a, V> {
     pub(super) fn new(
         job: &'a Job<'a>,
@@ -72,10 +85,10 @@ impl<'a, V: Verifier> Session<'a, V> {
             job,
             program,
             member,
-            probing: Probing::new(program, member),
+            probe_settings: ProbeSettings::new(program, member),
             evidence: RefCell::new(evidence),
             pool,
-            patches: RefCell::default(),
+            is_repaired: Cell::new(false),
             verifier,
             needed: program.files_needed_by(program[member].file),
             checks_left: Cell::new(job.settings.max_checks),
@@ -89,12 +102,13 @@ impl<'a, V: Verifier> Session<'a, V> {
         (self.on_event.borrow_mut())(event);
     }
 
+    /// Whether either search has had a repair confirmed.
     pub(super) fn is_repaired(&self) -> bool {
-        !self.patches.borrow().is_empty()
+        self.is_repaired.get()
     }
 
-    pub(super) fn into_patch(self) -> Option<VerifiedPatch> {
-        self.patches.into_inner().into_iter().next()
+    pub(super) fn note_repair(&self) {
+        self.is_repaired.set(true);
     }
 
     pub(super) fn checks_left(&self) -> usize {
@@ -108,19 +122,25 @@ impl<'a, V: Verifier> Session<'a, V> {
 
     /// Announces the places that are new, and gives the index of each.
     pub(super) fn announce(&self, places: &[Place]) -> Vec<usize> {
-        let (mut slots, mut new) = (self.slots.borrow_mut(), Vec::new());
-        let index = |place: &Place| {
-            slots.iter().position(|slot| *slot == place.slot).unwrap_or_else(|| {
+        let mut slots = self.slots.borrow_mut();
+        let (mut indices, mut new) = (Vec::new(), Vec::new());
+        for place in places {
+            if let Some(index) = slots.iter().position(|slot| *slot == place.slot) {
+                indices.push(index);
+            } else {
+                indices.push(slots.len());
                 slots.push(place.slot.clone());
                 new.push(place.placeholder(self.program, self.member));
-                slots.len() - 1
-            })
-        };
-        let indices = places.iter().map(index).collect();
+            }
+        }
         if !new.is_empty() {
             self.emit(Event::Placed(new));
         }
         indices
+    }
+
+    pub(super) fn announce_one(&self, place: &Place) -> usize {
+        self.announce(std::slice::from_ref(place))[0]
     }
 
     /// Announces proposals, and gives the index of the first.
@@ -137,6 +157,7 @@ impl<'a, V: Verifier> Session<'a, V> {
         self.proposals.borrow()[index].clone()
     }
 
+    /// Announces what has become of the proposals with these indices.
     pub(super) fn judge(&self, judgements: impl IntoIterator<Item = (usize, Judgement)>) {
         let judgements: Vec<_> = judgements.into_iter().collect();
         if !judgements.is_empty() {
@@ -144,14 +165,24 @@ impl<'a, V: Verifier> Session<'a, V> {
         }
     }
 
+    pub(super) fn judge_all<'h>(
+        &self,
+        attempts: impl IntoIterator<Item = &'h Attempt>,
+        judgement: &Judgement,
+    ) {
+        self.judge(attempts.into_iter().map(|attempt| (attempt.index, judgement.clone())));
+    }
+
+    /// The variables and the facts that a hint in `slot` can use.
     pub(super) fn scope(&self, slot: &Slot) -> Scope<'a> {
         let mut scope = Scope::at(self.program, self.member, slot.scope);
-        scope.path.extend(
-            slot.unless.clone().map(|condition| Step::Assumed(ExprKind::Not(condition).into())),
-        );
+        if let Some(condition) = &slot.unless {
+            scope.path.push(Step::Assumed(ExprKind::Not(condition.clone()).into()));
+        }
         scope
     }
 
+    /// What a proposer is told of `place`.
     pub(super) fn site(
         &self,
         place: &Place,
@@ -159,9 +190,9 @@ impl<'a, V: Verifier> Session<'a, V> {
         added: Vec<Expr>,
     ) -> Site<'a> {
         /// How many examples a proposer is given.
-        const DONORS: usize = 60;
+        const EXAMPLES: usize = 60;
         let examples =
-            self.pool.nearest(&place.placeholder(self.program, self.member).preview, DONORS);
+            self.pool.nearest(&place.placeholder(self.program, self.member).preview, EXAMPLES);
         Site {
             scope: self.scope(&place.slot),
             offset: place.slot.scope,
@@ -190,13 +221,15 @@ impl<'a, V: Verifier> Session<'a, V> {
         Draft::new(self.program[self.member].file, lines)
     }
 
+    /// Has Dafny check `members`, at the cost of one of the checks that are left.
     pub(super) async fn ask(
         &self,
         files: Vec<SourceFile>,
         members: Vec<String>,
         budget: Budget,
     ) -> Result<Report, Stop> {
-        self.checks_left.set(self.checks_left.get().checked_sub(1).ok_or(Stop::OutOfChecks)?);
+        let left = self.checks_left.get().checked_sub(1).ok_or(Stop::OutOfChecks)?;
+        self.checks_left.set(left);
         self.ask_uncounted(files, members, budget).await
     }
 
@@ -217,6 +250,7 @@ impl<'a, V: Verifier> Session<'a, V> {
             priority: Priority::Search,
         };
         let mut report = self.verifier.check(&query, &mut |_| {}).await.map_err(Stop::Failed)?;
+        // The report numbers the files as the query does, which has only the needed ones.
         let in_members = report.members.iter_mut().flat_map(|member| {
             std::iter::once(&mut member.location)
                 .chain(member.errors.iter_mut().flat_map(locations))

@@ -37,7 +37,7 @@ fn proof_text_is_admitted() {
         "Honest(n);",
         "if n > 0 { Target(n - 1); }",
     ] {
-        assert_eq!(admit(text).map(|it| it.text().to_owned()).as_deref(), Ok(text));
+        assert_eq!(admit(text).map(|candidate| candidate.text().to_owned()).as_deref(), Ok(text));
     }
 }
 

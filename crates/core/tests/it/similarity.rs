@@ -43,9 +43,11 @@ proptest! {
     #[test]
     fn the_index_finds_the_same_six_as_the_plain_algorithm(target in text(), examples in prop::collection::vec(text(), 0..25)) {
         let mut index = Index::default();
-        examples.iter().for_each(|example| index.push(example));
+        for example in &examples {
+            index.push(example);
+        }
         let found = index.nearest(&target, 6);
-        prop_assert_eq!(&found, &nearest(&target, &examples.iter().map(|it| tokenise(it)).collect::<Vec<_>>(), 6));
+        prop_assert_eq!(&found, &nearest(&target, &examples.iter().map(|example| tokenise(example)).collect::<Vec<_>>(), 6));
         prop_assert!(found.iter().all(|(example, score)| align(&target, &examples[*example]).score == *score));
     }
 }

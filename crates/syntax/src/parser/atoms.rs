@@ -246,8 +246,11 @@ impl Parser<'_> {
                 ranges.push(self.node(start, ExprKind::Binary(Op::In, name, collection)));
             }
             variables.push(variable);
-            let attributes = self.attributes().into_iter();
-            triggers.extend(attributes.filter(|it| it.name == "trigger").map(|it| it.arguments));
+            for attribute in self.attributes() {
+                if attribute.name == "trigger" {
+                    triggers.push(attribute.arguments);
+                }
+            }
             // In `|set x <- s|` the bar closes the size.
             if (allow.bar || ranges.is_empty() || self.starts_range()) && self.eat("|") {
                 ranges.push(self.expression_with(allow));

@@ -267,7 +267,10 @@ impl<'a> Parser<'a> {
             return None;
         }
         let (next, errors) = (self.next, std::mem::take(&mut self.errors));
-        let parsed = rule(self).filter(|_| self.errors.is_empty());
+        let mut parsed = rule(self);
+        if !self.errors.is_empty() {
+            parsed = None;
+        }
         self.errors = errors;
         if parsed.is_none() {
             self.backtracking_left = self.backtracking_left.saturating_sub(self.next - next);

@@ -309,7 +309,8 @@ impl Parser<'_> {
         if parenthesised {
             self.expect(")");
         }
-        let (variables, condition) = domain.map(|it| (it.variables, it.range)).unwrap_or_default();
+        let (variables, condition) =
+            domain.map(|domain| (domain.variables, domain.range)).unwrap_or_default();
         let clauses = self.clauses();
         StmtKind::Forall {
             guard: Guard { variables, condition },
