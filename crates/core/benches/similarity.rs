@@ -4,6 +4,11 @@
 //! examples that are already split into tokens.
 
 #![expect(clippy::print_stdout, reason = "the figures are the result")]
+#![expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "a benchmark reads files and a clock"
+)]
 
 #[path = "../tests/it/plain_similarity.rs"]
 mod plain_similarity;

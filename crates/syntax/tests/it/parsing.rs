@@ -88,6 +88,7 @@ fn substitution_captures_nothing() {
 }
 
 #[test]
+#[expect(clippy::disallowed_methods, reason = "the library is too large to keep in the repository")]
 fn the_standard_library_parses_and_prints_back_needs_dafny_4() {
     fn clauses<'a>(items: &'a [Item], found: &mut Vec<&'a Expr>) {
         for item in items {
@@ -103,7 +104,7 @@ fn the_standard_library_parses_and_prints_back_needs_dafny_4() {
     assert!(found.len() > 2000, "only {} expressions", found.len());
     let is_printed_whole = |expr: &&Expr| {
         use laurel_syntax::ExprKind::{Other, Proof};
-        !expr.descendants().any(|it| matches!(it.kind(), Other(_) | Proof(..)))
+        !expr.descendants().any(|part| matches!(part.kind(), Other(_) | Proof(..)))
     };
     for expr in found.into_iter().filter(is_printed_whole) {
         assert!(parse_expression(&expr.to_string()).as_ref() == Ok(expr), "{expr}");
