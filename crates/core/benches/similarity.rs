@@ -38,7 +38,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
 
     let mut index = Index::default();
-    examples.iter().for_each(|example| index.push(example));
+    for example in &examples {
+        index.push(example);
+    }
     let tokenised: Vec<_> =
         examples.iter().map(|example| plain_similarity::tokenise(example)).collect();
     let (mut plain, mut indexed) = (Duration::ZERO, Duration::ZERO);

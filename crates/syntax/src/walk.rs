@@ -26,9 +26,13 @@ impl ExprKind {
                 all.iter().collect()
             }
             Self::Let(_, _, values, body) => values.iter().chain([body]).collect(),
-            Self::Binding(it) => {
-                it.triggers.iter().flatten().chain(&it.range).chain(&it.terms).collect()
-            }
+            Self::Binding(binding) => binding
+                .triggers
+                .iter()
+                .flatten()
+                .chain(&binding.range)
+                .chain(&binding.terms)
+                .collect(),
         }
     }
 }
