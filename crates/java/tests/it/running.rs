@@ -1,8 +1,8 @@
 //! Compiles Java, calls each method on many inputs, and evaluates every clause that was written for it.
 
-use std::collections::BTreeSet;
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "this test runs a JVM")]
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
