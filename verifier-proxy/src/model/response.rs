@@ -68,6 +68,6 @@ pub(super) fn complaint(body: &Value) -> Option<Complaint> {
     };
     let code = error.map_or(&Value::Null, |error| &error["code"]);
     let status = code.as_u64().and_then(|code| StatusCode::from_u16(code.try_into().ok()?).ok());
-    let is_lasting = code == "insufficient_quota" || words.contains("exceeds the context length");
+    let is_lasting = code == "insufficient_quota";
     Some(Complaint { words: words.to_owned(), status, is_lasting })
 }

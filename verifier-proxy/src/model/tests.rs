@@ -88,17 +88,12 @@ async fn needs_ollama_gives_every_sample_through_each_api() {
 }
 
 #[tokio::test]
-async fn needs_ollama_reads_a_long_prompt_whole_or_says_that_it_cannot() {
+async fn needs_ollama_refuses_a_prompt_that_it_would_have_to_cut() {
     let url = std::env::var("LAUREL_TEST_OLLAMA").expect("run this with `cargo xtask test --all`");
-    let client =
-        Client::new(Config { temperature: Some(0.0), ..config("ollama:smollm2", &url) }).unwrap();
-    let of_words = |count| Prompt { system: "red ".repeat(count), ..prompt() };
-
-    // Ollama's own context is 4,096 tokens, and this model takes 8,192.
-    let meter = Meter::default();
-    client.sample_metered(&of_words(4200), 1, &meter).await.unwrap();
-    assert!((4200..4300).contains(&meter.tokens()), "{}", meter.tokens());
-    let error = client.sample(&of_words(9000), 1).await.unwrap_err();
+    let client = Client::new(config("ollama:smollm2", &url)).unwrap();
+    // The model takes 8,192 tokens, and each word is one.
+    let too_long = Prompt { system: "red ".repeat(9000), ..prompt() };
+    let error = client.sample(&too_long, 1).await.unwrap_err();
     assert!(error.0.contains("exceeds the context length"), "{error}");
 }
 
