@@ -94,7 +94,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     } = arguments;
     let (page, model, replicas) = (choose_page(page)?, model.client()?, replicas.read()?);
     let material = course.map(|folder| read_course(&folder, assessed)).transpose()?;
-    let is_assessed = material.as_ref().is_some_and(|it| it.course.assessed);
+    let is_assessed = material.as_ref().is_some_and(|material| material.course.assessed);
     ensure!(!(is_assessed && model.is_some()), "an assessed course is served with no --model");
     let listener = listen(&host, port).await?;
     let address = listener.local_addr()?;
