@@ -127,7 +127,10 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     .await?;
     let stop = signal::stop()?;
     announce(address);
-    if let Some(code) = server.class_code().filter(|_| code_is_made_up && (public || other_sites)) {
+    if code_is_made_up
+        && (public || other_sites)
+        && let Some(code) = server.class_code()
+    {
         println!("The class code for the model is {code}");
     }
     tokio::spawn(dafny::warm_up(checkers));
