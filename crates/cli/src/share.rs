@@ -1,5 +1,6 @@
 //! `laurel share`: prints a link that holds a program.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::slice;
@@ -10,6 +11,7 @@ use laurel_core::verify::Options;
 use laurel_project::Project;
 use laurel_proxy::install;
 use laurel_share::{Address, Snapshot, link};
+use laurel_syntax::Program;
 use toml::Value;
 
 use crate::batch::selection::select;
@@ -70,15 +72,31 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
 
 /// The files that were asked for and those that they need, and no others of the project.
 fn program(project: &Project) -> Result<Vec<SourceFile>> {
-    let mut chosen = Vec::new();
+    let (mut candidates, mut wanted) = (Vec::new(), Vec::new());
     for target in &project.targets {
+        wanted.push(project.index(target)?);
         for file in project.program(target)? {
-            if !chosen.contains(&file) {
-                chosen.push(file);
+            if !candidates.contains(&file) {
+                candidates.push(file);
             }
         }
     }
-    Ok(chosen.into_iter().map(|file| project.files[file].clone()).collect())
+    // A program to check may hold a file too many, such as one with a function that is named like a
+    // local variable. A link may not, so each file has to be included or really used.
+    let parsed = Program::new(candidates.iter().map(|&file| project.files[file].text.as_str()));
+    let mut needed = HashSet::new();
+    while let Some(file) = wanted.pop() {
+        if !needed.insert(file) {
+            continue;
+        }
+        wanted.extend(project.includes(file)?);
+        for (user, _) in parsed.decls().filter(|(_, decl)| candidates[decl.file] == file) {
+            let used = parsed.uses().direct(user);
+            wanted.extend(used.into_iter().map(|id| candidates[parsed[id].file]));
+        }
+    }
+    candidates.retain(|file| needed.contains(file));
+    Ok(candidates.into_iter().map(|file| project.files[file].clone()).collect())
 }
 
 /// The qualified name that `name` stands for.

@@ -151,7 +151,8 @@ impl Project {
         Ok(program)
     }
 
-    fn includes(&self, file: usize) -> Result<Vec<usize>> {
+    /// The files that one of `files` includes itself.
+    pub fn includes(&self, file: usize) -> Result<Vec<usize>> {
         let origin = &self.origins[file];
         let found = origin.needs.includes.iter().map(|(line, path)| {
             let place = || format!("{}:{}: bad include", shown(&origin.path), line + 1);

@@ -1,5 +1,6 @@
 //! `laurel share`, and `laurel fix` on what it prints.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -59,6 +60,40 @@ fn a_link_holds_what_the_file_needs_and_nothing_else_of_its_project() {
     let (_, printed, notes) =
         run(folder.path(), &["share", "main.dfy", "--base-url", "https://a.example/b"]);
     assert!(printed.starts_with("https://a.example/b/#laurel1.") && !notes.contains("localhost"));
+}
+
+#[test]
+fn a_file_of_the_project_is_shared_if_it_is_used_and_not_if_a_name_only_looks_like_its_own() {
+    let main = "module Shop refines Base {
+          import Prices = Outer.Inner
+          import opened Opened
+          datatype Cart = Cart(items: nat)
+          function Helper(salary: int): int { var bonus := Prices.Tax(salary); bonus + Open }
+          lemma Check(cart: Cart) ensures forall wage :: Helper(wage) >= cart.items {}
+        }
+        function Top(shape: Shape): bool { Red.Red? && Limit > 0 }
+        class Square extends Drawn {}";
+    let used = [
+        "abstract module Base {}",
+        "module Outer.Inner { function Tax(n: int): int { n } }",
+        "module Opened { const Open := 1 }",
+        "type Shape",
+        "datatype Colour = Red",
+        "const Limit := Deep()",
+        "function Deep(): int { 1 }",
+        "trait Drawn {}",
+    ];
+    let unused = ["salary", "bonus", "wage", "items", "Helper", "Tax", "shape"]
+        .map(|name| format!("function {name}(): int {{ 7 }} // secret"));
+    let folder = folder_with(&[("main.dfy", main), ("dfyconfig.toml", "")]);
+    for (number, text) in used.into_iter().chain(unused.iter().map(String::as_str)).enumerate() {
+        fs::write(folder.path().join(format!("lib/{number}.dfy")), text).unwrap();
+    }
+    let (code, printed, notes) = run(folder.path(), &["share", "main.dfy"]);
+    assert_eq!(code, Some(0), "{notes}");
+    let files = link::decode(&printed).unwrap().files;
+    let shared: BTreeSet<&str> = files.iter().map(|file| file.text.as_str()).collect();
+    assert_eq!(shared, used.into_iter().chain([main]).collect());
 }
 
 #[test]
