@@ -4,6 +4,7 @@ import { copy } from "./clipboard";
 import { Editor } from "./editor/editor";
 import start from "./playground.js";
 import { gather, pack } from "./projects";
+import { readText } from "./text";
 
 try {
   const wasm = await WebAssembly.compileStreaming(fetch(beside("playground_bg.wasm")));
@@ -16,7 +17,7 @@ try {
     return worker;
   };
   // What crates/web/src/services imports.
-  Object.assign(globalThis, { laurel: { Editor, copy, gather, pack, spawnWorker } });
+  Object.assign(globalThis, { laurel: { Editor, copy, gather, pack, readText, spawnWorker } });
   await start({ module_or_path: wasm });
   document.querySelector("#splash")?.remove();
   // Only an exported site is kept for use offline, and browsers allow that only on a secure origin.

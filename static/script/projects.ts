@@ -1,6 +1,14 @@
 // The Dafny files of whatever a user drops or picks: files, folders and zip archives.
 
-type Named = [name: string, bytes: Uint8Array];
+import { readText } from "./text";
+
+type Named = [name: string, bytes: Uint8Array<ArrayBuffer>];
+
+interface Gathered {
+  files: { name: string; bytes: Uint8Array; text: string }[];
+  /** Whether they came in a folder or an archive. */
+  isProject: boolean;
+}
 
 /** Far more than a proxy checks at once, and little enough for a tab to hold. */
 const MOST_FILES = 500;
@@ -9,7 +17,7 @@ const MOST_BYTES = 16 << 20;
 const zip = (): Promise<typeof import("./zip")> => import(new URL("zip.js", import.meta.url).href);
 
 /** Rejects with a sentence for the user. Call it while the event that gave `source` is handled. */
-export async function gather(source: DataTransfer | FileList): Promise<Named[]> {
+export async function gather(source: DataTransfer | FileList): Promise<Gathered> {
   const files =
     source instanceof DataTransfer
       ? (await Promise.all([...source.items].map(dropped))).flat()
@@ -24,10 +32,12 @@ export async function gather(source: DataTransfer | FileList): Promise<Named[]> 
   };
   const found: Named[] = [];
   for (const [name, file] of files) {
-    if (/^[^/]*\.zip$/i.test(name)) {
+    if (isArchive(name)) {
       const [{ unzipSync }, bytes] = await Promise.all([zip(), contents(name, file)]);
       try {
-        const entries = unzipSync(bytes, { filter: (it) => admits(it.name, it.originalSize) });
+        const entries = unzipSync(bytes, {
+          filter: (entry) => admits(entry.name, entry.originalSize),
+        });
         found.push(...Object.entries(entries));
       } catch (cause) {
         throw typeof cause === "string" ? cause : `${name} is damaged, or is not a zip archive.`;
@@ -37,12 +47,24 @@ export async function gather(source: DataTransfer | FileList): Promise<Named[]> 
     }
   }
   if (found.length === 0) throw "There are no Dafny programs (.dfy files) in that.";
-  return withoutCommonFolder(found.sort(([a], [b]) => (a < b ? -1 : 1)));
+  const named = withoutCommonFolder(found.sort(([a], [b]) => (a < b ? -1 : 1)));
+  const read = async ([name, bytes]: Named) => ({
+    name,
+    bytes,
+    text: await readText(new Blob([bytes])),
+  });
+  return {
+    files: await Promise.all(named.map(read)),
+    isProject: files.some(([name]) => name.includes("/") || isArchive(name)),
+  };
 }
 
-export async function pack(files: [name: string, text: string][]): Promise<Uint8Array> {
-  const encoded = files.map(([name, text]) => [name, new TextEncoder().encode(text)]);
-  return (await zip()).zipSync(Object.fromEntries(encoded));
+export async function pack(files: Named[]): Promise<Uint8Array> {
+  return (await zip()).zipSync(Object.fromEntries(files));
+}
+
+function isArchive(name: string): boolean {
+  return /^[^/]*\.zip$/i.test(name);
 }
 
 function isDafny(name: string): boolean {
@@ -53,7 +75,7 @@ function isHidden(part: string): boolean {
   return /^\.[^.]/.test(part) || part === "__MACOSX";
 }
 
-async function contents(name: string, file: File): Promise<Uint8Array> {
+async function contents(name: string, file: File): Promise<Uint8Array<ArrayBuffer>> {
   try {
     return new Uint8Array(await file.arrayBuffer());
   } catch {
@@ -82,7 +104,7 @@ async function walk(entry: FileSystemEntry): Promise<[string, File][]> {
       reader.readEntries(done, fail),
     );
     if (batch.length === 0) return found;
-    const wanted = batch.filter((it) => (it.isFile ? isDafny(it.name) : !isHidden(it.name)));
+    const wanted = batch.filter(({ isFile, name }) => (isFile ? isDafny(name) : !isHidden(name)));
     found.push(...(await Promise.all(wanted.map(walk))).flat());
   }
 }

@@ -47,12 +47,26 @@ test("keywords, nested comments and names have different colours", async ({ app 
   );
 });
 
-test("an empty file and one that is not UTF-8 are named as such", async ({ app }) => {
+test("typing over coloured text stays within the security policy", async ({ app }) => {
+  const complaints: string[] = [];
+  app.page.on("console", (message) => {
+    if (message.text().includes("Content Security Policy")) complaints.push(message.text());
+  });
+  await app.visit();
+  await app.write("lemma L() {\n  // a remark\n  assert true;\n}");
+  await app.editor.getByText("assert").dblclick();
+  await app.page.keyboard.type("expect");
+  await expect(app.editor).toContainText("expect true;");
+  await app.page.keyboard.press("ControlOrMeta+a");
+  await app.page.keyboard.type("method");
+  await expect(app.editor).toHaveText("method");
+  expect(complaints).toEqual([]);
+});
+
+test("an empty file is named as such", async ({ app }) => {
   await app.visit();
   await app.write("");
   await expect(app.proofs).toContainText("The file is empty.");
-  await app.open({ "latin.dfy": Buffer.from("// café", "latin1") });
-  await expect(app.page.getByRole("alert")).toContainText("latin.dfy is not UTF-8");
 });
 
 test("files are added, renamed, repaired across, removed and brought back", async ({ app }) => {
@@ -67,7 +81,10 @@ test("files are added, renamed, repaired across, removed and brought back", asyn
   await name("Add a file", "main.dfy");
   await expect(app.dialog).toContainText("There is already a file named main.dfy.");
   await app.page.keyboard.press("Escape");
-  await name("Add a file", "court.dfy");
+  await app.button("Add a file").click();
+  await expect(app.dialog.getByLabel("File name")).toBeFocused();
+  await app.page.keyboard.type("court\n");
+  await expect(app.button("court.dfy")).toHaveAttribute("aria-current");
   await app.write(unhinted("two-players"));
   await name("Rename this file", "lib/court.dfy");
 

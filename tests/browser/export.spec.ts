@@ -103,7 +103,7 @@ test("the reader points an export at a proxy", async ({ app, host }) => {
     await app.button("Apply").click();
     await expect(app.proofs).toContainText("Not checked.");
     await app.button("Connect to a proxy").click();
-    await app.dialog.getByLabel("Address").fill(proxy.url);
+    await app.dialog.getByLabel("Address").fill(`${proxy.url}index.html`);
     await app.button("Connect").click();
     await expect(app.proofs).toContainText("Everything is verified.");
     await app.page.reload();
@@ -113,6 +113,39 @@ test("the reader points an export at a proxy", async ({ app, host }) => {
   } finally {
     await proxy.stop();
   }
+});
+
+test("a proxy that does not serve the site is told from one that is down", async ({
+  app,
+  host,
+  server,
+}) => {
+  await app.visit(host.url);
+  await app.button("Connect to a proxy").click();
+  await app.dialog.getByLabel("Address").fill(server.url);
+  await app.button("Connect").click();
+  await expect(app.page.getByRole("alert")).toContainText(
+    `laurel serve --allow-origin ${new URL(host.url).origin}`,
+  );
+});
+
+test("with no Dafny, a report has the recorded errors or says that it has none", async ({
+  app,
+  context,
+  host,
+}) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await app.visit(host.url);
+  await expect(app.candidates).toContainText("Recorded with Dafny");
+  await app.button("Share").click();
+  await app.button("Copy as Markdown").click();
+  await expect(app.dialog).toContainText("Copied the report.");
+  expect(await app.page.evaluate(() => navigator.clipboard.readText())).toContain("Error:");
+  await app.button("Close").click();
+  await app.append("// edited");
+  await app.button("Share").click();
+  await app.button("Copy as Markdown").click();
+  await expect(app.dialog).toContainText("Dafny has not checked this text");
 });
 
 test("on plain HTTP a link is copied with no clipboard API", async ({ app, host }) => {

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { inflateSync } from "node:zlib";
 import { expectAccessible } from "./support/access";
 import { expect } from "./support/fixtures";
 import { Playground } from "./support/playground";
@@ -92,15 +93,91 @@ test("a link from a host that is gone opens, and so does its report in the termi
   await app.button("Share").click();
   await app.dialog.getByLabel("Playground to open it in").fill("https://gone.invalid/course");
   await expect(app.dialog).not.toContainText("localhost");
-  await expect(async () => {
-    await app.button("Copy as Markdown").click();
-    expect(await app.page.evaluate(() => navigator.clipboard.readText())).toContain("Error:");
-  }).toPass();
+  // The button waits for Dafny's errors.
+  await app.button("Copy as Markdown").click();
+  await expect(app.dialog).toContainText("Copied the report.");
   await expectAccessible(app.page);
   const report = await app.page.evaluate(() => navigator.clipboard.readText());
+  expect(report).toContain("Error:");
   expect(report).toContain(`\`\`\`dafny\n${HALVES}\`\`\`\n`);
   const link = report.match(/<(https:\/\/gone\.invalid\/course\/#.*)>/)?.[1] ?? "";
   expect(await laurel("fix", "--no-sandbox", link)).toMatch(/^\+ +assert /m);
+});
+
+test("nothing of an example file is in any form that is shared", async ({
+  app,
+  context,
+  withModel,
+}) => {
+  const example = `function SecretMass(secretRow: seq<int>): int
+
+lemma SecretSplit(secretRow: seq<int>, secretCut: nat)
+  requires secretCut <= |secretRow|
+  ensures SecretMass(secretRow[..secretCut] + secretRow[secretCut..]) == SecretMass(secretRow)
+{
+  // A secret remark.
+  assert secretRow[..secretCut] + secretRow[secretCut..] == secretRow;
+  assert forall secretAt | 0 <= secretAt < secretCut :: secretRow[secretAt] != SECRET_LIMIT;
+}
+`;
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await app.visit(withModel.url + fragment());
+  // One has the name of the program's own file.
+  await app.open({ "secret.dfy": example, "halves.dfy": example }, "Add example files");
+  await expect(app.button("Drop 2 example files")).toBeVisible();
+  await app.repair();
+  await expect(app.examples).toContainText("SecretSplit");
+
+  await app.button("Share").click();
+  await app.dialog.getByLabel("Include the recorded run").check();
+  await expect(app.dialog).toContainText("Example files are left out");
+  const forms = [];
+  for (const [button, what] of [
+    ["Copy link", "link"],
+    ["Copy as Markdown", "report"],
+    ["Copy as iframe", "iframe"],
+  ] as const) {
+    await app.button(button).click();
+    await expect(app.dialog).toContainText(`Copied the ${what}.`);
+    const copied = await app.page.evaluate(() => navigator.clipboard.readText());
+    const payload = copied.match(/#laurel1\.\d+\.([\w-]+)/)?.[1] ?? "";
+    forms.push(copied.replace(payload, inflateSync(Buffer.from(payload, "base64url")).toString()));
+  }
+  const download = app.page.waitForEvent("download");
+  await app.button("Save the recording").click();
+  forms.push(await readFile(await (await download).path(), "utf8"));
+  for (const form of forms) {
+    expect(form).toContain('"repaired"');
+    expect(form).not.toMatch(/secret/i);
+  }
+
+  const link = await sharedLink(app);
+  await app.page.goto("about:blank");
+  await app.visit(link);
+  await expect(app.page.getByText("may quote its author's other files")).toBeVisible();
+  await app.button("Apply").dblclick();
+  await expect(app.member("Halves")).toContainText(/Verified|Conditional/);
+  await app.button("Start again from it").click();
+  await expect(app.editor).not.toContainText("assert");
+  await expect(app.candidates).toContainText("Recorded with Dafny");
+});
+
+test("after one link and then another, the way back leads to the reader's own text", async ({
+  app,
+  context,
+}) => {
+  await context.route("**/api/check", () => {});
+  await app.visit();
+  await app.write(MINE);
+  await openLink(app, fragment());
+  await app.append("// edited");
+  await openLink(app, fragment({ files: [{ name: "b.dfy", text: "// second" }] }));
+  await expect(app.editor).toHaveText("// second");
+  await app.button("Share").click();
+  await expect(app.button("Copy as Markdown")).toBeDisabled();
+  await app.button("Close").click();
+  await app.button("Back to my draft").click();
+  expect(await app.download()).toBe(MINE);
 });
 
 test("a broken link says why, and leaves the draft in the editor", async ({ app }) => {

@@ -1,6 +1,6 @@
 import { expectAccessible } from "./support/access";
 import { expect } from "./support/fixtures";
-import { fragment, HINT, scan, test } from "./support/sharing";
+import { fragment, HALVES, HINT, scan, test } from "./support/sharing";
 
 test("a presenter steps through the technique by keyboard, and the room scans the link", async ({
   app,
@@ -114,4 +114,26 @@ test("every view fits a phone", async ({ app }) => {
     expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
     await expectAccessible(app.page);
   }
+});
+
+test("the presenter shows the member that was chosen, and its run stays in the panes", async ({
+  app,
+}) => {
+  const text = HALVES + HALVES.slice(HALVES.indexOf("lemma")).replace("Halves", "Second");
+  await app.visit(fragment({ files: [{ name: "two.dfy", text }], target: "Halves" }));
+  await app.repair();
+  await app.button("Apply").click();
+  await expect(app.member("Halves")).toContainText(/Verified|Conditional/);
+  await app.member("Second").getByText("Second", { exact: true }).click();
+  await app.button("Present").click();
+  await expect(app.dialog.locator(".listing")).toContainText("lemma Second");
+  await app.page.keyboard.press("End");
+  await expect(app.dialog.locator(".listing .added")).toBeVisible();
+  await expect(app.dialog.locator("footer .spinner")).toHaveCount(0);
+  await app.page.keyboard.press("Escape");
+  await expect(app.placeholder).toContainText("lemma Second");
+
+  await app.write("lemma Broken(");
+  await app.button("Prompts").click();
+  await expect(app.page.getByRole("alert")).toContainText("Dafny cannot read the program. line 1:");
 });

@@ -5,7 +5,8 @@ use laurel_core::source::{Location, SourceFile};
 use laurel_core::verify::MemberVerdict;
 use laurel_syntax::Span;
 
-use crate::{Recording, Snapshot};
+use crate::recording::Recording;
+use crate::snapshot::Snapshot;
 
 // Far above what a repair makes, and low enough for a page to draw.
 const MOST_FILES: usize = 500;
@@ -48,7 +49,9 @@ fn check_recording(files: &[SourceFile], recording: &Recording) -> Result<(), St
     if !recording.is_finished() {
         return Err("the recorded run has no end".into());
     }
-    if recording.moments.len() > MOST_MOMENTS || recording.repairs().count() > MOST_REPAIRS {
+    if recording.moments.len() > MOST_MOMENTS
+        || recording.announced_repairs().count() > MOST_REPAIRS
+    {
         return Err(format!(
             "the recorded run has over {MOST_MOMENTS} events or {MOST_REPAIRS} repairs"
         ));
@@ -77,7 +80,9 @@ impl SoFar<'_> {
             Event::Diagnosed { member, .. } => self.has_member(member),
             Event::Placed(places) => {
                 self.placeholders += places.len();
-                places.iter().all(|it| self.has(it.location) && fits(&it.preview, it.marker))
+                places
+                    .iter()
+                    .all(|place| self.has(place.location) && fits(&place.preview, place.marker))
             }
             Event::Selected { target, examples } => {
                 examples.iter().all(|example| is_aligned(target, example))
@@ -103,7 +108,7 @@ impl SoFar<'_> {
 
     fn has_member(&self, member: &MemberVerdict) -> bool {
         let errors = member.errors.iter();
-        let related = errors.clone().flat_map(|error| &error.related).map(|it| it.location);
+        let related = errors.clone().flat_map(|error| &error.related).map(|note| note.location);
         let mut places = errors.map(|error| error.location).chain(related).flatten();
         self.has(member.location) && places.all(|location| self.has(location))
     }

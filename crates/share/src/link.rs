@@ -9,19 +9,17 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
-use crate::snapshot::{FORMAT, MOST_BYTES};
-use crate::{Error, Snapshot};
-
-/// The longest payload. With its address it still fits a command line's argument, a browser's
-/// address bar and the 65,536 characters of a GitHub comment.
-pub const MOST_CHARACTERS: usize = 64_000;
+use crate::bounds;
+pub use crate::error::MOST_CHARACTERS;
+use crate::error::{Error, FORMAT, MOST_BYTES};
+use crate::snapshot::Snapshot;
 
 const PREFIX: &str = "laurel";
 const BEST_COMPRESSION: u8 = 9;
 
 /// The part of a link after `#`. A recording is abridged.
 pub fn encode(snapshot: &Snapshot) -> Result<String, Error> {
-    crate::bounds::check(snapshot).map_err(Error::Invalid)?;
+    bounds::check(snapshot).map_err(Error::Invalid)?;
     let mut snapshot = snapshot.clone();
     if let Some(recording) = &mut snapshot.recording {
         recording.abridge();

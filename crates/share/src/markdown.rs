@@ -8,7 +8,10 @@ use laurel_core::source::{Location, SourceFile};
 use laurel_core::verify::Options;
 use laurel_syntax::LineIndex;
 
-use crate::{Address, Recording, Snapshot, link};
+use crate::address::Address;
+use crate::link;
+use crate::recording::Recording;
+use crate::snapshot::Snapshot;
 
 /// `problems` are what Dafny says of the snapshot's files. With none, a recording's are given.
 pub fn report(snapshot: &Snapshot, problems: &[Diagnostic], playground: &Address) -> String {
@@ -30,7 +33,9 @@ pub fn report(snapshot: &Snapshot, problems: &[Diagnostic], playground: &Address
         let lines: String = problems.iter().map(|problem| describe(files, problem)).collect();
         parts.extend([format!("{source}{dafny} reports:"), block("text", &lines)]);
     }
-    parts.extend(recording.into_iter().flat_map(|recording| findings(files, recording)));
+    if let Some(recording) = recording {
+        parts.extend(findings(files, recording));
+    }
     if let Ok(fragment) = link::encode(snapshot) {
         parts.push(format!("[Open in Laurel Playground](<{}>)", playground.link(&fragment)));
         if playground.is_localhost() {
@@ -87,7 +92,7 @@ fn describe(files: &[SourceFile], problem: &Diagnostic) -> String {
         format!("{}{label}: {message}\n", place.unwrap_or_default())
     };
     let label = if problem.is_error() { "Error" } else { "Warning" };
-    let related = problem.related.iter().map(|it| line(it.location, "Related", &it.message));
+    let related = problem.related.iter().map(|note| line(note.location, "Related", &note.message));
     std::iter::once(line(problem.location, label, &problem.message)).chain(related).collect()
 }
 
@@ -110,11 +115,14 @@ fn findings(files: &[SourceFile], recording: &Recording) -> Vec<String> {
         };
     };
     let at = |location| place(files, location).unwrap_or_default();
-    let hints =
-        repair.hints.iter().map(|it| format!("// {}\n{}\n", at(it.location), it.proposal.text));
-    let trusted = (repair.leans_on.iter())
-        .map(|it| format!("// Conditional: leans on {} ({})\n", it.what, at(it.location)));
-    let lines: String = hints.chain(trusted).collect();
+    let mut lines = String::new();
+    for hint in &repair.hints {
+        lines += &format!("// {}\n{}\n", at(hint.location), hint.proposal.text);
+    }
+    for reliance in &repair.leans_on {
+        lines +=
+            &format!("// Conditional: leans on {} ({})\n", reliance.what, at(reliance.location));
+    }
     vec!["A recorded search found this repair:".into(), block("dafny", &lines)]
 }
 

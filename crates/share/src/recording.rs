@@ -16,8 +16,11 @@ const MOST_ALIGNED_BYTES: usize = 4000;
 pub struct Recording {
     /// They end with [`Event::Finished`].
     pub moments: Vec<Moment>,
-    /// How many unsuccessful candidates were left out to keep a link short.
+    /// How many candidates were left out.
     pub omitted: usize,
+    /// Whether the search read private files, so that whatever may quote them was left out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withheld: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,12 +31,6 @@ pub struct Moment {
 }
 
 impl Recording {
-    /// `None` unless the repair ran to its end.
-    pub fn of(moments: Vec<Moment>) -> Option<Self> {
-        let recording = Self { moments, omitted: 0 };
-        recording.is_finished().then_some(recording)
-    }
-
     pub fn events(&self) -> impl Iterator<Item = &Event> {
         self.moments.iter().map(|moment| &moment.event)
     }
@@ -46,7 +43,20 @@ impl Recording {
         })
     }
 
+    /// Each repair as it was last announced, in the order in which they were found.
     pub fn repairs(&self) -> impl Iterator<Item = &Repair> {
+        let mut repairs: Vec<&Repair> = Vec::new();
+        for repair in self.announced_repairs() {
+            match repairs.iter_mut().find(|known| known.insertions == repair.insertions) {
+                Some(known) => *known = repair,
+                None => repairs.push(repair),
+            }
+        }
+        repairs.into_iter()
+    }
+
+    /// A repair is announced again once more is known of what it leans on.
+    pub(crate) fn announced_repairs(&self) -> impl Iterator<Item = &Repair> {
         self.events().filter_map(|event| match event {
             Event::Repaired(repair) => Some(repair),
             _ => None,
@@ -69,8 +79,11 @@ impl Recording {
                 !proposals.is_empty()
             }
             Event::Judged(judgements) => {
-                judgements
-                    .retain_mut(|(index, _)| numbers[*index].map(|new| *index = new).is_some());
+                judgements.retain_mut(|(index, _)| {
+                    let Some(new) = numbers[*index] else { return false };
+                    *index = new;
+                    true
+                });
                 !judgements.is_empty()
             }
             Event::Repaired(repair) => {
@@ -98,23 +111,35 @@ impl Recording {
         for event in self.events() {
             match event {
                 Event::Proposed(more) => judgements.extend(more.iter().map(|_| None)),
-                Event::Judged(all) => all.iter().for_each(|(i, it)| judgements[*i] = Some(it)),
+                Event::Judged(all) => {
+                    for (index, judgement) in all {
+                        judgements[*index] = Some(judgement);
+                    }
+                }
                 _ => {}
             }
         }
-        for hint in self.repairs().flat_map(|repair| &repair.hints) {
+        for hint in self.announced_repairs().flat_map(|repair| &repair.hints) {
             judgements[hint.index] = Some(&Judgement::Verified);
         }
-        let (mut failed, mut others, mut numbers) = (0..KEPT_OF_EACH, 0..KEPT_OF_EACH, 0..);
-        let number = |judgement: Option<&Judgement>| {
-            let keep = match judgement {
+        let (mut failed, mut others, mut kept) = (0, 0, 0);
+        let mut numbers = Vec::new();
+        for judgement in judgements {
+            let is_kept = match judgement {
                 Some(Judgement::Verified | Judgement::Progress) => true,
-                Some(Judgement::Failed(_) | Judgement::Refused(_)) => failed.next().is_some(),
-                Some(Judgement::Screened(_)) | None => others.next().is_some(),
+                Some(Judgement::Failed(_) | Judgement::Refused(_)) => {
+                    failed += 1;
+                    failed <= KEPT_OF_EACH
+                }
+                Some(Judgement::Screened(_)) | None => {
+                    others += 1;
+                    others <= KEPT_OF_EACH
+                }
             };
-            if keep { numbers.next() } else { None }
-        };
-        judgements.into_iter().map(number).collect()
+            numbers.push(is_kept.then_some(kept));
+            kept += usize::from(is_kept);
+        }
+        numbers
     }
 
     fn each_small_example(&mut self, visit: impl Fn(&str, &mut SelectedExample)) {

@@ -51,7 +51,10 @@ fn Shell() -> Html {
     let proxy = use_proxy();
     let course = proxy.info().and_then(|info| info.course);
     let is_assessed = course.is_some_and(|course| course.assessed);
-    let chosen = use_state(|| VIEWS.iter().find(|it| it.1 == site::query(VIEW)).map(|it| it.0));
+    let chosen = use_state(|| {
+        let named = VIEWS.iter().find(|(_, name, _)| *name == site::query(VIEW));
+        named.map(|(view, ..)| *view)
+    });
     let has_link = session.opened.is_some() || session.refusal.is_some();
     let choose = chosen.clone();
     use_effect_with(has_link, move |&has_link| {
@@ -63,7 +66,10 @@ fn Shell() -> Html {
     let view = if is_assessed { View::Course } else { chosen.unwrap_or(usual) };
     let presenting = use_state(|| site::query(VIEW) == PRESENTER);
     let (dark, switch_theme) = use_theme();
-    let name = VIEWS.iter().find(|it| it.0 == view && view != usual).map_or("", |it| it.1);
+    let name = match VIEWS.iter().find(|(listed, ..)| *listed == view) {
+        Some((_, name, _)) if view != usual => name,
+        _ => "",
+    };
     use_effect_with(if *presenting { PRESENTER } else { name }, |name| site::set_query(VIEW, name));
 
     let is_java = use_state(|| site::query(LANGUAGE) == "java");
@@ -85,7 +91,9 @@ fn Shell() -> Html {
         View::Variants => {
             html! { <VariantsView workspace={workspace.clone()} run={run.clone()} /> }
         }
-        View::Similarity => html! { <SimilarityView program={workspace.program.clone()} /> },
+        View::Similarity => {
+            html! { <SimilarityView key={draft.generation} program={workspace.program.clone()} /> }
+        }
     };
     let present = |shown| {
         let presenting = presenting.setter();
@@ -137,5 +145,5 @@ fn view_switch(current: View, has_course: bool, choose: &UseStateSetter<Option<V
         let onclick = move |_| choose.set(Some(view));
         html! { <button key={title} class="quiet" aria-current={(view == current).then_some("page")} {onclick}>{title}</button> }
     };
-    VIEWS.into_iter().filter(|it| has_course || it.0 != View::Course).map(entry).collect()
+    VIEWS.into_iter().filter(|(view, ..)| has_course || *view != View::Course).map(entry).collect()
 }

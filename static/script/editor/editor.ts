@@ -28,6 +28,19 @@ const keys = keymap.of([
   ...searchKeymap,
 ]);
 
+// Left to itself, Chromium gives text that is typed over a selection the old text's colour, in a
+// style attribute, which the security policy forbids.
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput: ({ inputType, data }, view) => {
+    if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), {
+      userEvent: "input.type",
+      scrollIntoView: true,
+    });
+    return true;
+  },
+});
+
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
@@ -50,6 +63,7 @@ export class Editor {
       highlightSpecialChars(),
       EditorView.lineWrapping,
       keys,
+      typeOverSelection,
       theme,
       EditorView.updateListener.of(({ state, transactions }) => {
         const byUser = transactions.some((each) => each.docChanged && !each.isUserEvent("page"));

@@ -13,7 +13,7 @@ use laurel_core::source::SourceFile;
 use laurel_core::verify::Options;
 use laurel_gallery::{Entry, GALLERY};
 use laurel_proxy::dafny::{Checker, Config};
-use laurel_share::{Moment, Recording, Snapshot};
+use laurel_share::{Examples, Moment, Recording, Snapshot};
 use laurel_synth::Synthesiser;
 use laurel_workspace::check::{Request, check, repair_member};
 
@@ -48,7 +48,8 @@ pub(crate) async fn run(Arguments { folder, only, dafny, page }: Arguments) -> R
     let mut site = Site::of_page(page.as_deref())?;
     let checker = Checker::new(installation::find(dafny).await?, Config::trusted())?;
     let version = checker.version();
-    for entry in GALLERY.iter().filter(|it| only.is_empty() || only.iter().any(|id| id == it.id)) {
+    let is_wanted = |entry: &&Entry| only.is_empty() || only.iter().any(|id| id == entry.id);
+    for entry in GALLERY.iter().filter(is_wanted) {
         if entry.needs_dafny_4 && version.major < 4 {
             eprintln!("{}: not recorded, as it needs Dafny 4", entry.id);
             continue;
@@ -92,7 +93,7 @@ async fn record(checker: &Checker, entry: &Entry) -> Result<Snapshot> {
     Ok(Snapshot {
         target: Some(member.name.clone()),
         dafny: Some(report.dafny),
-        recording: Recording::of(moments),
+        recording: Some(Recording::of(moments, &files, Examples::Shared)?),
         ..Snapshot::new(files.clone())
     })
 }

@@ -19,7 +19,7 @@ fn a_link_is_found_in_whatever_surrounds_it() {
     let fragment = encode(&program(TEXT)).unwrap();
     let link = format!("https://laurel1.example/laurel/?view=embed#{fragment}");
     let lines: Vec<&str> =
-        link.as_bytes().chunks(7).map(|it| str::from_utf8(it).unwrap()).collect();
+        link.as_bytes().chunks(7).map(|line| str::from_utf8(line).unwrap()).collect();
     for text in [
         fragment.clone(),
         format!("  <{link}>\n"),
@@ -103,8 +103,15 @@ fn addresses_are_tidied_and_localhost_is_known_by_all_its_names() {
     for (text, link) in [
         (" https://example.org/course?view=embed#old", "https://example.org/course/#f"),
         ("http://example.org/a/index.html", "http://example.org/a/index.html#f"),
+        ("https://example.org/index.php?page=2", "https://example.org/index.php#f"),
+        ("https://example.org/Default.ASPX", "https://example.org/Default.ASPX#f"),
+        ("https://example.org/v1.2", "https://example.org/v1.2/#f"),
+        ("https://example.php", "https://example.php/#f"),
     ] {
         assert_eq!(parse(text).unwrap().link("f"), link);
+    }
+    for text in ["http://a:80/b", "http://a:80/b/", "http://a:80/b/index.html?view=course#c"] {
+        assert_eq!(parse(text).unwrap().folder(), "http://a:80/b/");
     }
     for text in ["example.org", "javascript://x", "http://", "http://a b", "http://a/\"><b>"] {
         assert!(parse(text).is_err(), "{text}");

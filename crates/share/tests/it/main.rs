@@ -1,4 +1,5 @@
 mod links;
+mod privacy;
 mod recordings;
 mod reports;
 mod samples;

@@ -87,8 +87,8 @@ fn a_recording_opens_at_each_limit_and_not_past_it() {
     let padded = |count: usize, is_padding: fn(&Event) -> bool| {
         let mut snapshot = everything();
         let moments = &mut snapshot.recording.as_mut().unwrap().moments;
-        let at = moments.iter().position(|it| is_padding(&it.event)).unwrap();
-        let more = count - moments.iter().filter(|it| is_padding(&it.event)).count();
+        let at = moments.iter().position(|moment| is_padding(&moment.event)).unwrap();
+        let more = count - moments.iter().filter(|moment| is_padding(&moment.event)).count();
         moments.splice(at..at, vec![moments[at].clone(); more]);
         snapshot
     };
@@ -110,7 +110,7 @@ proptest! {
         changes in prop::collection::vec((any::<prop::sample::Index>(), "[0-9]"), 1..4),
     ) {
         let mut json = everything().to_json().unwrap();
-        let digits: Vec<usize> = json.match_indices(|c: char| c.is_ascii_digit()).map(|it| it.0).collect();
+        let digits: Vec<usize> = json.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).collect();
         for (which, digit) in changes {
             let at = *which.get(&digits);
             json.replace_range(at..=at, &digit);

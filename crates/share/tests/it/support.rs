@@ -9,7 +9,7 @@ use laurel_core::model::{Message, Prompt, Role, Variant};
 use laurel_core::similarity::align;
 use laurel_core::source::{Insertion, Location, SourceFile};
 use laurel_core::verify::{DafnyVersion, MemberVerdict, Options, Verdict};
-use laurel_share::{Moment, Recording, Snapshot};
+use laurel_share::{Examples, Moment, Recording, Snapshot};
 use laurel_syntax::Span;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -53,9 +53,14 @@ pub(crate) fn repaired(index: usize, proposal: Proposal) -> Event {
     })
 }
 
+pub(crate) fn moments(events: Vec<Event>) -> Vec<Moment> {
+    events.into_iter().zip((0..).step_by(40)).map(|(event, at)| Moment { at, event }).collect()
+}
+
 pub(crate) fn recorded(events: Vec<Event>) -> Snapshot {
-    let moments = events.into_iter().zip((0..).step_by(40)).map(|(event, at)| Moment { at, event });
-    Snapshot { recording: Recording::of(moments.collect()), ..program(TEXT) }
+    let program = program(TEXT);
+    let recording = Recording::of(moments(events), &program.files, Examples::Shared).ok();
+    Snapshot { recording, ..program }
 }
 
 pub(crate) fn diagnosed(verdict: Verdict, severity: Severity) -> Event {

@@ -30,7 +30,7 @@ pub(crate) fn ProxyBanner() -> Html {
         ),
         None => (
             "This site runs no Dafny.".into(),
-            "Its examples are recorded; similarity and prompts are live.",
+            "It plays recordings; similarity and prompts are live.",
             button("link", Icon::Link, "Connect to a proxy", ask(true)),
         ),
     };
@@ -58,7 +58,7 @@ fn ConnectDialog(DialogProps { on_choose, on_close }: &DialogProps) -> Html {
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
         match typed.parse::<Address>() {
-            Ok(address) => on_choose.emit(address.to_string()),
+            Ok(address) => on_choose.emit(address.folder().to_owned()),
             Err(why) => object.set(Some(why.to_string())),
         }
     };

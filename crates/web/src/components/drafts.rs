@@ -5,9 +5,10 @@ use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
 use super::dialog::Dialog;
+use super::removed::opening;
 use super::widgets::{Icon, icon_button};
 use crate::hooks::DraftHandle;
-use crate::services::drafts::{self, Listed};
+use crate::services::drafts::{self, Listed, Slot};
 use crate::services::window;
 use crate::state::draft::Draft;
 
@@ -30,10 +31,10 @@ pub(crate) fn DraftsDialog(Props { draft: current, on_close }: &Props) -> Html {
         });
         let tile = match draft {
             Ok(draft) => {
-                let (chosen, on_close) = ((key.clone(), draft.workspace.clone()), on_close.clone());
-                let resume = current.resume.clone();
+                let (key, chosen, on_close) = (key.clone(), draft.clone(), on_close.clone());
+                let switch = current.switch.clone();
                 let onclick = move |_| {
-                    resume.emit(chosen.clone());
+                    switch.emit(Slot::of(key.clone(), chosen.clone()));
                     on_close.emit(());
                 };
                 html! { <button class="tile" {onclick}>{ description(draft) }</button> }
@@ -43,7 +44,7 @@ pub(crate) fn DraftsDialog(Props { draft: current, on_close }: &Props) -> Html {
         html! {
             <li>
                 {tile}
-                if *key == current.key {
+                if *key == current.slot.key() {
                     <span class="chip">{"Open"}</span>
                 } else {
                     { icon_button(Icon::Trash, "Delete this draft", delete) }
@@ -68,7 +69,6 @@ fn description(Draft { saved_at, workspace }: &Draft) -> Html {
     let names: Vec<&str> = workspace.program.files.iter().map(|file| file.name.as_str()).collect();
     let date = Date::new(&JsValue::from(*saved_at as f64));
     let when = String::from(date.to_locale_string("default", &JsValue::UNDEFINED));
-    let opening = workspace.file().text.lines().find(|line| !line.trim().is_empty());
-    let opening: String = opening.unwrap_or_default().chars().take(120).collect();
+    let opening = opening(&workspace.file().text);
     html! { <><b>{names.join(", ")}</b><code>{opening}</code><span>{when}</span></> }
 }

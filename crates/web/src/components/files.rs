@@ -3,13 +3,15 @@
 use std::rc::Rc;
 
 use laurel_core::source::SourceFile;
+use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::HtmlInputElement;
+use web_sys::{Element, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::dialog::Dialog;
 use super::picker::{use_file_drop, use_file_picker};
-use super::widgets::{Icon, Tone, button, icon_button, notice};
+use super::removed::{RemovedDialog, latest_removal};
+use super::widgets::{Icon, Tone, icon_button, notice};
 use crate::services::disk::{self, Picked};
 use crate::state::workspace::{Change, Program, Workspace};
 
@@ -23,54 +25,59 @@ enum Aside {
     None,
     Adding,
     Renaming,
-    Removed(SourceFile),
+    ListingRemoved,
     Unreadable(String),
 }
 
 #[component]
 pub(crate) fn FileBar(Props { workspace }: &Props) -> Html {
     let aside = use_state(|| Aside::None);
+    let show = |shown: Aside| {
+        let aside = aside.setter();
+        Callback::from(move |()| aside.set(shown.clone()))
+    };
     let (edit, set_aside) = (workspace.dispatcher(), aside.setter());
-    let act = Callback::from(move |(change, aside): (Option<Change>, Aside)| {
-        change.into_iter().for_each(|change| edit.dispatch(change));
-        set_aside.set(aside);
+    let change = Callback::from(move |change| {
+        edit.dispatch(change);
+        set_aside.set(Aside::None);
     });
-    let show = |aside: Aside| act.reform(move |()| (None, aside.clone()));
-    let change = act.reform(|change| (Some(change), Aside::None));
+    // The list of removed files whose news the user has dismissed.
+    let dismissed = use_state(|| None);
 
+    let tabs = use_node_ref();
+    use_effect_with((tabs.clone(), workspace.active), |(tabs, _)| reveal_current_tab(tabs));
     let tab = |(index, file): (usize, &SourceFile)| {
         let edit = workspace.dispatcher();
         let onclick = move |_| edit.dispatch(Change::Activate(index));
         let current = (index == workspace.active).then_some("true");
         html! { <button class="tab" aria-current={current} {onclick}>{&file.name}</button> }
     };
-    let (saved, removed) = (workspace.clone(), workspace.clone());
-    let download = Callback::from(move |()| disk::download(&saved.file().name, &saved.file().text));
-    let remove =
-        act.reform(move |()| (Some(Change::Remove), Aside::Removed(removed.file().clone())));
-    let import = act.reform(|(files, failure): Picked| {
-        (Some(Change::Import(files)), failure.map_or(Aside::None, Aside::Unreadable))
+
+    let (edit, set_aside) = (workspace.dispatcher(), aside.setter());
+    let import = Callback::from(move |picked: Picked| {
+        set_aside.set(picked.failure().map_or(Aside::None, Aside::Unreadable));
+        let import = if picked.is_project { Change::ImportProject } else { Change::Import };
+        edit.dispatch(import(picked.files));
     });
     use_file_drop(import.clone());
     let (pick, picker) = use_file_picker(import);
-    let (packed, fail) =
-        (workspace.program.clone(), act.reform(|why| (None, Aside::Unreadable(why))));
+
+    let saved = workspace.clone();
+    let download = Callback::from(move |()| disk::download_file(&saved.disk_file(saved.active)));
+    let (packed, set_aside) = (workspace.clone(), aside.setter());
     let download_all = Callback::from(move |()| {
-        let (packed, fail) = (packed.clone(), fail.clone());
+        let files: Vec<_> =
+            (0..packed.program.files.len()).map(|file| packed.disk_file(file)).collect();
+        let set_aside = set_aside.clone();
         spawn_local(async move {
-            disk::download_archive("program.zip", &packed.files)
-                .await
-                .unwrap_or_else(|why| fail.emit(why))
+            if let Err(why) = disk::download_archive("program.zip", &files).await {
+                set_aside.set(Aside::Unreadable(why));
+            }
         });
     });
 
     let (program, on_close) = (workspace.program.clone(), show(Aside::None));
-    let strip = |content: Html| {
-        html! {
-            <div class="strip">{content}{ icon_button(Icon::Cross, "Dismiss", show(Aside::None)) }</div>
-        }
-    };
-    let aside = match (*aside).clone() {
+    let aside = match &*aside {
         Aside::None => Html::default(),
         Aside::Adding => {
             let on_name = change.reform(|name| Change::Add(SourceFile::new(name, "")));
@@ -83,32 +90,53 @@ pub(crate) fn FileBar(Props { workspace }: &Props) -> Html {
             let (program, on_name) = (Rc::new(others), change.reform(Change::Rename));
             html! { <NameDialog title="Rename the file" {name} {program} {on_name} {on_close} /> }
         }
-        Aside::Removed(file) => {
-            let news = notice(Tone::Plain, &format!("Removed {}.", file.name), "");
-            let restore = change.reform(move |()| Change::Add(file.clone()));
-            strip(html! { <>{news}{ button("link", Icon::Undo, "Bring it back", restore) }</> })
+        Aside::ListingRemoved => {
+            html! { <RemovedDialog workspace={workspace.clone()} {on_close} /> }
         }
-        Aside::Unreadable(reason) => strip(notice(Tone::Bad, &reason, "")),
+        Aside::Unreadable(reason) => strip(notice(Tone::Bad, reason, ""), on_close),
     };
+    let is_dismissed = dismissed.as_ref() == Some(&workspace.removed);
+    let removed = workspace.removed.clone();
+    let dismiss = Callback::from(move |()| dismissed.set(Some(removed.clone())));
     html! {
         <>
             <div class="card-head files">
-                <div class="tabs" role="group" aria-label="Files">
+                <div class="tabs" role="group" aria-label="Files" ref={tabs}>
                     { for workspace.program.files.iter().enumerate().map(tab) }
                 </div>
                 { icon_button(Icon::Plus, "Add a file", show(Aside::Adding)) }
+                if !workspace.removed.is_empty() {
+                    { icon_button(Icon::Clock, "Removed files", show(Aside::ListingRemoved)) }
+                }
                 <span class="spacer" />
                 { icon_button(Icon::Folder, "Open files from disk", pick) }
                 { icon_button(Icon::Download, "Download this file", download) }
                 { icon_button(Icon::Pencil, "Rename this file", show(Aside::Renaming)) }
                 if workspace.program.files.len() > 1 {
                     { icon_button(Icon::Archive, "Download all files as a zip", download_all) }
-                    { icon_button(Icon::Trash, "Remove this file", remove) }
+                    { icon_button(Icon::Trash, "Remove this file", change.reform(|()| Change::Remove)) }
                 }
                 {picker}
             </div>
+            if let (Some(news), false) = (latest_removal(workspace), is_dismissed) {
+                { strip(news, dismiss) }
+            }
             { aside }
         </>
+    }
+}
+
+fn strip(content: Html, dismiss: Callback<()>) -> Html {
+    html! { <div class="strip">{content}{ icon_button(Icon::Cross, "Dismiss", dismiss) }</div> }
+}
+
+/// Scrolls the row, and not the page, until the open file's tab is in its middle.
+fn reveal_current_tab(tabs: &NodeRef) {
+    if let Some(row) = tabs.cast::<Element>()
+        && let Ok(Some(tab)) = row.query_selector("[aria-current]")
+    {
+        let tab: HtmlElement = tab.unchecked_into();
+        row.set_scroll_left(tab.offset_left() - (row.client_width() - tab.client_width()) / 2);
     }
 }
 
@@ -134,14 +162,23 @@ fn NameDialog(props: &NameProps) -> Html {
     let on_name = props.on_name.clone();
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
-        accepted.iter().for_each(|name| on_name.emit(name.clone()));
+        if let Some(name) = &accepted {
+            on_name.emit(name.clone());
+        }
     };
+    let field = use_node_ref();
+    use_effect_with(field.clone(), |field| {
+        if let Some(field) = field.cast::<HtmlInputElement>() {
+            let stem = field.value().trim_end_matches(".dfy").encode_utf16().count();
+            field.set_selection_range(0, stem as u32).ok();
+        }
+    });
     html! {
         <Dialog title={&props.title} on_close={&props.on_close}>
             <form {onsubmit}>
                 <label class="field">
                     {"File name"}
-                    <input type="text" value={(*name).clone()} spellcheck="false" {oninput} />
+                    <input ref={field} type="text" value={(*name).clone()} spellcheck="false" {oninput} />
                 </label>
                 if let Some(objection) = objection {
                     { notice(Tone::Bad, "", &objection) }

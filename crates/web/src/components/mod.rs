@@ -20,6 +20,7 @@ pub(crate) mod panes;
 pub(crate) mod picker;
 pub(crate) mod prompt;
 pub(crate) mod qr;
+mod removed;
 pub(crate) mod replay;
 pub(crate) mod settings;
 pub(crate) mod share;

@@ -5,11 +5,15 @@ use yew::prelude::*;
 
 use super::widgets::{Tone, notice};
 use crate::hooks::{Connection, Proxy};
+use crate::services::site;
 use crate::state::workspace::Program;
 
 pub(crate) fn proxy_notices(proxy: &Proxy, wanted: Option<DafnyVersion>) -> Html {
     let mut notices = Vec::new();
-    if let Connection::Down(reason) = &proxy.connection {
+    if proxy.refuses_this_site {
+        let advice = format!("Start it with `laurel serve --allow-origin {}`.", site::origin());
+        notices.push(notice(Tone::Bad, "The proxy does not let this site use it.", &advice));
+    } else if let Connection::Down(reason) = &proxy.connection {
         let advice = "Your text is safe, and the page keeps trying. Is `laurel serve` running?";
         notices.push(notice(Tone::Bad, reason, advice));
     }

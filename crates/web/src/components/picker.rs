@@ -54,7 +54,9 @@ fn picker(
     let input =
         html! { <input ref={&node} type="file" {accept} {multiple} hidden=true {onchange} /> };
     let open = Callback::from(move |()| {
-        node.cast::<HtmlInputElement>().inspect(|input| input.click());
+        if let Some(input) = node.cast::<HtmlInputElement>() {
+            input.click();
+        }
     });
     (open, input)
 }
@@ -71,7 +73,7 @@ pub(crate) fn use_file_drop(on_drop: Callback<Picked>) {
                 EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
             EventListener::new_with_options(&window(), name, options, move |event| {
                 let data = event.unchecked_ref::<DragEvent>().data_transfer();
-                if let Some(data) = data.filter(|it| it.types().includes(&"Files".into(), 0)) {
+                if let Some(data) = data.filter(|data| data.types().includes(&"Files".into(), 0)) {
                     event.prevent_default();
                     event.stop_propagation();
                     on_files(data);
@@ -97,9 +99,9 @@ pub(crate) struct Props {
 pub(crate) fn ExampleFiles(Props { files }: &Props) -> Html {
     let failure = use_state(|| None);
     let (set_files, set_failure) = (files.setter(), failure.setter());
-    let on_pick = Callback::from(move |(files, failure): Picked| {
-        set_files.set(files.into());
-        set_failure.set(failure);
+    let on_pick = Callback::from(move |picked: Picked| {
+        set_failure.set(picked.failure());
+        set_files.set(Rc::new(picked.files.into_iter().map(|read| read.file).collect()));
     });
     let (pick, input) = use_file_picker(on_pick.clone());
     let control = if files.is_empty() {

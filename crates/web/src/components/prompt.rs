@@ -38,7 +38,7 @@ pub(crate) fn PromptDialog(Props { request, used, variant, on_close }: &Props) -
     // A prompt that was not sent is built anew, since the next may differ: its examples, say.
     let was_sent = |prompted: &Prompted| prompted.sent && prompted.variant == **variant;
     let used: Vec<_> = used.iter().filter(|each| request.is_none() || was_sent(each)).collect();
-    let preview = use_prompt_preview(request.clone().filter(|_| used.is_empty()));
+    let preview = use_prompt_preview(if used.is_empty() { request.clone() } else { None });
 
     let content = match preview {
         None => used.into_iter().map(|prompted| with_status(prompted)).collect(),

@@ -1,7 +1,7 @@
 //! The program as a link, a bug report, an iframe or a recording file.
 
 use laurel_core::diagnostic::Diagnostic;
-use laurel_share::{Address, Snapshot, link, markdown};
+use laurel_share::{Address, NotRecorded, Snapshot, link, markdown};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -9,7 +9,7 @@ use yew::prelude::*;
 use super::dialog::Dialog;
 use super::qr::Qr;
 use super::widgets::{Icon, Tone, button, notice, text_field};
-use crate::hooks::use_subject;
+use crate::hooks::{Connection, Progress, Subject, use_proxy, use_subject};
 use crate::services::{clipboard, disk, site};
 use crate::state::run::{Fit, Run};
 use crate::state::workspace::Workspace;
@@ -24,6 +24,7 @@ pub(crate) struct Props {
 #[component]
 pub(crate) fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
     let subject = use_subject(workspace);
+    let connection = use_proxy().connection;
     let with_run = use_state(|| false);
     let typed_address = use_state(|| site::link_address().to_string());
     let typed = typed_address.parse::<Address>();
@@ -31,20 +32,21 @@ pub(crate) fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
     let address = typed.clone().unwrap_or_else(|_| site::own_address());
 
     let fit = run.as_ref().map_or(Fit::Outdated, |run| run.fit(&workspace.program));
-    let recorded = run.as_ref().filter(|_| fit != Fit::Outdated).and_then(Run::snapshot);
-    let (snapshot, problems) = match recorded.clone().filter(|_| *with_run) {
-        Some(recorded) => (recorded, Vec::new()),
-        None => {
-            let answered = subject.check.findings().map(|_| subject.check.problems().cloned());
-            (subject.snapshot, answered.into_iter().flatten().collect())
+    let recorded = match run {
+        Some(run) if fit != Fit::Outdated => run.snapshot(),
+        _ => Err(NotRecorded::Unfinished),
+    };
+    let about_run = about_run(&recorded, fit);
+    let recorded = recorded.ok();
+    let (checked, set_with_run) = (*with_run && recorded.is_some(), with_run.setter());
+    let (snapshot, problems) = match &recorded {
+        // The report takes the errors from the recording.
+        Some(recorded) if checked => (recorded.clone(), Problems::Known(Vec::new())),
+        _ => {
+            let run = if fit == Fit::Current { run.as_ref() } else { None };
+            (subject.snapshot.clone(), problems(&subject, &connection, run))
         }
     };
-    let about_run = match fit {
-        _ if recorded.is_none() => "Once a repair of this text has run, it can go along.",
-        Fit::Applied(_) => "With it, the link opens the program as it was before the hint.",
-        _ => "Readers see it as a recording, and can replay it.",
-    };
-    let (checked, set_with_run) = (*with_run && recorded.is_some(), with_run.setter());
     html! {
         <Dialog title="Share" wide=true {on_close}>
             <div class="share">
@@ -70,6 +72,45 @@ pub(crate) fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
     }
 }
 
+fn about_run(recorded: &Result<Snapshot, NotRecorded>, fit: Fit) -> String {
+    let mut words = match recorded {
+        Err(why) => return why.to_string(),
+        Ok(_) if fit == Fit::Current => "Readers see it as a recording, and can replay it.",
+        Ok(_) => "With it, the link opens the program as it was before the hint.",
+    }
+    .to_owned();
+    if let Ok(Snapshot { recording: Some(recording), .. }) = recorded
+        && recording.withheld
+    {
+        words += " Example files are left out, and so are the prompt and the other candidates.";
+    }
+    words
+}
+
+/// What a report can say of Dafny's errors.
+#[derive(PartialEq)]
+enum Problems {
+    Known(Vec<Diagnostic>),
+    Awaited,
+    /// No Dafny is at hand to check the text.
+    Unknown,
+}
+
+/// `run` is of this very text, and stands in where no Dafny is at hand.
+fn problems(subject: &Subject, connection: &Connection, run: Option<&Run>) -> Problems {
+    let is_blank = subject.snapshot.files.iter().all(|file| file.text.trim().is_empty());
+    match (&subject.check.progress, connection) {
+        (Progress::Done(_), _) => Problems::Known(subject.check.problems().cloned().collect()),
+        (Progress::Waiting(_), Connection::Connecting | Connection::Ready { .. }) if !is_blank => {
+            Problems::Awaited
+        }
+        _ => match run.and_then(|run| run.trace().diagnosis.as_ref()) {
+            Some(diagnosis) => Problems::Known(diagnosis.member.errors.clone()),
+            None => Problems::Unknown,
+        },
+    }
+}
+
 pub(crate) fn localhost_notice(address: &Address) -> Html {
     let advice = "On another computer it opens nothing by itself, but it can be pasted under Open \
                   in any playground, or given to `laurel fix`.";
@@ -81,7 +122,7 @@ pub(crate) fn localhost_notice(address: &Address) -> Html {
 struct FormsProps {
     address: Address,
     snapshot: Snapshot,
-    problems: Vec<Diagnostic>,
+    problems: Problems,
     /// The program with its run, whether or not `snapshot` has that.
     recorded: Option<Snapshot>,
 }
@@ -90,7 +131,6 @@ struct FormsProps {
 #[component]
 fn Forms(FormsProps { address, snapshot, problems, recorded }: &FormsProps) -> Html {
     let news = use_state(Html::default);
-    let report = markdown::report(snapshot, problems, address);
     let fragment = link::encode(snapshot);
     let clear = news.setter();
     use_effect_with((address.clone(), fragment.clone()), move |_| clear.set(Html::default()));
@@ -101,6 +141,21 @@ fn Forms(FormsProps { address, snapshot, problems, recorded }: &FormsProps) -> H
             let (copied, news, text) = (clipboard::copy(&text), news.clone(), text.clone());
             spawn_local(async move { news.set(copy_news(what, text, copied.await)) });
         })
+    };
+    let copy_report = |what, problems| {
+        let report = markdown::report(snapshot, problems, address);
+        button("", Icon::Copy, "Copy as Markdown", copier(what, report))
+    };
+    let report = match problems {
+        Problems::Known(problems) => copy_report("report", problems),
+        Problems::Unknown => {
+            copy_report("report, without errors: Dafny has not checked this text", &[])
+        }
+        Problems::Awaited => html! {
+            <button type="button" aria-disabled="true" title="Waiting for Dafny's errors">
+                { Icon::Spinner.html() }<span>{"Copy as Markdown"}</span>
+            </button>
+        },
     };
     let save = recorded.clone().map(|recorded| {
         let news = news.setter();
@@ -132,7 +187,7 @@ fn Forms(FormsProps { address, snapshot, problems, recorded }: &FormsProps) -> H
                 if let Ok(fragment) = &fragment {
                     { button("primary", Icon::Link, "Copy link", copier("link", address.link(fragment))) }
                 }
-                { button("", Icon::Copy, "Copy as Markdown", copier("report", report)) }
+                {report}
                 if let Ok(fragment) = &fragment {
                     { button("", Icon::Copy, "Copy as iframe", copier("iframe", iframe(address, fragment))) }
                 }

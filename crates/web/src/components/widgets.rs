@@ -36,9 +36,19 @@ impl Tone {
     }
 }
 
+/// Ignores the second click of a double click. By then the button may have become its opposite, as
+/// Apply becomes Undo.
+pub(crate) fn on_first_click(action: Callback<()>) -> Callback<MouseEvent> {
+    Callback::from(move |click: MouseEvent| {
+        if click.detail() < 2 {
+            action.emit(());
+        }
+    })
+}
+
 pub(crate) fn button(class: &'static str, icon: Icon, label: &str, action: Callback<()>) -> Html {
     html! {
-        <button type="button" {class} onclick={action.reform(drop)}>
+        <button type="button" {class} onclick={on_first_click(action)}>
             { icon.html() }<span>{label}</span>
         </button>
     }

@@ -16,7 +16,8 @@ pub(crate) struct Answer<Question> {
 impl<Question> Answer<Question> {
     /// The answer to the question as it is now.
     pub(crate) fn current(&self) -> Option<&Update> {
-        self.latest().filter(|_| self.is_current).map(|(_, update)| update)
+        let (_, update) = self.latest()?;
+        self.is_current.then_some(update)
     }
 
     /// The last answer with the question that it answers, which may be an earlier one.

@@ -24,7 +24,7 @@ pub(crate) use model::{ModelChoice, use_model_choice};
 pub(crate) use prompt::{Preview, use_prompt_preview};
 pub(crate) use proxy::{Connection, Proxy, own_proxy, use_proxy, use_proxy_at};
 pub(crate) use question::use_question;
-pub(crate) use repair::{RepairHandle, use_repair};
+pub(crate) use repair::{RepairHandle, use_repair, use_stopped_runs};
 pub(crate) use replay::{Replay, use_replay};
 pub(crate) use saving::{use_leave_guard, use_saving};
 pub(crate) use session::{Session, use_session};

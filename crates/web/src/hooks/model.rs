@@ -3,7 +3,7 @@
 use laurel_api::ModelInfo;
 use yew::prelude::*;
 
-use super::Proxy;
+use super::proxy::Proxy;
 use crate::services::storage::Store;
 use crate::worker::protocol::ModelAccess;
 

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use gloo_timers::callback::Timeout;
 use laurel_api::{Info, ModelInfo};
 use laurel_core::verify::DafnyVersion;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::Url;
 use yew::prelude::*;
 
-use crate::services::{engine, window};
+use crate::services::{engine, site, window};
 use crate::worker::protocol::{Endpoint, Task, Update};
 
 const RECONNECT_MS: u32 = 4000;
@@ -18,6 +19,8 @@ pub(crate) struct Proxy {
     /// An absolute address that ends in `/`, or `None` for a page that has no proxy.
     pub(crate) base: Option<String>,
     pub(crate) connection: Connection,
+    /// Whether it is down only for this site, whose pages it has not been told to serve.
+    pub(crate) refuses_this_site: bool,
     pub(crate) point_at: Callback<Option<String>>,
 }
 
@@ -94,11 +97,26 @@ pub(crate) fn use_proxy_at(initial: fn() -> Option<String>) -> Proxy {
         (Some(_), _) => Connection::Connecting,
     };
     let down = matches!(connection, Connection::Down(_));
-    use_effect_with((down, *attempt), move |&(down, number)| {
+    let tries = *attempt;
+    use_effect_with((down, tries), move |&(down, number)| {
         let retry = down.then(|| Timeout::new(RECONNECT_MS, move || attempt.set(number + 1)));
         move || drop(retry)
     });
 
+    let refusing = use_state_eq(|| None::<String>);
+    let set_refusing = refusing.setter();
+    use_effect_with((down, (*base).clone(), tries), move |(down, base, _)| {
+        if let Some(base) = base.clone()
+            && *down
+            && site::is_static()
+        {
+            spawn_local(async move {
+                set_refusing.set(site::is_refused_by(&base).await.then_some(base))
+            });
+        }
+    });
+    let refuses_this_site = down && *refusing == *base;
+
     let point_at = use_callback(base.setter(), |address, base| base.set(address));
-    Proxy { base: (*base).clone(), connection, point_at }
+    Proxy { base: (*base).clone(), connection, refuses_this_site, point_at }
 }

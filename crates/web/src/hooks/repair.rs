@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use js_sys::Date;
+use laurel_share::Examples;
 use yew::prelude::*;
 
 use crate::services::engine::{self, Job};
@@ -63,8 +64,14 @@ pub(crate) fn use_repair() -> RepairHandle {
     let running = job.clone();
     let start =
         use_callback(latest.dispatcher(), move |(endpoint, search): (_, Search), latest| {
-            latest.dispatch(Step::Start(LiveRun::new(search.program.clone())));
             let (latest, began) = (latest.clone(), Date::now());
+            let examples =
+                if search.examples.is_empty() { Examples::Shared } else { Examples::Private };
+            latest.dispatch(Step::Start(LiveRun::new(
+                search.program.clone(),
+                examples,
+                began as u64,
+            )));
             let listen =
                 move |update| latest.dispatch(Step::Update((Date::now() - began) as u32, update));
             running.replace(Some(engine::start(LongTask::Repair(endpoint, search), listen)));
@@ -77,4 +84,15 @@ pub(crate) fn use_repair() -> RepairHandle {
     use_effect_with((), move |()| move || drop(job.take()));
 
     RepairHandle { run: latest.0.clone(), start, cancel }
+}
+
+/// Tells `on_run` of each run once it has stopped.
+#[hook]
+pub(crate) fn use_stopped_runs(repair: &RepairHandle, on_run: Callback<Rc<LiveRun>>) {
+    let stopped = repair.run.clone().filter(|run| run.status != Status::Searching);
+    use_effect_with(stopped, move |stopped| {
+        if let Some(run) = stopped {
+            on_run.emit(run.clone());
+        }
+    });
 }

@@ -24,7 +24,8 @@ pub(crate) fn use_replay(run: Option<Run>) -> Replay {
     let position = use_state(|| None::<(Rc<Recording>, usize)>);
     let recording = if let Some(Run::Recorded(recording)) = &run { Some(recording) } else { None };
     let playing = (*position).clone().filter(|(playing, played)| {
-        recording.is_some_and(|it| Rc::ptr_eq(it, playing) && *played < it.source.moments.len())
+        recording
+            .is_some_and(|shown| Rc::ptr_eq(shown, playing) && *played < shown.source.moments.len())
     });
 
     let (now, advance) = (playing.clone(), position.setter());
@@ -38,7 +39,10 @@ pub(crate) fn use_replay(run: Option<Run>) -> Replay {
         move || drop(next)
     });
 
-    let start = recording.filter(|_| playing.is_none()).map(|recording| (recording.clone(), 0));
+    let start = match (recording, &playing) {
+        (Some(recording), None) => Some((recording.clone(), 0)),
+        _ => None,
+    };
     let so_far = playing.map(|(recording, played)| recording.played_to(played));
     Replay {
         is_playing: so_far.is_some(),

@@ -7,11 +7,11 @@ use laurel_share::{Error, Snapshot, link};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::DraftHandle;
+use super::draft::DraftHandle;
 use crate::services::drafts::Slot;
 use crate::services::{site, window};
 use crate::state::run::{LiveRun, Run};
-use crate::state::workspace::{Change, Program, Workspace};
+use crate::state::workspace::{Change, Workspace};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Session {
@@ -28,15 +28,16 @@ pub(crate) struct Session {
 
 #[derive(PartialEq)]
 pub(crate) struct Opened {
-    /// As it arrived.
-    pub(crate) program: Rc<Program>,
+    pub(crate) snapshot: Snapshot,
     /// Empty for a file.
     pub(crate) fragment: String,
-    /// The draft that was open before, with its key.
-    pub(crate) draft: (String, Workspace),
+    /// The reader's own draft, which was open before this and any links before it.
+    pub(crate) draft: Slot,
+    /// As it arrived.
+    pub(crate) workspace: Workspace,
     recording: Option<Run>,
-    /// Where an edited copy is saved. Once another key is in use, the reader has moved on.
-    key: String,
+    /// Where an edited copy is saved. Once another slot is in use, the reader has moved on.
+    slot: Slot,
 }
 
 #[hook]
@@ -44,24 +45,22 @@ pub(crate) fn use_session(draft: &DraftHandle) -> Session {
     let latest_opened = use_state(|| None::<Rc<Opened>>);
     let refusal = use_state(|| None);
     let live = use_state(|| None);
-    let opened = (*latest_opened).clone().filter(|opened| opened.key == draft.key);
-    let is_as_opened = opened.as_ref().is_some_and(|it| it.program == draft.workspace.program);
+    let opened = (*latest_opened).clone().filter(|opened| opened.slot == draft.slot);
 
-    let own = match opened.as_ref().filter(|_| is_as_opened) {
-        Some(opened) => opened.draft.clone(),
-        None => (draft.key.clone(), (*draft.workspace).clone()),
-    };
+    let own = opened.as_ref().map_or(&draft.slot, |opened| &opened.draft).clone();
     let switch = draft.switch.clone();
-    let open = Callback::from(move |(snapshot, fragment)| {
-        let (workspace, recording) = Workspace::of_snapshot(snapshot);
-        let (slot, program) = (Slot::borrowing(&workspace), workspace.program.clone());
-        let (key, draft) = (slot.key().to_owned(), own.clone());
-        latest_opened.set(Some(Rc::new(Opened { program, fragment, draft, recording, key })));
-        switch.emit((slot, workspace));
+    let open = Callback::from(move |(snapshot, fragment): (Snapshot, String)| {
+        let (workspace, recording) = Workspace::of_snapshot(snapshot.clone());
+        let (slot, draft) = (Slot::borrowing(&workspace), own.clone());
+        let opened = Opened { snapshot, fragment, draft, workspace, recording, slot: slot.clone() };
+        latest_opened.set(Some(opened.into()));
+        switch.emit(slot);
     });
 
     // The address bar has the link for just as long as the page shows it, so a reload loses nothing.
-    let shown = opened.as_ref().filter(|_| is_as_opened).map(|opened| opened.fragment.clone());
+    let unedited =
+        opened.as_ref().filter(|opened| !opened.workspace.differs_from(&draft.workspace));
+    let shown = unedited.map(|opened| opened.fragment.clone());
     let has_followed = use_mut_ref(|| false);
     use_effect_with(shown, move |fragment| {
         if has_followed.replace(true) {
@@ -81,7 +80,7 @@ pub(crate) fn use_session(draft: &DraftHandle) -> Session {
     Session {
         opened,
         refusal: current(&refusal, generation),
-        run: current(&live, generation).map(Run::Live).or(recording),
+        run: Run::latest(current(&live, generation), recording),
         on_run: Callback::from(move |run| set_live.set(Some((generation, run)))),
         open,
     }
@@ -119,13 +118,14 @@ fn use_example_recording(workspace: &Workspace) -> Option<Run> {
     let (set_fetched, dafny) = (fetched.setter(), workspace.program.dafny);
     use_effect_with(example, move |&example| {
         wanted.replace(example);
-        let Some(entry) = example.filter(|_| site::is_static()) else { return };
+        let (Some(entry), true) = (example, site::is_static()) else { return };
         spawn_local(async move {
             let program = Workspace::of_example(entry).changed(Change::Dafny(dafny)).program;
-            let snapshot = site::example_recording(entry.id).await;
-            let recording =
-                snapshot.filter(|it| it.files == program.files).and_then(|it| it.recording);
-            if let Some(recording) = recording.filter(|_| *wanted.borrow() == example) {
+            if let Some(snapshot) = site::example_recording(entry.id).await
+                && let Some(recording) = snapshot.recording
+                && snapshot.files == program.files
+                && *wanted.borrow() == example
+            {
                 set_fetched.set(Some((entry.id, Run::recorded(program, recording))));
             }
         });

@@ -7,7 +7,8 @@ use laurel_core::verify::MemberVerdict;
 use laurel_share::Snapshot;
 use yew::prelude::*;
 
-use super::{Check, use_check, use_proxy};
+use super::check::{Check, use_check};
+use super::proxy::use_proxy;
 use crate::state::workspace::Workspace;
 use crate::worker::protocol::{Endpoint, Search};
 

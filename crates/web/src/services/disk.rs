@@ -7,77 +7,110 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, File, HtmlAnchorElement, Url};
 
-use super::document;
+use super::browser::{document, window};
+use crate::state::encoding::{DiskFile, Encoding};
 use crate::state::workspace::Program;
 
 /// How long the browser has to start on a download before its bytes are let go.
 const DOWNLOAD_GRACE_MS: u32 = 60_000;
 
-// From static/script/projects.ts.
+// From static/script/projects.ts and text.ts.
 #[wasm_bindgen(js_namespace = laurel)]
 extern "C" {
     #[wasm_bindgen(js_name = gather)]
     fn start_gathering(source: &JsValue) -> Promise;
+    #[wasm_bindgen(js_name = readText)]
+    fn start_reading(file: &File) -> Promise;
     #[wasm_bindgen(js_name = pack)]
     fn start_packing(files: Array) -> Promise;
+
+    type Gathered;
+    #[wasm_bindgen(method, getter)]
+    fn files(this: &Gathered) -> Vec<Found>;
+    #[wasm_bindgen(method, getter, js_name = isProject)]
+    fn is_project(this: &Gathered) -> bool;
+
+    type Found;
+    #[wasm_bindgen(method, getter)]
+    fn name(this: &Found) -> String;
+    #[wasm_bindgen(method, getter)]
+    fn text(this: &Found) -> String;
+    #[wasm_bindgen(method, getter)]
+    fn bytes(this: &Found) -> Vec<u8>;
 }
 
-/// The files that could be read, and why the last of the others could not.
-pub(crate) type Picked = (Vec<SourceFile>, Option<String>);
+#[derive(Default)]
+pub(crate) struct Picked {
+    pub(crate) files: Vec<DiskFile>,
+    /// Whether they came in a folder or an archive.
+    pub(crate) is_project: bool,
+    /// Why each of the others could not be opened.
+    pub(crate) failures: Vec<String>,
+}
+
+impl Picked {
+    pub(crate) fn failure(&self) -> Option<String> {
+        (!self.failures.is_empty()).then(|| self.failures.join(" "))
+    }
+}
 
 /// The Dafny files of a `FileList` or a `DataTransfer`, those in folders and zip archives too.
 /// Call this while the event that gave it is handled.
 pub(crate) fn gather(source: &JsValue) -> impl Future<Output = Picked> + use<> {
     let gathered = JsFuture::from(start_gathering(source));
     async {
-        let all = match gathered.await {
-            Ok(all) => Array::from(&all),
+        let gathered: Gathered = match gathered.await {
+            Ok(gathered) => gathered.unchecked_into(),
             Err(why) => {
-                return (
-                    Vec::new(),
-                    why.as_string().or(Some("The files could not be read.".into())),
-                );
+                let why = why.as_string().unwrap_or("The files could not be read.".into());
+                return Picked { failures: vec![why], ..Picked::default() };
             }
         };
-        let (mut files, mut failure) = Picked::default();
-        for pair in all.iter().map(|pair| Array::from(&pair)) {
-            let name = pair.get(0).as_string().unwrap_or_default();
-            let objection = Program::new(Vec::new()).objection_to(&name);
-            match objection.map_or_else(
-                || decode(name.clone(), &pair.get(1)),
-                |why| Err(format!("{name} was left out. {why}")),
-            ) {
-                Ok(file) => files.push(file),
-                Err(reason) => failure = Some(reason),
+        let mut picked = Picked { is_project: gathered.is_project(), ..Picked::default() };
+        for found in gathered.files() {
+            let (name, text) = (found.name(), found.text());
+            if let Some(why) = Program::new(Vec::new()).objection_to(&name) {
+                picked.failures.push(format!("{name} was left out. {why}"));
+            } else {
+                let encoding = Encoding::restoring(&text, &found.bytes());
+                picked.files.push(DiskFile { file: SourceFile { name, text }, encoding });
             }
         }
-        (files, failure)
+        picked
     }
 }
 
-/// Reads every byte of a file, its byte order mark included.
+/// Reads a file as [`gather`] reads each of its own.
 pub(crate) async fn read(file: &File) -> Result<SourceFile, String> {
     let name = file.name();
-    let bytes = JsFuture::from(file.array_buffer()).await;
-    let bytes = bytes.map_err(|_| format!("{name} could not be read."))?;
-    decode(name, &bytes)
-}
-
-fn decode(name: String, bytes: &JsValue) -> Result<SourceFile, String> {
-    match String::from_utf8(Uint8Array::new(bytes).to_vec()) {
-        Ok(text) => Ok(SourceFile { name, text }),
-        Err(_) => Err(format!("{name} is not UTF-8 text. Save it as UTF-8 and open it again.")),
+    match JsFuture::from(start_reading(file)).await.map(|text| text.as_string()) {
+        Ok(Some(text)) => Ok(SourceFile { name, text }),
+        _ => Err(format!("{name} could not be read.")),
     }
 }
 
+/// Downloads a text as UTF-8.
 pub(crate) fn download(name: &str, text: &str) {
-    save(name, &text.into());
+    download_file(&SourceFile::new(name, text).into());
 }
 
-pub(crate) async fn download_archive(name: &str, files: &[SourceFile]) -> Result<(), String> {
-    let pairs =
-        files.iter().map(|file| Array::of2(&file.name.as_str().into(), &file.text.as_str().into()));
-    let packed = JsFuture::from(start_packing(pairs.collect())).await;
+pub(crate) fn download_file(file: &DiskFile) {
+    if let Some(bytes) = bytes_of(file) {
+        save(&file.file.name, &bytes);
+    }
+}
+
+pub(crate) async fn download_archive<F: Clone + Into<DiskFile>>(
+    name: &str,
+    files: &[F],
+) -> Result<(), String> {
+    let pairs = Array::new();
+    for file in files {
+        let file = file.clone().into();
+        let Some(bytes) = bytes_of(&file) else { return Ok(()) };
+        pairs.push(&Array::of2(&file.file.name.into(), &bytes));
+    }
+    let packed = JsFuture::from(start_packing(pairs)).await;
     save(
         name,
         &packed.map_err(|_| "The archive could not be made. Download the files one by one.")?,
@@ -85,13 +118,29 @@ pub(crate) async fn download_archive(name: &str, files: &[SourceFile]) -> Result
     Ok(())
 }
 
-/// `content` is a string or an array of bytes.
-fn save(name: &str, content: &JsValue) {
+/// `None` if bytes that were opened cannot be put back, and the user would rather not go on.
+fn bytes_of(DiskFile { file, encoding }: &DiskFile) -> Option<Uint8Array> {
+    let bytes = encoding.encode(&file.text);
+    let mark = "\u{fffd}".as_bytes();
+    if bytes.windows(mark.len()).any(|window| window == mark) {
+        let question = format!(
+            "{} has \u{fffd} where it had bytes that are not UTF-8. The download would have \u{fffd} in \
+             their place. Go on?",
+            file.name
+        );
+        if !window().confirm_with_message(&question).unwrap_or(false) {
+            return None;
+        }
+    }
+    Some(bytes.as_slice().into())
+}
+
+fn save(name: &str, bytes: &JsValue) {
     let offer = || -> Result<(), JsValue> {
         let options = BlobPropertyBag::new();
         // Browsers add `.txt` to the name of anything that they take for text.
         options.set_type("application/octet-stream");
-        let blob = Blob::new_with_str_sequence_and_options(&Array::of1(content), &options)?;
+        let blob = Blob::new_with_u8_array_sequence_and_options(&Array::of1(bytes), &options)?;
         let url = Url::create_object_url_with_blob(&blob)?;
         let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
         link.set_href(&url);

@@ -1,20 +1,26 @@
 //! Where drafts are kept.
 //!
 //! Each draft has a key in the browser's store, and each tab keeps a copy of the one it is editing.
-//! A tab writes to a key only while that still holds what the tab last saw there. Otherwise another
-//! tab has edited the draft, and this one carries on under a new key: both texts are kept.
+//!
+//! - A draft's time is that of its last edit, so looking at one never makes it the latest.
+//! - A tab writes to a key only while that still holds what the tab last saw there. Otherwise
+//!   another tab has edited the draft, and this one carries on under a new key.
+//! - A tab whose own edits another has written over saves them again, also under a new key.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::{Date, Math};
 
 use super::storage::Store;
 use crate::state::draft::{Draft, Unreadable};
-use crate::state::workspace::{Program, Workspace};
+use crate::state::workspace::Workspace;
 
 const DRAFT_PREFIX: &str = "laurel.draft.";
 const TAB_DRAFT: &str = "laurel.tab.draft";
 const TAB_KEY: &str = "laurel.tab.key";
+/// Set while the tab's copy holds no edit that was made in this tab.
+const TAB_IDLE: &str = "laurel.tab.idle";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Listed {
@@ -25,12 +31,16 @@ pub(crate) struct Listed {
 /// Every draft in this browser, the latest first.
 pub(crate) fn list() -> Vec<Listed> {
     let keys = Store::Browser.keys().into_iter().filter(|key| key.starts_with(DRAFT_PREFIX));
-    let read = |key: String| Some(Listed { draft: Draft::decode(&Store::Browser.get(&key)?), key });
-    let mut all: Vec<Listed> = keys.filter_map(read).collect();
+    let mut all: Vec<Listed> =
+        keys.filter_map(|key| Some(Listed { draft: read(&key)?, key })).collect();
     all.sort_by_cached_key(|listed| {
-        std::cmp::Reverse(listed.draft.as_ref().map_or(0, |d| d.saved_at))
+        std::cmp::Reverse(listed.draft.as_ref().map_or(0, |draft| draft.saved_at))
     });
     all
+}
+
+fn read(key: &str) -> Option<Result<Draft, Unreadable>> {
+    Some(Draft::decode(&Store::Browser.get(key)?))
 }
 
 pub(crate) fn delete(key: &str) {
@@ -45,78 +55,163 @@ pub(crate) enum Saved {
     No,
 }
 
-/// The place where this tab saves.
-pub(crate) struct Slot {
+/// The place where this tab saves. A clone is the same place.
+#[derive(Clone)]
+pub(crate) struct Slot(Rc<RefCell<Place>>);
+
+impl PartialEq for Slot {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+struct Place {
     key: String,
-    /// The program under `key` as this tab last knew it.
-    seen: Option<Rc<Program>>,
-    /// Someone else's program, which is not saved until it has been edited.
-    borrowed: Option<Rc<Program>>,
+    /// What was under `key` when this tab last read or wrote it.
+    seen: Option<Workspace>,
+    /// The workspace as of its last edit.
+    latest: Draft,
+    role: Role,
+}
+
+/// What this tab has to do with the text that it shows.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// It is someone else's program, which is not saved until it has been edited.
+    Borrower,
+    /// It is a stored draft, which this tab has only opened.
+    Reader,
+    Author,
 }
 
 impl Slot {
-    pub(crate) fn fresh() -> Self {
-        let key = format!("{DRAFT_PREFIX}{:x}", (Math::random() * 2_f64.powi(52)) as u64);
-        Self { key, seen: None, borrowed: None }
+    /// A slot for a new draft.
+    pub(crate) fn fresh(workspace: &Workspace) -> Self {
+        Self::unsaved(workspace, Role::Author)
     }
 
     /// A slot for the workspace of a link, which becomes a draft only once it is edited.
     pub(crate) fn borrowing(workspace: &Workspace) -> Self {
-        Self { borrowed: Some(workspace.program.clone()), ..Self::fresh() }
+        Self::unsaved(workspace, Role::Borrower)
     }
 
     /// The slot of a stored draft, to carry on with it.
-    pub(crate) fn of(key: String, workspace: &Workspace) -> Self {
-        Self { key, seen: Some(workspace.program.clone()), borrowed: None }
+    pub(crate) fn of(key: String, draft: Draft) -> Self {
+        Self::stored(key, draft, Role::Reader)
     }
 
-    /// What this tab was editing before a reload or, in a new tab, the latest draft.
-    pub(crate) fn resume() -> Option<(Self, Workspace)> {
-        let own = || {
-            let draft = Draft::decode(&Store::Tab.get(TAB_DRAFT)?).ok()?;
-            Some((Store::Tab.get(TAB_KEY)?, draft))
+    /// What this tab was editing before a reload or, if it has edited nothing, the draft as it is
+    /// stored now. A new tab gets the latest draft.
+    pub(crate) fn resume() -> Option<Self> {
+        let copy = Store::Tab.get(TAB_DRAFT).and_then(|stored| Draft::decode(&stored).ok());
+        let Some((key, copy)) = Store::Tab.get(TAB_KEY).zip(copy) else {
+            return list()
+                .into_iter()
+                .find_map(|Listed { key, draft }| Some(Self::of(key, draft.ok()?)));
         };
-        let latest =
-            || list().into_iter().find_map(|Listed { key, draft }| Some((key, draft.ok()?)));
-        let (key, Draft { workspace, .. }) = own().or_else(latest)?;
-        Some((Self::of(key, &workspace), workspace))
+        Some(match (Store::Tab.get(TAB_IDLE), read(&key)) {
+            (None, _) => Self::stored(key, copy, Role::Author),
+            (Some(_), Some(Ok(newer))) if newer.workspace.differs_from(&copy.workspace) => {
+                Self::of(key, newer)
+            }
+            (Some(_), _) => Self::of(key, copy),
+        })
     }
 
-    pub(crate) fn key(&self) -> &str {
-        &self.key
+    fn unsaved(workspace: &Workspace, role: Role) -> Self {
+        Self(Rc::new(
+            Place { key: new_key(), seen: None, latest: edited_now(workspace), role }.into(),
+        ))
     }
 
-    pub(crate) fn save(&mut self, workspace: &Workspace) -> Saved {
-        if self.borrowed.as_ref() == Some(&workspace.program) {
+    fn stored(key: String, latest: Draft, role: Role) -> Self {
+        Self(Rc::new(Place { key, seen: Some(latest.workspace.clone()), latest, role }.into()))
+    }
+
+    pub(crate) fn key(&self) -> String {
+        self.0.borrow().key.clone()
+    }
+
+    /// The workspace that was last given to it.
+    pub(crate) fn workspace(&self) -> Workspace {
+        self.0.borrow().latest.workspace.clone()
+    }
+
+    pub(crate) fn save(&self, workspace: &Workspace) -> Saved {
+        let mut place = self.0.borrow_mut();
+        if workspace.differs_from(&place.latest.workspace) {
+            (place.latest, place.role) = (edited_now(workspace), Role::Author);
+        } else {
+            place.latest.workspace = workspace.clone();
+        }
+        place.save()
+    }
+
+    /// Saves this tab's edits again if another tab has written over them.
+    pub(crate) fn defend(&self) -> Option<Saved> {
+        let mut place = self.0.borrow_mut();
+        let is_threatened = place.role == Role::Author && Store::Browser.get(&place.key).is_some();
+        is_threatened.then(|| place.save())
+    }
+}
+
+impl Place {
+    fn save(&mut self) -> Saved {
+        if self.role == Role::Borrower {
             return Saved::Yes;
         }
-        self.borrowed = None;
-        let stored = Draft { saved_at: Date::now() as u64, workspace: workspace.clone() }.encode();
-        let in_browser = self.save_in_browser(workspace, &stored);
-        let in_tab = Store::Tab.set(TAB_DRAFT, &stored) && Store::Tab.set(TAB_KEY, &self.key);
-        if !in_tab {
-            // An older copy would hide the newer text after a reload.
-            Store::Tab.remove(TAB_DRAFT);
-        }
-        match (in_browser, in_tab) {
+        let stored = self.latest.encode();
+        let in_browser = self.role == Role::Reader || self.save_in_browser(&stored);
+        match (in_browser, self.save_in_tab(&stored)) {
             (true, _) => Saved::Yes,
             (false, true) => Saved::InTabOnly,
             (false, false) => Saved::No,
         }
     }
 
-    fn save_in_browser(&mut self, workspace: &Workspace, stored: &str) -> bool {
-        let program = |held: String| Draft::decode(&held).ok().map(|draft| draft.workspace.program);
-        match Store::Browser.get(&self.key).map(program) {
+    fn save_in_browser(&mut self, stored: &str) -> bool {
+        let workspace = &self.latest.workspace;
+        let is_as_seen = |held: &Draft| {
+            self.seen.as_ref().is_some_and(|seen| !seen.differs_from(&held.workspace))
+        };
+        match read(&self.key) {
             None if workspace.is_untouched() => return true,
-            Some(Some(held)) if held == workspace.program => return true,
-            Some(held) if held != self.seen => *self = Self::fresh(),
-            _ => {}
+            None => {}
+            Some(Ok(held)) if !held.workspace.differs_from(workspace) => {
+                self.seen = Some(held.workspace);
+                return true;
+            }
+            Some(Ok(held)) if is_as_seen(&held) => {}
+            Some(_) => {
+                (self.key, self.seen) = (new_key(), None);
+                return self.save_in_browser(stored);
+            }
         }
         let saved = Store::Browser.set(&self.key, stored);
         if saved {
-            self.seen = Some(workspace.program.clone());
+            self.seen = Some(workspace.clone());
         }
         saved
     }
+
+    fn save_in_tab(&self, stored: &str) -> bool {
+        Store::Tab.remove(TAB_IDLE);
+        if self.role == Role::Reader {
+            Store::Tab.set(TAB_IDLE, "");
+        }
+        let saved = Store::Tab.set(TAB_DRAFT, stored) && Store::Tab.set(TAB_KEY, &self.key);
+        if !saved {
+            // An older copy would hide the newer text after a reload.
+            Store::Tab.remove(TAB_DRAFT);
+        }
+        saved
+    }
+}
+
+fn new_key() -> String {
+    format!("{DRAFT_PREFIX}{:x}", (Math::random() * 2_f64.powi(52)) as u64)
+}
+
+fn edited_now(workspace: &Workspace) -> Draft {
+    Draft { saved_at: Date::now() as u64, workspace: workspace.clone() }
 }

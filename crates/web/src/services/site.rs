@@ -4,10 +4,10 @@ use gloo_net::http::Request;
 use laurel_course::Course;
 use laurel_share::{Address, Snapshot};
 use wasm_bindgen::JsValue;
-use web_sys::Url;
+use web_sys::{RequestMode, Url};
 
+use super::browser::{document, window};
 use super::storage::Store;
-use super::{document, window};
 
 const PROXY_KEY: &str = "laurel.proxy";
 const LINK_ADDRESS_KEY: &str = "laurel.link-address";
@@ -40,6 +40,14 @@ pub(crate) async fn course(base: &str) -> Result<Course, String> {
     let text = text.await.map_err(|_| "The server cannot be reached. Reload to try again.")?;
     serde_json::from_str(&text)
         .map_err(|_| "The server has no course that this page can read.".into())
+}
+
+/// Whether the proxy at `base` answers, but does not let this site read its answers. The browser
+/// reports that just as it reports a proxy that is down.
+pub(crate) async fn is_refused_by(base: &str) -> bool {
+    let info = format!("{base}{}", laurel_api::INFO);
+    let ask = |mode| Request::get(&info).mode(mode).send();
+    ask(RequestMode::NoCors).await.is_ok() && ask(RequestMode::Cors).await.is_err()
 }
 
 pub(crate) fn own_address() -> Address {

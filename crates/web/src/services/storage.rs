@@ -2,7 +2,7 @@
 
 use web_sys::Storage;
 
-use super::window;
+use super::browser::window;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Store {

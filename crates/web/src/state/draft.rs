@@ -4,13 +4,14 @@ use laurel_core::source::SourceFile;
 use laurel_core::verify::{DafnyVersion, Options};
 use serde::{Deserialize, Serialize};
 
+use super::encoding::{DiskFile, Encoding};
 use super::workspace::{Change, Program, Workspace};
 
 const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Draft {
-    /// Milliseconds since 1970.
+    /// When it was last edited, in milliseconds since 1970.
     pub(crate) saved_at: u64,
     pub(crate) workspace: Workspace,
 }
@@ -38,15 +39,30 @@ struct Format1 {
     origin: Option<String>,
     dafny: Option<DafnyVersion>,
     options: Options,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    removed: Vec<DiskFile>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    encodings: Vec<(String, Encoding)>,
 }
 
 impl Draft {
     pub(crate) fn encode(&self) -> String {
-        let Workspace { program, target, origin, active, .. } = self.workspace.clone();
+        let Workspace { program, removed, encodings, target, origin, active, .. } =
+            self.workspace.clone();
         let Program { files, dafny, options } = Program::clone(&program);
-        let saved_at = self.saved_at;
-        let stored =
-            Format1 { format: FORMAT, saved_at, files, active, target, origin, dafny, options };
+        let (saved_at, removed) = (self.saved_at, removed.to_vec());
+        let stored = Format1 {
+            format: FORMAT,
+            saved_at,
+            files,
+            active,
+            target,
+            origin,
+            dafny,
+            options,
+            removed,
+            encodings,
+        };
         serde_json::to_string(&stored).expect("a draft is plain data")
     }
 
@@ -55,10 +71,21 @@ impl Draft {
         if format > FORMAT {
             return Err(Unreadable::Newer);
         }
-        let Format1 { saved_at, files, active, target, origin, dafny, options, .. } =
-            serde_json::from_str(stored).map_err(|_| Unreadable::Damaged)?;
+        let Format1 {
+            saved_at,
+            files,
+            active,
+            target,
+            origin,
+            dafny,
+            options,
+            removed,
+            encodings,
+            ..
+        } = serde_json::from_str(stored).map_err(|_| Unreadable::Damaged)?;
         let opened = Workspace::new(Program { files, dafny, options });
-        let workspace = Workspace { target, origin, ..opened }.changed(Change::Activate(active));
+        let workspace = Workspace { removed: removed.into(), encodings, target, origin, ..opened }
+            .changed(Change::Activate(active));
         Ok(Self { saved_at, workspace })
     }
 }

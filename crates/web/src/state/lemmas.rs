@@ -34,7 +34,7 @@ mod tests {
         let text = "module M {\r\n  lemma A() {}\r\n  const c := 1 function F(): int { 1 }\r\n}";
         let found: Vec<_> = lemmas(text)
             .into_iter()
-            .map(|it| (it.name, &text[it.span], it.has_statements))
+            .map(|lemma| (lemma.name, &text[lemma.span], lemma.has_statements))
             .collect();
         assert_eq!(
             found,

@@ -2,6 +2,7 @@
 
 pub(crate) mod code;
 pub(crate) mod draft;
+pub(crate) mod encoding;
 pub(crate) mod lemmas;
 pub(crate) mod marks;
 pub(crate) mod run;

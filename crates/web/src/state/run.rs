@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use laurel_core::event::Event;
 use laurel_core::source::{Insertion, insert};
-use laurel_share::Moment;
+use laurel_share::{Examples, Moment, NotRecorded};
 
 use super::trace::Trace;
 use super::workspace::Program;
@@ -21,6 +21,9 @@ pub(crate) struct LiveRun {
     /// The exact program that the search began with.
     pub(crate) program: Rc<Program>,
     pub(crate) status: Status,
+    /// In milliseconds since 1970.
+    pub(crate) began: u64,
+    examples: Examples,
     trace: Trace,
     moments: Vec<Rc<Moment>>,
 }
@@ -56,6 +59,17 @@ pub(crate) enum Fit {
 }
 
 impl Run {
+    /// Which to show of a view's own latest run and one that it was given.
+    pub(crate) fn latest(own: Option<Rc<LiveRun>>, given: Option<Self>) -> Option<Self> {
+        let Some(own) = own else { return given };
+        let is_superseded = match &given {
+            Some(Self::Live(other)) => other.began > own.began,
+            Some(Self::Recorded(_)) => own.is_abandoned(),
+            None => false,
+        };
+        if is_superseded { given } else { Some(Self::Live(own)) }
+    }
+
     pub(crate) fn program(&self) -> &Rc<Program> {
         match self {
             Self::Live(run) => &run.program,
@@ -108,8 +122,20 @@ impl Run {
 }
 
 impl LiveRun {
-    pub(crate) fn new(program: Rc<Program>) -> Self {
-        Self { program, status: Status::Searching, trace: Trace::default(), moments: Vec::new() }
+    pub(crate) fn new(program: Rc<Program>, examples: Examples, began: u64) -> Self {
+        Self {
+            program,
+            status: Status::Searching,
+            began,
+            examples,
+            trace: Trace::default(),
+            moments: Vec::new(),
+        }
+    }
+
+    /// Whether it was cancelled before it had found anything.
+    fn is_abandoned(&self) -> bool {
+        self.status == Status::Cancelled && self.trace.repairs.is_empty()
     }
 
     /// `at` is in milliseconds since the run began.
@@ -118,9 +144,10 @@ impl LiveRun {
         self.moments.push(Rc::new(Moment { at, event }));
     }
 
-    /// `None` unless the run went on to its end.
-    pub(crate) fn recording(&self) -> Option<laurel_share::Recording> {
-        laurel_share::Recording::of(self.moments.iter().map(|it| Moment::clone(it)).collect())
+    /// What of the run may leave the page.
+    pub(crate) fn recording(&self) -> Result<laurel_share::Recording, NotRecorded> {
+        let moments = self.moments.iter().map(|moment| Moment::clone(moment)).collect();
+        laurel_share::Recording::of(moments, &self.program.files, self.examples)
     }
 }
 
@@ -137,8 +164,23 @@ mod tests {
     }
 
     #[test]
+    fn the_later_run_is_shown_and_an_abandoned_one_leaves_the_recording() {
+        let live = |began| Rc::new(LiveRun::new(program(""), Examples::Shared, began));
+        for (own, given) in [(1, 2), (2, 1)] {
+            let shown = Run::latest(Some(live(own)), Some(Run::Live(live(given))));
+            assert_eq!(shown, Some(Run::Live(live(2))));
+        }
+
+        let source = laurel_share::Recording { moments: Vec::new(), omitted: 0, withheld: false };
+        let recording = Some(Run::recorded(program(""), source));
+        assert_eq!(Run::latest(Some(live(1)), recording.clone()), Some(Run::Live(live(1))));
+        let cancelled = LiveRun { status: Status::Cancelled, ..Rc::unwrap_or_clone(live(1)) };
+        assert_eq!(Run::latest(Some(cancelled.into()), recording.clone()), recording);
+    }
+
+    #[test]
     fn a_run_fits_only_its_own_program_with_or_without_a_repair() {
-        let mut run = LiveRun::new(program("{}"));
+        let mut run = LiveRun::new(program("{}"), Examples::Shared, 0);
         run.push(
             0,
             Event::Repaired(Repair {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use laurel_share::Snapshot;
+use laurel_share::{NotRecorded, Snapshot};
 
 use super::run::{Recording, Run};
 use super::workspace::{Program, Workspace};
@@ -32,18 +32,23 @@ impl Run {
         Self::Recorded(Rc::new(Recording { program, trace, source: source.into() }))
     }
 
-    /// The program as it was before the run, with the run. `None` unless it went on to its end.
-    pub(crate) fn snapshot(&self) -> Option<Snapshot> {
+    /// The program as it was before the run, with what of the run may leave the page.
+    pub(crate) fn snapshot(&self) -> Result<Snapshot, NotRecorded> {
         let recording = match self {
             Self::Live(run) => run.recording()?,
-            Self::Recorded(recording) => laurel_share::Recording::clone(&recording.source),
+            Self::Recorded(recording) => recording.source.passed_on(&recording.program.files)?,
         };
-        let (dafny, member) = recording.diagnosis()?;
+        let (dafny, member) = recording.diagnosis().ok_or(NotRecorded::Unfinished)?;
         let program = self.program().snapshot(Some(member.name.clone()));
-        Some(Snapshot { dafny: Some(dafny), recording: Some(recording), ..program })
+        Ok(Snapshot { dafny: Some(dafny), recording: Some(recording), ..program })
     }
 
-    /// How many candidates a link left out.
+    /// Whether it is a recording that leaves out what may quote its author's example files.
+    pub(crate) fn is_withheld(&self) -> bool {
+        matches!(self, Self::Recorded(recording) if recording.source.withheld)
+    }
+
+    /// How many candidates a recording left out.
     pub(crate) fn omitted(&self) -> usize {
         match self {
             Self::Recorded(recording) if !self.is_searching() => recording.source.omitted,

@@ -87,13 +87,13 @@ impl Trace {
     }
 
     pub(crate) fn stability(&self, repair: usize) -> Option<Stability> {
-        self.stabilities.iter().find(|(index, _)| *index == repair).map(|(_, it)| *it)
+        self.stabilities.iter().find(|(index, _)| *index == repair).map(|(_, stability)| *stability)
     }
 
     /// The index of the repair to offer first.
     pub(crate) fn best(&self) -> usize {
         let known = self.stabilities.iter().filter(|(index, _)| *index < self.repairs.len());
-        known.min_by_key(|(_, it)| it.cost()).map_or(0, |(index, _)| *index)
+        known.min_by_key(|(_, stability)| stability.cost()).map_or(0, |(index, _)| *index)
     }
 
     pub(crate) fn is_about(&self, member: &str) -> bool {
@@ -116,7 +116,9 @@ impl Trace {
 impl FromIterator<Event> for Trace {
     fn from_iter<I: IntoIterator<Item = Event>>(events: I) -> Self {
         let mut trace = Self::default();
-        events.into_iter().for_each(|event| trace.push(event));
+        for event in events {
+            trace.push(event);
+        }
         trace
     }
 }

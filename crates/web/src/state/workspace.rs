@@ -9,6 +9,8 @@ use laurel_syntax::LineIndex;
 use serde::{Deserialize, Serialize};
 use yew::Reducible;
 
+use super::encoding::{DiskFile, Encoding};
+
 /// Everything that a verdict depends on. A verdict is current only for an equal program.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Program {
@@ -70,6 +72,10 @@ impl Program {
 pub(crate) struct Workspace {
     /// It has at least one file.
     pub(crate) program: Rc<Program>,
+    /// The files that were taken out of the program, the latest last. Each can be brought back.
+    pub(crate) removed: Rc<Vec<DiskFile>>,
+    /// The program's files that are not plain UTF-8 on disk, by name.
+    pub(crate) encodings: Vec<(String, Encoding)>,
     /// The member that the user chose to repair.
     pub(crate) target: Option<String>,
     /// The id of the gallery entry that the text started as.
@@ -91,12 +97,19 @@ pub(crate) enum Change {
         to: Rc<Program>,
     },
     Add(SourceFile),
-    /// Files from disk. They take the place of a program that holds nothing of the user's.
-    Import(Vec<SourceFile>),
+    /// Files from disk. They join the program, or take its place if it holds nothing of the user's.
+    Import(Vec<DiskFile>),
+    /// The files of a folder or an archive. They become the program, and those that they displace
+    /// can be brought back.
+    ImportProject(Vec<DiskFile>),
     /// Renames the active file.
     Rename(String),
     /// Removes the active file, unless it is the last.
     Remove,
+    /// Brings back the removed file of this index.
+    Restore(usize),
+    /// Deletes the removed file of this index for good.
+    Discard(usize),
     Activate(usize),
     GoTo(Location),
     Target(String),
@@ -112,7 +125,16 @@ impl Workspace {
             program.files.push(SourceFile::new("main.dfy", ""));
         }
         let program = Rc::new(program);
-        Self { program, target: None, origin: None, active: 0, revision: 0, cursor: None }
+        Self {
+            program,
+            removed: Rc::default(),
+            encodings: Vec::new(),
+            target: None,
+            origin: None,
+            active: 0,
+            revision: 0,
+            cursor: None,
+        }
     }
 
     pub(crate) fn holding(file: SourceFile) -> Self {
@@ -139,19 +161,29 @@ impl Workspace {
 
     /// The example that the text started as, for as long as its first line is there.
     pub(crate) fn recognisable_example(&self) -> Option<&'static Entry> {
-        let opening = self.example()?.source.lines().next()?;
-        self.example().filter(|_| self.file().text.contains(opening))
+        let example = self.example()?;
+        self.file().text.contains(example.source.lines().next()?).then_some(example)
     }
 
     pub(crate) fn file(&self) -> &SourceFile {
         &self.program.files[self.active]
     }
 
+    /// The program's file of this index, with the way to write it.
+    pub(crate) fn disk_file(&self, index: usize) -> DiskFile {
+        let file = self.program.files[index].clone();
+        let known = self.encodings.iter().find(|(name, _)| *name == file.name);
+        DiskFile { encoding: known.map(|(_, encoding)| encoding.clone()).unwrap_or_default(), file }
+    }
+
     /// Whether there is no text of the user's to lose.
     pub(crate) fn is_untouched(&self) -> bool {
-        let as_given =
-            |entry: &Entry| matches!(&*self.program.files, [f] if f.text == entry.source);
-        self.program.is_blank() || self.example().is_some_and(as_given)
+        self.removed.is_empty() && self.has_untouched_program()
+    }
+
+    /// Whether an edit lies between the two. Choosing a file or a member is none.
+    pub(crate) fn differs_from(&self, other: &Self) -> bool {
+        self.program != other.program || self.removed != other.removed
     }
 
     pub(crate) fn changed(mut self, change: Change) -> Self {
@@ -171,14 +203,24 @@ impl Workspace {
                 self.active = differs.unwrap_or(active);
                 self.program = to;
             }
-            Change::Add(file) => self.add(file),
+            Change::Add(file) => self.add(file.into()),
+            Change::Import(files) | Change::ImportProject(files) if files.is_empty() => {}
+            Change::ImportProject(files) => self.import_project(files),
             Change::Import(files) => self.import(files),
-            Change::Rename(name) => self.files()[active].name = name,
+            Change::Rename(name) => self.rename(name),
             Change::Remove if self.program.files.len() > 1 => {
-                self.files().remove(active);
+                let file = self.take(active);
+                Rc::make_mut(&mut self.removed).push(file);
                 self.active = active.saturating_sub(1);
             }
-            Change::Patch { .. } | Change::Remove => {}
+            Change::Restore(index) if index < self.removed.len() => {
+                let file = Rc::make_mut(&mut self.removed).remove(index);
+                self.add(file);
+            }
+            Change::Discard(index) if index < self.removed.len() => {
+                Rc::make_mut(&mut self.removed).remove(index);
+            }
+            Change::Patch { .. } | Change::Remove | Change::Restore(_) | Change::Discard(_) => {}
             Change::Activate(file) => self.active = file,
             Change::GoTo(location) => (self.active, self.cursor) = (location.file, Some(location)),
             Change::Target(member) => self.target = Some(member),
@@ -194,18 +236,60 @@ impl Workspace {
         &mut Rc::make_mut(&mut self.program).files
     }
 
-    fn add(&mut self, file: SourceFile) {
+    fn has_untouched_program(&self) -> bool {
+        let as_given =
+            |entry: &Entry| matches!(&*self.program.files, [file] if file.text == entry.source);
+        self.program.is_blank() || self.example().is_some_and(as_given)
+    }
+
+    fn add(&mut self, DiskFile { file, encoding }: DiskFile) {
         let name = self.program.free_name(&file.name);
+        if encoding != Encoding::Utf8 {
+            self.encodings.push((name.clone(), encoding));
+        }
         self.active = self.program.files.len();
         self.files().push(SourceFile { name, ..file });
     }
 
-    fn import(&mut self, files: Vec<SourceFile>) {
-        if self.is_untouched() && !files.is_empty() {
-            self.files().clear();
-            self.origin = None;
+    fn take(&mut self, index: usize) -> DiskFile {
+        let taken = self.disk_file(index);
+        self.files().remove(index);
+        self.encodings.retain(|(name, _)| *name != taken.file.name);
+        taken
+    }
+
+    fn rename(&mut self, new: String) {
+        let active = self.active;
+        let old = std::mem::replace(&mut self.files()[active].name, new.clone());
+        if let Some((name, _)) = self.encodings.iter_mut().find(|(name, _)| *name == old) {
+            *name = new;
         }
-        files.into_iter().for_each(|file| self.add(file));
+    }
+
+    fn import(&mut self, files: Vec<DiskFile>) {
+        if self.has_untouched_program() {
+            return self.import_project(files);
+        }
+        for new in files {
+            match self.program.files.iter().position(|old| *old == new.file) {
+                Some(same) => self.active = same,
+                None => self.add(new),
+            }
+        }
+    }
+
+    fn import_project(&mut self, files: Vec<DiskFile>) {
+        let has_users_text = !self.has_untouched_program();
+        while !self.program.files.is_empty() {
+            let old = self.take(0);
+            if has_users_text && files.iter().all(|new| new.file != old.file) {
+                Rc::make_mut(&mut self.removed).push(old);
+            }
+        }
+        self.origin = None;
+        for file in files {
+            self.add(file);
+        }
     }
 }
 
@@ -225,6 +309,10 @@ mod tests {
         Program::new(vec![SourceFile::new("a.dfy", text)])
     }
 
+    fn on_disk(name: &str, text: &str) -> DiskFile {
+        SourceFile::new(name, text).into()
+    }
+
     fn names(workspace: &Workspace) -> Vec<&str> {
         workspace.program.files.iter().map(|file| file.name.as_str()).collect()
     }
@@ -238,11 +326,43 @@ mod tests {
 
     #[test]
     fn files_from_disk_replace_an_example_but_never_the_users_text() {
-        let import = || Change::Import(vec![SourceFile::new("a.dfy", "from disk")]);
+        let import = || Change::Import(vec![on_disk("a.dfy", "from disk")]);
         assert_eq!(names(&Workspace::first_example().changed(import())), ["a.dfy"]);
         let joined = Workspace::new(program("mine")).changed(import());
         assert_eq!(names(&joined), ["a.dfy", "a-2.dfy"]);
         assert_eq!(joined.file().text, "from disk");
+    }
+
+    #[test]
+    fn a_project_opens_afresh_and_the_edits_that_it_displaces_can_be_brought_back() {
+        let files = || vec![on_disk("a.dfy", "one"), on_disk("b.dfy", "two")];
+        let once = Workspace::first_example().changed(Change::ImportProject(files()));
+        assert_eq!((names(&once), once.removed.len()), (vec!["a.dfy", "b.dfy"], 0));
+        for again in [Change::ImportProject(files()), Change::Import(files())] {
+            assert!(!once.clone().changed(again).differs_from(&once));
+        }
+
+        let edited = once.clone().changed(Change::Typed(SourceFile::new("b.dfy", "edited")));
+        let twice = edited.changed(Change::ImportProject(files()));
+        assert_eq!(twice.program, once.program);
+        assert_eq!(*twice.changed(Change::Restore(0)).file(), SourceFile::new("b-2.dfy", "edited"));
+    }
+
+    #[test]
+    fn a_removed_file_is_the_users_text_and_comes_back_with_its_encoding() {
+        let wide = DiskFile { encoding: Encoding::Utf16Be, ..on_disk("b.dfy", "mine") };
+        let removed = Workspace::new(program("old"))
+            .changed(Change::Import(vec![wide]))
+            .changed(Change::Rename("c.dfy".into()))
+            .changed(Change::Remove)
+            .changed(Change::Typed(SourceFile::new("a.dfy", "")));
+        assert!(!removed.is_untouched());
+
+        let namesake = removed.changed(Change::Import(vec![on_disk("c.dfy", "new")]));
+        let restored = namesake.changed(Change::Restore(0)).changed(Change::Restore(0));
+        assert_eq!(restored.disk_file(0), on_disk("c.dfy", "new"));
+        let expected = DiskFile { encoding: Encoding::Utf16Be, ..on_disk("c-2.dfy", "mine") };
+        assert_eq!((restored.disk_file(1), restored.removed.len()), (expected, 0));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::Playground;
+use super::playground::Playground;
 use crate::components::drafts::DraftsDialog;
 use crate::components::gallery::GalleryDialog;
 use crate::components::settings::SettingsDialog;

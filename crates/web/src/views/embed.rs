@@ -4,7 +4,8 @@
 use laurel_share::{Snapshot, link};
 use yew::prelude::*;
 
-use super::Playground;
+use super::playground::Playground;
+use crate::components::connect::ProxyBanner;
 use crate::components::widgets::{Icon, Tone, button, notice};
 use crate::services::site;
 use crate::state::workspace::Workspace;
@@ -37,10 +38,15 @@ fn Embedded(Props { snapshot }: &Props) -> Html {
         link::encode(&workspace.program.snapshot(workspace.target.clone()))
     };
     let href = site::own_address().link(&fragment.unwrap_or_default());
-    let (earlier, reveal) = (recording.clone().filter(|_| *revealed), revealed.clone());
+    let (earlier, reveal) = (if *revealed { recording.clone() } else { None }, revealed.clone());
     let label = if *revealed { "Hide the recorded run" } else { "Show the recorded run" };
+    // The key makes it forget the reader's own run, which would hide the recorded one.
+    let playground = html! { <Playground key={label} {workspace} {earlier} /> };
     html! {
         <main class="embed">
+            if site::is_static() {
+                <ProxyBanner />
+            }
             <header>
                 <h1><img src="icon.svg" alt="" />{"Laurel"}</h1>
                 if recording.is_some() {
@@ -48,7 +54,7 @@ fn Embedded(Props { snapshot }: &Props) -> Html {
                 }
                 <a {href} target="_blank" rel="noopener">{"Open in the playground"}</a>
             </header>
-            <Playground {workspace} {earlier} />
+            { for [playground] }
         </main>
     }
 }

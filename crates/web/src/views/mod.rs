@@ -14,7 +14,6 @@ pub(crate) use contracts::ContractsView;
 pub(crate) use course::CourseView;
 pub(crate) use draft::{DraftActions, DraftView};
 pub(crate) use embed::Embed;
-pub(crate) use playground::Playground;
 pub(crate) use presenter::Presenter;
 pub(crate) use sharing::{SharingActions, session_notices};
 pub(crate) use similarity::SimilarityView;

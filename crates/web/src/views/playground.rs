@@ -14,9 +14,10 @@ use crate::components::notices::proxy_notices;
 use crate::components::panes::Panes;
 use crate::components::picker::ExampleFiles;
 use crate::components::prompt::PromptDialog;
-use crate::components::widgets::{Icon, button};
+use crate::components::widgets::{Icon, button, on_first_click};
 use crate::hooks::{
     RepairHandle, use_check, use_model_choice, use_proxy, use_repair, use_shortcut,
+    use_stopped_runs,
 };
 use crate::state::marks::marks;
 use crate::state::run::{Fit, LiveRun, Run};
@@ -68,7 +69,7 @@ pub(crate) fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
     use_shortcut(is_repair_key, start.clone().unwrap_or_default());
     use_shortcut(|key| key.key() == "Escape", repair.cancel.clone());
 
-    let run = repair.run.clone().map(Run::Live).or_else(|| earlier.clone());
+    let run = Run::latest(repair.run.clone(), earlier.clone());
     let fit = run.as_ref().map(|run| run.fit(program)).unwrap_or_default();
     let cancel = repair.cancel.clone();
     use_effect_with(fit == Fit::Outdated, move |&outdated| {
@@ -76,19 +77,19 @@ pub(crate) fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
             cancel.emit(());
         }
     });
-    let on_run = on_run.clone();
-    use_effect_with(repair.run.clone().filter(|_| !repair.is_searching()), move |stopped| {
-        stopped.iter().for_each(|run| on_run.emit(run.clone()));
-    });
+    use_stopped_runs(&repair, on_run.clone());
 
     let show_prompt = |shown| {
         let showing = showing_prompt.clone();
         Callback::from(move |()| showing.set(shown))
     };
-    let about_target = |run: &&Run| target.is_none_or(|target| run.trace().is_about(&target.name));
-    let current = run.as_ref().filter(|_| fit != Fit::Outdated).filter(about_target);
-    // What a recording says was sent must not stand in for what this page would send.
-    let current = current.filter(|run| request.is_none() || !run.is_recorded());
+    let has_current_prompts = |run: &&Run| {
+        // What a recording says was sent must not stand in for what this page would send.
+        fit != Fit::Outdated
+            && target.is_none_or(|target| run.trace().is_about(&target.name))
+            && (request.is_none() || !run.is_recorded())
+    };
+    let current = run.as_ref().filter(has_current_prompts);
     let prompts = current.map(|run| run.trace().prompts.clone()).unwrap_or_default();
     let has_prompt = request.is_some() || !prompts.is_empty();
     let applied = run.as_ref().map_or(&[][..], |run| run.insertions(fit));
@@ -96,7 +97,7 @@ pub(crate) fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
     let on_apply = run.clone().map(|run| applier(workspace, run));
     let has_seeds = check.findings().is_some_and(|findings| findings.report.dafny.major >= 4);
     let is_proved =
-        check.findings().is_some_and(|it| !it.report.members.is_empty()) && target.is_none();
+        check.findings().is_some_and(|found| !found.report.members.is_empty()) && target.is_none();
     let make = |shown| {
         let making = making.setter();
         Callback::from(move |()| making.set(shown))
@@ -136,7 +137,7 @@ pub(crate) fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
             if *showing_prompt {
                 <PromptDialog {request} used={prompts} variant={variant.clone()} on_close={show_prompt(false)} />
             }
-            if let Some(endpoint) = endpoint.filter(|_| *making) {
+            if let (Some(endpoint), true) = (endpoint, *making) {
                 <MakerDialog workspace={(**workspace).clone()} {endpoint} on_close={make(false)} />
             }
         </div>
@@ -147,7 +148,9 @@ pub(crate) fn Playground(Props { workspace, earlier, on_run }: &Props) -> Html {
 fn applier(workspace: &UseReducerHandle<Workspace>, run: Run) -> Callback<Option<usize>> {
     let (from, edit) = (workspace.program.clone(), workspace.dispatcher());
     Callback::from(move |repair| {
-        if let Some(to) = run.program_with(repair).filter(|_| run.fit(&from) != Fit::Outdated) {
+        if run.fit(&from) != Fit::Outdated
+            && let Some(to) = run.program_with(repair)
+        {
             edit.dispatch(Change::Patch { from: from.clone(), to });
         }
     })
@@ -173,7 +176,7 @@ fn repair_button(repair: &RepairHandle, start: Option<Callback<()>>, target: Opt
     };
     let disabled = action.is_none().then_some("true");
     html! {
-        <button {class} aria-disabled={disabled} onclick={action.unwrap_or_default().reform(drop)}>
+        <button {class} aria-disabled={disabled} onclick={on_first_click(action.unwrap_or_default())}>
             { icon.html() }<span>{label}</span><kbd aria-hidden="true">{keys}</kbd>
         </button>
     }

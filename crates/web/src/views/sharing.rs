@@ -6,7 +6,7 @@ use crate::components::open::OpenDialog;
 use crate::components::share::ShareDialog;
 use crate::components::widgets::{Icon, Tone, banner, button, notice};
 use crate::hooks::{DraftHandle, Session};
-use crate::state::workspace::{Change, Workspace};
+use crate::state::workspace::Workspace;
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
@@ -47,18 +47,17 @@ pub(crate) fn session_notices(session: &Session, draft: &DraftHandle) -> Html {
     let refusal = session.refusal.as_ref();
     let refusal = refusal.map(|why| notice(Tone::Bad, "The link did not open.", &why.to_string()));
     let opened = session.opened.as_ref().map(|opened| {
-        let (own, resume) = (opened.draft.clone(), &draft.resume);
-        let back =
-            button("link", Icon::Back, "Back to my draft", resume.reform(move |()| own.clone()));
+        let own = opened.draft.clone();
+        let back = draft.switch.reform(move |()| own.clone());
+        let back = button("link", Icon::Back, "Back to my draft", back);
         let source = if opened.fragment.is_empty() { "file" } else { "link" };
         let headline = format!("Opened from a {source}.");
-        if opened.program == draft.workspace.program {
+        if !opened.workspace.differs_from(&draft.workspace) {
             return banner(Tone::Plain, &headline, "Your own draft is untouched.", back);
         }
-        let original = Workspace::new((*opened.program).clone());
-        let original = Workspace { target: draft.workspace.target.clone(), ..original }
-            .changed(Change::Activate(draft.workspace.active));
-        let again = draft.open.reform(move |()| original.clone());
+        let original = opened.clone();
+        let again =
+            session.open.reform(move |()| (original.snapshot.clone(), original.fragment.clone()));
         let buttons =
             html! { <>{ button("link", Icon::Undo, "Start again from it", again) }{back}</> };
         banner(Tone::Plain, &headline, "Your changes are kept as a new draft.", buttons)

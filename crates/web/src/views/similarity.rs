@@ -111,8 +111,10 @@ fn side(
     action: Option<Html>,
 ) -> Html {
     let chosen = choices.iter().position(|choice| choice.text == lemma.file().text);
-    let labels = choices.iter().map(|choice| choice.label.clone());
-    let labels = labels.chain(chosen.is_none().then(|| "Your own text".into())).collect();
+    let mut labels: Vec<String> = choices.iter().map(|choice| choice.label.clone()).collect();
+    if chosen.is_none() {
+        labels.push("Your own text".into());
+    }
     let (all, edit) = (choices.clone(), lemma.dispatcher());
     let choose = Callback::from(move |index: usize| {
         if let Some(choice) = all.get(index) {
@@ -130,12 +132,13 @@ fn side(
 /// The lemmas of the user's program, of the gallery and of the library.
 fn choices(program: &Program) -> Vec<Choice> {
     let of = |source: &str, text: &str| -> Vec<Choice> {
-        let found =
-            lemmas(text).into_iter().filter(|it| it.has_statements && it.span.len() <= MOST_BYTES);
+        let found = lemmas(text)
+            .into_iter()
+            .filter(|lemma| lemma.has_statements && lemma.span.len() <= MOST_BYTES);
         found
-            .map(|it| Choice {
-                label: format!("{} ({source})", it.name),
-                text: text[it.span].into(),
+            .map(|lemma| Choice {
+                label: format!("{} ({source})", lemma.name),
+                text: text[lemma.span].into(),
             })
             .collect()
     };
@@ -148,7 +151,9 @@ fn choices(program: &Program) -> Vec<Choice> {
 fn nearest(choices: &[Choice], target: &str) -> String {
     let others: Vec<&Choice> = choices.iter().filter(|choice| choice.text != target).collect();
     let mut index = Index::default();
-    others.iter().for_each(|choice| index.push(&choice.text));
+    for choice in &others {
+        index.push(&choice.text);
+    }
     index
         .nearest(target, 1)
         .first()

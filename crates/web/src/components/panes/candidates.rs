@@ -5,8 +5,8 @@ use std::rc::Rc;
 use laurel_core::event::Judgement;
 use yew::prelude::*;
 
+use super::frame::{blank, pane};
 use super::outcome::{origin, outcome, repair_card};
-use super::{blank, pane};
 use crate::components::code::code_block;
 use crate::components::widgets::{Icon, Tone, count, notice, prose};
 use crate::state::run::{Fit, Run};
@@ -42,9 +42,12 @@ pub(crate) fn CandidatesPane(Props { run, fit, on_apply }: &Props) -> Html {
         return pane("3", "Candidates", None, blank("Which hint makes it verify?", purpose));
     };
     let (trace, omitted) = (run.trace(), run.omitted());
-    let (all, best) = (0..trace.repairs.len(), trace.best());
-    let order = all.clone().filter(|&i| i == best).chain(all.filter(|&i| i != best));
-    let repairs = order.map(|i| repair_card(run, *fit, i, on_apply.as_ref()));
+    let mut best_first: Vec<usize> = (0..trace.repairs.len()).collect();
+    if !best_first.is_empty() {
+        best_first[..=trace.best()].rotate_right(1);
+    }
+    let repairs =
+        best_first.into_iter().map(|index| repair_card(run, *fit, index, on_apply.as_ref()));
     let group = |(title, unasked, keep): (&'static str, usize, Keep)| {
         let waiting = keep(None) && run.is_searching();
         let (title, unasked) = if waiting { ("Waiting for Dafny", 3) } else { (title, unasked) };
@@ -64,7 +67,7 @@ pub(crate) fn CandidatesPane(Props { run, fit, on_apply }: &Props) -> Html {
             }
             { for GROUPS.map(group) }
             if omitted > 0 {
-                <p class="muted">{ count(omitted, "more candidate") }{" did not help. The link leaves out such bulk."}</p>
+                <p class="muted">{ count(omitted, "more candidate") }{" left out of the recording."}</p>
             }
         </>
     };

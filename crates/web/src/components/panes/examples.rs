@@ -5,7 +5,7 @@ use std::rc::Rc;
 use laurel_core::event::SelectedExample;
 use yew::prelude::*;
 
-use super::{blank, pane};
+use super::frame::{blank, pane};
 use crate::components::alignment::{AlignmentView, Side};
 use crate::components::code::code_block;
 use crate::components::widgets::score;

@@ -2,6 +2,7 @@
 
 mod candidates;
 mod examples;
+mod frame;
 mod outcome;
 mod placeholder;
 
@@ -44,21 +45,4 @@ pub(crate) fn Panes(Props { run, fit, on_apply }: &Props) -> Html {
             </div>
         </>
     }
-}
-
-/// The frame of a pane. `aside` is a short remark beside the title.
-fn pane(step: &'static str, title: &'static str, aside: Option<String>, body: Html) -> Html {
-    html! {
-        <section class="card pane" aria-label={title}>
-            <div class="card-head">
-                <h2><span class="step" aria-hidden="true">{step}</span>{title}</h2>
-                { aside.map(|aside| html! { <span class="muted">{aside}</span> }) }
-            </div>
-            <div class="card-body" tabindex="0" role="group" aria-label={title}>{body}</div>
-        </section>
-    }
-}
-
-fn blank(headline: &'static str, detail: &'static str) -> Html {
-    html! { <p class="blank"><b>{headline}</b>{detail}</p> }
 }

@@ -56,15 +56,17 @@ pub(crate) fn repair_card(
     on_apply: Option<&Callback<Option<usize>>>,
 ) -> Html {
     let Repair { hints, leans_on, dafny, .. } = &*run.trace().repairs[index];
-    let action = on_apply.filter(|_| fit != Fit::Outdated).map(|apply| {
-        if fit == Fit::Applied(index) {
-            button("", Icon::Undo, "Undo", apply.reform(|()| None))
-        } else {
-            let class =
-                if index == run.trace().best() && fit == Fit::Current { "primary" } else { "" };
-            button(class, Icon::Plus, "Apply", apply.reform(move |()| Some(index)))
+    let action = match on_apply {
+        Some(apply) if fit == Fit::Applied(index) => {
+            Some(button("", Icon::Undo, "Undo", apply.reform(|()| None)))
         }
-    });
+        Some(apply) if fit != Fit::Outdated => {
+            let is_first_choice = index == run.trace().best() && fit == Fit::Current;
+            let class = if is_first_choice { "primary" } else { "" };
+            Some(button(class, Icon::Plus, "Apply", apply.reform(move |()| Some(index))))
+        }
+        _ => None,
+    };
     let hint = |Hint { proposal, location, .. }: &Hint| {
         let place = run.program().place(*location).unwrap_or_default();
         html! {

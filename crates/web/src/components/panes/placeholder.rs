@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
-use super::{blank, pane};
+use super::frame::{blank, pane};
 use crate::components::code::code_block;
 use crate::components::widgets::{count, prose};
 use crate::state::run::Run;
@@ -22,7 +22,7 @@ pub(crate) fn PlaceholderPane(Props { run }: &Props) -> Html {
     let chosen = use_state(|| None::<Rc<Placeholder>>);
     let places = run.as_ref().map_or(&[][..], |run| &run.trace().placeholders);
     let aside = (places.len() > 1).then(|| format!("{}, best first", count(places.len(), "place")));
-    let Some(run) = run.as_ref().filter(|_| !places.is_empty()) else {
+    let Some(run) = run.as_ref().filter(|run| !run.trace().placeholders.is_empty()) else {
         let purpose = "Dafny's error points to the spot in the proof where a hint is missing.";
         return pane("1", "Placeholder", aside, blank("Where does the hint go?", purpose));
     };

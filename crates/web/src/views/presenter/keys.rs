@@ -61,7 +61,7 @@ fn move_for(event: &KeyboardEvent) -> Option<Move> {
         return None;
     }
     let target = event.target_dyn_into::<Element>();
-    let presses = target.is_some_and(|it| it.matches("button, summary").unwrap_or(false));
+    let presses = target.is_some_and(|target| target.matches("button, summary").unwrap_or(false));
     match event.key().as_str() {
         " " if !presses => Some(Move::Forward),
         "ArrowRight" | "PageDown" => Some(Move::Forward),

@@ -14,7 +14,9 @@ use crate::components::dialog::Dialog;
 use crate::components::qr::Qr;
 use crate::components::share::localhost_notice;
 use crate::components::widgets::{Icon, Tone, badge, button, icon_button, notice};
-use crate::hooks::{Connection, Progress, Subject, use_proxy, use_repair, use_subject};
+use crate::hooks::{
+    Connection, Progress, Subject, use_proxy, use_repair, use_stopped_runs, use_subject,
+};
 use crate::services::site;
 use crate::state::run::{Fit, LiveRun, Run};
 use crate::state::workspace::Workspace;
@@ -38,21 +40,21 @@ pub(crate) fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> H
     let go = Callback::from(move |step| dispatcher.dispatch(step));
     use_keys(go.clone());
 
-    let given = run.clone().filter(|run| is_about(run, workspace));
+    let given = run.clone().filter(|run| is_about(run, workspace, &subject));
     let run = repair.run.clone().map(Run::Live).or(given);
-    let start = subject.request.clone().map(|it| repair.start.reform(move |()| it.clone()));
-    let first_start = start.clone().filter(|_| run.is_none());
+    let start =
+        subject.request.clone().map(|request| repair.start.reform(move |()| request.clone()));
+    let first_start = if run.is_none() { start.clone() } else { None };
     use_effect_with(first_start.is_some(), move |_| first_start.unwrap_or_default().emit(()));
-    let on_run = on_run.clone();
-    use_effect_with(repair.run.clone().filter(|_| !repair.is_searching()), move |stopped| {
-        stopped.iter().for_each(|run| on_run.emit(run.clone()));
-    });
+    use_stopped_runs(&repair, on_run.clone());
 
     let stage = use_node_ref();
-    let progress =
-        run.as_ref().map(Run::trace).map(|it| (it.placeholders.is_empty(), it.repairs.is_empty()));
+    let trace = run.as_ref().map(Run::trace);
+    let progress = trace.map(|trace| (trace.placeholders.is_empty(), trace.repairs.is_empty()));
     use_effect_with((stage.clone(), *position, progress), |(stage, ..)| {
-        stage.cast().iter().for_each(enter)
+        if let Some(slide) = stage.cast() {
+            enter(&slide);
+        }
     });
 
     let slide = &SLIDES[position.slide];
@@ -78,7 +80,7 @@ pub(crate) fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> H
                 <div class="slide" ref={stage} tabindex="0" role="group" aria-label="Slide">{body}</div>
                 <footer>
                     { run.as_ref().map(provenance).unwrap_or_default() }
-                    if let Some(start) = start.filter(|_| is_recorded) {
+                    if let (Some(start), true) = (start, is_recorded) {
                         { button("link", Icon::Spark, "Run it live", start) }
                     }
                     <span class="keys muted">{"← → step · Q link · Esc leave"}</span>
@@ -103,14 +105,19 @@ fn enter(slide: &HtmlElement) {
 }
 
 /// Whether the run has ended, and is of this program and of the member that the user chose.
-fn is_about(run: &Run, workspace: &Workspace) -> bool {
-    let (trace, fit) = (run.trace(), run.fit(&workspace.program));
-    let is_chosen = workspace.target.as_ref().is_none_or(|target| trace.is_about(target));
-    trace.ending.is_some() && (matches!(fit, Fit::Applied(_)) || fit == Fit::Current && is_chosen)
+fn is_about(run: &Run, workspace: &Workspace, subject: &Subject) -> bool {
+    let is_chosen = match (&workspace.target, &subject.target) {
+        (None, _) => true,
+        (Some(chosen), _) if run.trace().is_about(chosen) => true,
+        // A choice lapses once its member is proved.
+        (Some(chosen), Some(failing)) => failing.name != *chosen,
+        (Some(_), None) => subject.check.findings().is_some(),
+    };
+    is_chosen && run.trace().ending.is_some() && run.fit(&workspace.program) != Fit::Outdated
 }
 
 fn provenance(run: &Run) -> Html {
-    let dafny = run.trace().diagnosis.as_ref().map(|it| format!(", Dafny {}", it.dafny));
+    let dafny = run.trace().diagnosis.as_ref().map(|found| format!(", Dafny {}", found.dafny));
     let dafny = dafny.unwrap_or_default();
     match run {
         Run::Recorded(_) => badge(Tone::Caution, &format!("Recording{dafny}")),
@@ -140,7 +147,8 @@ fn why_no_run(subject: &Subject, connection: &Connection) -> Html {
 
 /// The audience gets the proof as it failed, even if the hint has been applied since.
 fn link_slide(subject: &Subject, run: Option<&Run>) -> Html {
-    let snapshot = run.and_then(Run::snapshot).unwrap_or_else(|| subject.snapshot.clone());
+    let snapshot =
+        run.and_then(|run| run.snapshot().ok()).unwrap_or_else(|| subject.snapshot.clone());
     let address = site::link_address();
     html! {
         <div class="link-slide">

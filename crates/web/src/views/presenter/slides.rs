@@ -9,7 +9,7 @@ use crate::components::outline::prompt_outline;
 use crate::components::panes::{
     CandidatesPane, ExamplesPane, PlaceholderPane, outcome, repair_card,
 };
-use crate::components::widgets::prose;
+use crate::components::widgets::{Tone, notice, prose};
 use crate::state::code::{Line, lines};
 use crate::state::lemmas::lemmas;
 use crate::state::marks::inserted_spans;
@@ -54,7 +54,7 @@ fn error(run: &Run) -> Html {
     let Some(diagnosis) = &run.trace().diagnosis else { return so_far(run) };
     let (member, program) = (&diagnosis.member, run.program());
     let remarks = member.errors.iter().flat_map(|error| {
-        let related = error.related.iter().map(|it| ("caution", it.location, &it.message));
+        let related = error.related.iter().map(|note| ("caution", note.location, &note.message));
         [("bad", error.location, &error.message)].into_iter().chain(related)
     });
     let in_file = |at: Option<Location>| at.filter(|at| at.file == member.location.file);
@@ -73,6 +73,10 @@ fn error(run: &Run) -> Html {
 }
 
 fn prompt(run: &Run) -> Html {
+    if run.is_withheld() {
+        let why = "It may quote its author's other files.";
+        return notice(Tone::Plain, "The recording leaves out the prompt.", why);
+    }
     let Some(prompted) = run.trace().prompts.first() else { return so_far(run) };
     html! {
         <>

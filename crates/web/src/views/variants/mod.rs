@@ -54,8 +54,10 @@ pub(crate) fn VariantsView(Props { workspace, run }: &Props) -> Html {
         let one = |(variant, prompt)| card(variant, prompt, has_error, trials.of(variant));
         html! { <div class="variants">{ for Variant::ALL.into_iter().zip(prompts).map(one) }</div> }
     };
+    let is_unresolved = subject.check.findings().is_some_and(|found| !found.report.resolved);
     let body = match answer.current() {
         _ if is_asking => notice(Tone::Busy, "Dafny is checking…", ""),
+        _ if is_unresolved => unreadable(workspace, subject.check.general_problems()),
         _ if member.is_none() => notice(
             Tone::Plain,
             "There is no failing proof.",
@@ -73,17 +75,17 @@ pub(crate) fn VariantsView(Props { workspace, run }: &Props) -> Html {
     let (listed, edit) = (names.clone(), workspace.dispatcher());
     let choose =
         Callback::from(move |index: usize| edit.dispatch(Change::Target(listed[index].clone())));
-    let ask = match subject.request.clone().filter(|_| access.is_some()) {
+    let ask = match subject.request.clone() {
         _ if trials.is_running => button("", Icon::Stop, "Cancel", trials.cancel.clone()),
-        Some((endpoint, search)) => {
+        Some((endpoint, search)) if access.is_some() => {
             let search = Search { model: access, synthesise: false, ..search };
             let start = trials.start.reform(move |()| (endpoint.clone(), search.clone()));
             button("primary", Icon::Spark, "Run all six", start)
         }
-        None if model.is_none() => {
+        _ if model.is_none() => {
             html! { <span class="muted">{"With a model behind the proxy, all six can be run."}</span> }
         }
-        None => Html::default(),
+        _ => Html::default(),
     };
     html! {
         <>
@@ -105,6 +107,16 @@ pub(crate) fn VariantsView(Props { workspace, run }: &Props) -> Html {
     }
 }
 
+fn unreadable(workspace: &Workspace, problems: &[Diagnostic]) -> Html {
+    let detail = problems.iter().find(|problem| problem.is_error()).map(|error| {
+        match error.location.and_then(|location| workspace.program.place(location)) {
+            Some(place) => format!("{place}: {}", error.message),
+            None => error.message.clone(),
+        }
+    });
+    notice(Tone::Bad, "Dafny cannot read the program.", &detail.unwrap_or_default())
+}
+
 /// The members that Dafny says fail; failing that, a recording's; failing that, all of them.
 fn members(workspace: &Workspace, subject: &Subject, run: Option<&Run>) -> Vec<Member> {
     if let Some(findings) = subject.check.findings() {
@@ -123,8 +135,9 @@ fn members(workspace: &Workspace, subject: &Subject, run: Option<&Run>) -> Vec<M
 
 /// The error that a repair starts with.
 fn with_first_error(member: &MemberVerdict) -> Member {
-    let rank =
-        |it: &&Diagnostic| (it.kind() == Kind::OutOfResources, it.location.map(|at| at.span.start));
+    let rank = |error: &&Diagnostic| {
+        (error.kind() == Kind::OutOfResources, error.location.map(|at| at.span.start))
+    };
     (member.name.clone(), member.errors.iter().min_by_key(rank).cloned())
 }
 
