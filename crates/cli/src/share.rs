@@ -91,12 +91,12 @@ fn program(project: &Project) -> Result<Vec<SourceFile>> {
         }
         wanted.extend(project.includes(file)?);
         for (user, _) in parsed.decls().filter(|(_, decl)| candidates[decl.file] == file) {
-            let used = parsed.uses().direct(user);
-            wanted.extend(used.into_iter().map(|id| candidates[parsed[id].file]));
+            let used = parsed.uses().direct(user).into_iter().chain(parsed.ancestry(user));
+            wanted.extend(used.map(|id| candidates[parsed[id].file]));
         }
     }
     candidates.retain(|file| needed.contains(file));
-    Ok(candidates.into_iter().map(|file| project.files[file].clone()).collect())
+    Ok(candidates.into_iter().map(|file| project.with_mark(file)).collect())
 }
 
 /// The qualified name that `name` stands for.
