@@ -38,7 +38,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
 
     let mut index = Index::default();
-    for example in &examples {
+    for example in examples {
         index.push(example);
     }
     let tokenised: Vec<_> =
