@@ -74,7 +74,7 @@ impl Observer for Progress {
             Step::Working(member) => self.begin(&format!("Working on {member}")),
             Step::Rechecking(path) => self.begin(&format!("Checking {path} with the changes")),
             Step::Establishing(path) => {
-                self.begin(&format!("Checking what the proofs in {path} rest on"))
+                self.begin(&format!("Checking what the proofs in {path} use; Ctrl-C prints what has been found"))
             }
             Step::Checked => {}
         }
