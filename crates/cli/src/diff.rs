@@ -26,6 +26,19 @@ impl Serialize for Diff {
     }
 }
 
+/// Prints a run on standard output: as JSON, or else its diffs.
+pub(crate) fn print_result<'a>(
+    run: &impl Serialize,
+    as_json: bool,
+    diffs: impl Iterator<Item = &'a Diff>,
+) -> anyhow::Result<()> {
+    let output = match as_json {
+        true => (serde_json::to_string_pretty(run)? + "\n").into_bytes(),
+        false => diffs.flat_map(printable).collect(),
+    };
+    Ok(laurel_terminal::stdout::print(output)?)
+}
+
 /// The change from the text `old` to `new` in a file that has not been written yet.
 pub(crate) fn unified(path: &Path, old: &str, new: &str) -> Diff {
     if old == new {
@@ -79,7 +92,7 @@ fn header(side: &str, name: &str) -> String {
 
 /// One file's diff for standard output. A stranger's file may hold anything, so a terminal is
 /// spared its control characters.
-pub(crate) fn printable(diff: &Diff) -> Vec<u8> {
+fn printable(diff: &Diff) -> Vec<u8> {
     let mut text = String::from_utf8_lossy(&diff.0).into_owned();
     if io::stdout().is_terminal() {
         text.retain(|c| !c.is_control() || c == '\n' || c == '\t');

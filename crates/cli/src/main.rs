@@ -6,8 +6,6 @@
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "this crate owns the terminal")]
 
 mod batch;
-mod bench;
-mod clock;
 mod completions;
 mod contracts;
 mod course;
@@ -16,17 +14,12 @@ mod doctor;
 mod export;
 mod fix;
 mod grade;
-mod installation;
 mod java;
-mod model;
 mod page;
 mod serve;
 mod setup;
 mod share;
-mod signal;
-mod stdout;
 mod trim;
-mod units;
 
 use std::process::ExitCode;
 
@@ -53,7 +46,7 @@ enum Command {
     Export(export::Arguments),
     Setup(setup::Arguments),
     Doctor(doctor::Arguments),
-    Bench(bench::Arguments),
+    Bench(laurel_bench::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -77,7 +70,9 @@ async fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Export(arguments) => export::run(arguments).await,
         Command::Setup(arguments) => setup::run(arguments).await,
         Command::Doctor(arguments) => doctor::run(arguments).await,
-        Command::Bench(arguments) => bench::run(arguments).await,
+        Command::Bench(arguments) => {
+            laurel_bench::run(arguments, page::FILES.iter().map(|(path, _)| *path).collect()).await
+        }
         Command::Completions(arguments) => completions::run(arguments),
     }
 }

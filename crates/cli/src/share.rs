@@ -12,10 +12,10 @@ use laurel_project::Project;
 use laurel_proxy::install;
 use laurel_share::{Address, Snapshot, link};
 use laurel_syntax::Program;
+use laurel_terminal::plain;
 use toml::Value;
 
 use crate::batch::selection::select;
-use crate::fix::terminal::plain;
 
 /// Print a playground link that holds a program
 ///

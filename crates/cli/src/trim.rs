@@ -7,15 +7,16 @@ use anyhow::Result;
 use laurel_core::verify::DafnyVersion;
 use laurel_proxy::dafny::Checker;
 use laurel_syntax::FileId;
+use laurel_terminal::clock::Stopwatch;
+use laurel_terminal::installation;
+use laurel_terminal::plain;
 use laurel_workspace::trim::FileOutcome;
 use laurel_workspace::{FileError, Job, Workspace};
 use serde::Serialize;
 
 use crate::batch::selection::select;
 use crate::batch::{Batch, Ending, FileChange, Work, WorkedFile};
-use crate::clock::Stopwatch;
-use crate::fix::terminal::plain;
-use crate::{BAD_INPUT, installation, stdout};
+use crate::{BAD_INPUT, diff};
 
 /// Remove the assertions that proofs do not need, and print the change as a diff
 ///
@@ -80,7 +81,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     let files = files.into_iter().map(File::new).collect();
     let run = Run { format: 1, dafny: installation.version.to_string(), files };
-    stdout::print_result(&run, arguments.json, run.files.iter().map(|file| &file.change.diff))?;
+    diff::print_result(&run, arguments.json, run.files.iter().map(|file| &file.change.diff))?;
     print_summary(&run);
     let worst = run.files.iter().map(File::exit_code).max();
     Ok(ExitCode::from(stopped.or(worst).unwrap_or_default()))

@@ -7,6 +7,7 @@
 mod arguments;
 mod config;
 mod encode;
+pub mod java;
 mod libraries;
 mod needs;
 mod paths;

@@ -16,12 +16,12 @@ use laurel_project::{Project, shown};
 use laurel_proxy::dafny::{Checker, Config, Trust};
 use laurel_proxy::install::Installation;
 use laurel_syntax::{FileId, Snapshot};
+use laurel_terminal::clock::Stopwatch;
+use laurel_terminal::signal;
 use laurel_workspace::{Change, FileError, Job, Layout, Selection, Workspace};
 
 use self::progress::Progress;
 pub(crate) use self::saving::FileChange;
-use crate::clock::Stopwatch;
-use crate::signal;
 
 /// What one command does to a file.
 pub(crate) trait Work {

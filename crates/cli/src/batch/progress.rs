@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use laurel_core::event::Event;
+use laurel_terminal::plain;
 use laurel_workspace::{Observer, Step};
 use tokio::task::AbortHandle;
-
-use crate::fix::terminal::plain;
 
 /// Without a terminal, a member gets a line of its own once Dafny has spent this long on it.
 const SLOW: Duration = Duration::from_secs(5);
@@ -73,9 +72,9 @@ impl Observer for Progress {
             Step::Searching(member) => self.begin(&format!("Looking for a hint for {member}")),
             Step::Working(member) => self.begin(&format!("Working on {member}")),
             Step::Rechecking(path) => self.begin(&format!("Checking {path} with the changes")),
-            Step::Establishing(path) => {
-                self.begin(&format!("Checking what the proofs in {path} use; Ctrl-C prints what has been found"))
-            }
+            Step::Establishing(path) => self.begin(&format!(
+                "Checking what the proofs in {path} use; Ctrl-C prints what has been found"
+            )),
             Step::Checked => {}
         }
     }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use laurel_project::{save, shown};
+use laurel_terminal::plain;
 use laurel_workspace::Checked;
 use serde::Serialize;
 
 use super::{Sitting, WorkedFile};
 use crate::diff::{self, Diff};
-use crate::fix::terminal::plain;
 
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct FileChange {

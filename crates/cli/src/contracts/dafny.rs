@@ -7,6 +7,9 @@ use laurel_core::verify::DafnyVersion;
 use laurel_proxy::dafny::Checker;
 use laurel_proxy::model::Client;
 use laurel_syntax::FileId;
+use laurel_terminal::clock::Stopwatch;
+use laurel_terminal::installation;
+use laurel_terminal::plain;
 use laurel_workspace::contracts::{self, Finding, Status};
 use laurel_workspace::{FileError, Job, Workspace};
 
@@ -14,9 +17,6 @@ use super::Request;
 use super::output::{File, Run};
 use crate::batch::selection::select;
 use crate::batch::{Batch, Ending, Work};
-use crate::clock::Stopwatch;
-use crate::fix::terminal::plain;
-use crate::installation;
 
 pub(super) async fn run(arguments: Request) -> Result<ExitCode> {
     let projects = laurel_project::load(&arguments.paths, &arguments.flags)?;

@@ -9,8 +9,9 @@ use std::time::Duration;
 
 pub(crate) use laurel_workspace::MEMBER_TIME;
 
+use laurel_terminal::model::ModelArguments;
+
 use crate::java;
-use crate::model::ModelArguments;
 
 /// Propose contracts as a diff: proved ones for Dafny, and well-formed JML for Java
 ///
@@ -49,7 +50,7 @@ pub(crate) struct Request {
     #[arg(long, value_name = "FILE")]
     pub(crate) reference: Option<PathBuf>,
     /// The time for the whole run [default: 120 for each member]
-    #[arg(long, value_name = "SECONDS", value_parser = crate::units::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = laurel_terminal::units::seconds)]
     pub(crate) time_limit: Option<Duration>,
     /// The Dafny to run, if not LAUREL_DAFNY or the one that is installed
     #[arg(long, value_name = "PATH")]
@@ -65,7 +66,9 @@ pub(crate) async fn run(Arguments { command, request }: Arguments) -> anyhow::Re
     match command {
         Some(Command::Check(arguments)) => java::check::run(arguments).await,
         Some(Command::Dataset(arguments)) => java::dataset::run(arguments),
-        None if java::is_meant(&request.paths) => java::annotate::run(request).await,
+        None if laurel_project::java::is_meant(&request.paths) => {
+            java::annotate::run(request).await
+        }
         None => dafny::run(request).await,
     }
 }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use laurel_terminal::plain;
 use serde::Serialize;
 
 use super::Request;
 use crate::batch::{FileChange, WorkedFile};
-use crate::fix::terminal::plain;
-use crate::{BAD_INPUT, stdout};
+use crate::{BAD_INPUT, diff};
 
 #[derive(Serialize)]
 pub(crate) struct Run<Finding> {
@@ -73,7 +73,7 @@ impl<Finding: Serialize> Run<Finding> {
                 file.problem = file.change.write(path, old, new).err();
             }
         }
-        stdout::print_result(&self, request.json, self.files.iter().map(|file| &file.change.diff))?;
+        diff::print_result(&self, request.json, self.files.iter().map(|file| &file.change.diff))?;
         let problems: Vec<&String> = self.files.iter().flat_map(|file| &file.problem).collect();
         for problem in &problems {
             eprintln!("error: {}", plain(problem));

@@ -9,11 +9,11 @@ use futures_util::{StreamExt, stream};
 use laurel_course::{Exercise, Remark, Settings, grade};
 use laurel_proxy::dafny::Checker;
 use laurel_syntax::LineIndex;
+use laurel_terminal::plain;
 
 use super::grader::{GraderArguments, Share};
 use super::material::{Material, Source};
 use super::secrecy::doubtful_markers;
-use crate::fix::terminal::plain;
 
 #[derive(Default)]
 struct Findings {

@@ -8,8 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use laurel_course::Exercise;
 use laurel_proxy::dafny::{Checker, Config, Limits, Trust, sandbox_available};
-
-use crate::installation;
+use laurel_terminal::installation;
 
 /// For one check of one submission. Each proof has its own, much lower, limit.
 const DEADLINE: Duration = Duration::from_secs(600);

@@ -13,11 +13,11 @@ use laurel_course::carve::{self, Carving, Hint, Name};
 use laurel_project::shown;
 use laurel_proxy::dafny::Checker;
 use laurel_syntax::{LineIndex, Span, outline, parse};
+use laurel_terminal::plain;
 
 use super::grader::{GraderArguments, Share};
 use super::manifest::Entry;
 use super::material::read_starter;
-use crate::fix::terminal::plain;
 
 /// Turn a verified program into an exercise, by leaving out the hints that its proofs need
 ///

@@ -14,11 +14,11 @@ use std::process::ExitCode;
 use std::slice;
 
 use anyhow::{Result, ensure};
+use laurel_terminal::signal;
 
 pub(crate) use self::check::sentence;
 pub(crate) use self::grader::{GraderArguments, Share};
 pub(crate) use self::material::Material;
-use crate::signal;
 
 /// Make a course or an exercise, check a course, or pack it for Gradescope
 #[derive(clap::Args)]

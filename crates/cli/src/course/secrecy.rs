@@ -8,10 +8,10 @@ use laurel_course::{Exercise, Rung, check_markers, grade, marks_answers, pairing
 use laurel_project::shown;
 use laurel_proxy::dafny::Checker;
 use laurel_syntax::{LineIndex, outline, parse};
+use laurel_terminal::plain;
 
 use super::grader::checker_for;
 use super::material::{Material, Source};
-use crate::fix::terminal::plain;
 
 impl Material {
     /// Finds the leaks that show in the files themselves.

@@ -15,9 +15,9 @@ use laurel_gallery::{Entry, GALLERY};
 use laurel_proxy::dafny::{Checker, Config};
 use laurel_share::{Examples, Moment, Recording, Snapshot};
 use laurel_synth::Synthesiser;
+use laurel_terminal::installation;
 use laurel_workspace::check::{Request, check, repair_member};
 
-use crate::installation;
 use site::Site;
 
 /// As many as the page looks for.

@@ -2,7 +2,7 @@
 
 mod link;
 mod report;
-pub(crate) mod terminal;
+mod terminal;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -18,6 +18,9 @@ use laurel_proxy::dafny::Checker;
 use laurel_proxy::model::{Client, Meter};
 use laurel_syntax::FileId;
 use laurel_synth::Synthesiser;
+use laurel_terminal::clock::Stopwatch;
+use laurel_terminal::model::{ModelArguments, variants};
+use laurel_terminal::{installation, units};
 use laurel_workspace::fix::{FileOutcome, Search};
 use laurel_workspace::{FileError, Job, Workspace};
 
@@ -25,9 +28,7 @@ use self::link::Link;
 use self::report::{Conclusion, Run};
 use crate::batch::selection::select;
 use crate::batch::{Batch, Ending, Work};
-use crate::clock::Stopwatch;
-use crate::model::{ModelArguments, variants};
-use crate::{BAD_INPUT, installation, stdout, units};
+use crate::{BAD_INPUT, diff};
 
 /// Find the hints that failing proofs need, and print them as a diff
 ///
@@ -105,7 +106,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     let stopped = ending.stopped;
     let run = Run::new(dafny, ending);
     terminal::print_problems(&run);
-    stdout::print_result(&run, arguments.json, run.files.iter().map(|file| &file.change.diff))?;
+    diff::print_result(&run, arguments.json, run.files.iter().map(|file| &file.change.diff))?;
     terminal::print_summary(&run, arguments.write);
     Ok(ExitCode::from(stopped.unwrap_or(match run.outcome {
         Conclusion::Verified => 0,

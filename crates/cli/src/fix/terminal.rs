@@ -2,6 +2,7 @@
 
 use console::{Style, StyledObject};
 use laurel_core::verify::DafnyVersion;
+use laurel_terminal::plain;
 use laurel_workspace::fix::{FileOutcome, MemberOutcome, Status};
 use laurel_workspace::{Place, Remark};
 
@@ -155,9 +156,4 @@ fn tally(run: &Run) -> String {
 fn at(place: Option<&Place>) -> String {
     let written = |at: &Place| format!("{}:{}:{}: ", plain(&at.path), at.line, at.column);
     place.map(written).unwrap_or_default()
-}
-
-/// Text from a file or a model, with nothing left in it that a terminal would act on.
-pub(crate) fn plain(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
 }

@@ -20,13 +20,13 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use laurel_proxy::dafny::Checker;
 use laurel_submissions::{Folders, read_class, read_student};
+use laurel_terminal::plain;
+use laurel_terminal::signal;
 
 use self::gradescope::Container;
 use self::outputs::Outputs;
 use self::rows::{Graded, Status};
 use crate::course::{GraderArguments, Material, Share};
-use crate::fix::terminal::plain;
-use crate::signal;
 
 /// Grade students' submissions, and print their points as CSV
 ///

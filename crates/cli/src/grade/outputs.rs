@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use laurel_course::Course;
 use laurel_project::{absolute, check_writable, write};
+use laurel_terminal::stdout;
 
 use super::rows::Graded;
 use super::{report, sheets};
-use crate::stdout;
 
 #[derive(clap::Args)]
 pub(super) struct Outputs {

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use laurel_course::Course;
+use laurel_terminal::plain;
 
 use super::rows::{Graded, Row, Total};
-use crate::fix::terminal::plain;
 
 pub(super) fn tasks(class: &[&Graded]) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());

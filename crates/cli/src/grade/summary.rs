@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use laurel_terminal::plain;
+
 use super::rows::{Graded, Status, Total};
-use crate::fix::terminal::plain;
 
 /// One student's total, and each reason once.
 pub(super) fn of_student(prefix: &str, student: &Graded) {

@@ -6,15 +6,15 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use laurel_contract::Comparison;
 use laurel_java::{Annotation, Annotator, Cases, MethodId, Project, Verdict};
+use laurel_project::java::{Sources, methods};
 use laurel_proxy::dafny::{Checker, Config};
+use laurel_terminal::plain;
+use laurel_terminal::{installation, signal};
 use serde::Serialize;
 use tokio::time::{Instant, timeout_at};
 
-use super::{Sources, methods};
 use crate::contracts::output::{File, Run};
 use crate::contracts::{MEMBER_TIME, Request};
-use crate::fix::terminal::plain;
-use crate::{installation, signal};
 
 #[derive(Serialize)]
 struct Finding {
@@ -147,7 +147,7 @@ fn contracts_by_title(reference: &Project) -> HashMap<String, Cases> {
 }
 
 /// `Err` says why it could not be decided.
-pub(crate) async fn compare(
+async fn compare(
     checker: &Checker,
     project: &Project,
     id: MethodId,

@@ -5,12 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use laurel_java::{Finding, Verdict};
+use laurel_project::java::Sources;
 use laurel_project::save;
+use laurel_terminal::plain;
+use laurel_terminal::stdout::print;
 
-use super::{Sources, openjml};
+use super::openjml;
 use crate::BAD_INPUT;
-use crate::fix::terminal::plain;
-use crate::stdout::print;
 
 /// Check that the JML pre- and postconditions of Java files are well formed
 ///

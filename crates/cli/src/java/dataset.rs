@@ -6,11 +6,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use laurel_project::absolute;
+use laurel_project::java::{Sources, methods};
+use laurel_terminal::plain;
+use laurel_terminal::stdout::print_or_save;
 use serde::Serialize;
-
-use super::{Sources, methods};
-use crate::fix::terminal::plain;
-use crate::stdout::print_or_save;
 
 /// Collect the methods that have JML contracts, as JSON lines to train a model on
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ use laurel_java::{Finding, Verdict};
 use laurel_syntax::LineIndex;
 use tokio::process::Command;
 
-use super::Sources;
+use laurel_project::java::Sources;
 
 const PATIENCE: Duration = Duration::from_secs(600);
 

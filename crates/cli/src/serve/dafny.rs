@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use laurel_core::verify::DafnyVersion;
 use laurel_proxy::dafny::{self, Checker, Config, Limits, Trust};
-
-use crate::installation;
+use laurel_terminal::installation;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Dafny")]

@@ -12,12 +12,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use laurel_proxy::http::{Access, Config, Course, Origin, Page, Server};
+use laurel_terminal::model::ModelArguments;
+use laurel_terminal::signal;
 use tokio::net::TcpListener;
 use tracing::level_filters::LevelFilter;
 
 use crate::course::Material;
-use crate::model::ModelArguments;
-use crate::{page, signal};
+use crate::page;
 
 const DEFAULT_PORT: u16 = 8080;
 

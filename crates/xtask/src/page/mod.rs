@@ -16,7 +16,8 @@ use crate::tools;
 use crate::workspace::{Stamp, cargo, root, step, target};
 
 /// Crates that no part of the page is made from.
-const NATIVE_CRATES: [&str; 6] = ["bench", "cli", "project", "provision", "testing", "xtask"];
+const NATIVE_CRATES: [&str; 8] =
+    ["bench", "cli", "project", "provision", "submissions", "terminal", "testing", "xtask"];
 
 /// Whether `crates/bindgen` has just been compiled.
 #[derive(Clone, Copy, PartialEq)]
