@@ -106,12 +106,11 @@ fn enter(slide: &HtmlElement) {
 
 /// Whether the run has ended, and is of this program and of the member that the user chose.
 fn is_about(run: &Run, workspace: &Workspace, subject: &Subject) -> bool {
-    let is_chosen = match (&workspace.target, &subject.target) {
+    // The member that is marked under Proofs is the choice, also when it is marked by default.
+    let is_chosen = match (&subject.target, &workspace.target) {
+        (Some(marked), _) => run.trace().is_about(&marked.name),
+        (None, Some(chosen)) if subject.check.findings().is_none() => run.trace().is_about(chosen),
         (None, _) => true,
-        (Some(chosen), _) if run.trace().is_about(chosen) => true,
-        // A choice lapses once its member is proved.
-        (Some(chosen), Some(failing)) => failing.name != *chosen,
-        (Some(_), None) => subject.check.findings().is_some(),
     };
     is_chosen && run.trace().ending.is_some() && run.fit(&workspace.program) != Fit::Outdated
 }
