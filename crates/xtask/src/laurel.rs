@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use laurel_provision::{output, run};
 
-use crate::page::{self, Bindgen};
+use crate::page;
 use crate::workspace::{archives, cargo, command, step, target};
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl Laurel {
         };
         let path = target()?.join(folder).join("laurel");
         let arguments = ["build", "--locked", "--package", "laurel", "--profile", name];
-        let page = page::build_with(Bindgen::ToBuild, || {
+        let page = page::build_beside(|| {
             if matches!(profile, Profile::Dev) && !path.exists() {
                 build_ahead(&arguments);
             }

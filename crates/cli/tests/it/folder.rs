@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::laurel;
+use crate::support::{laurel, warm_laurel};
 
 /// One of `tests/cases`, without its hints.
 pub(crate) fn case(name: &str) -> String {
@@ -53,7 +53,8 @@ impl Folder {
 
     #[track_caller]
     pub(crate) fn run(&self, arguments: &str, code: i32) -> Ran {
-        let output = self.command(arguments).output().unwrap();
+        let output =
+            warm_laurel().current_dir(&self.0).args(arguments.split(' ')).output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
         let ran = Ran { code: output.status.code(), stdout, stderr };

@@ -8,7 +8,7 @@ use laurel_core::source::SourceFile;
 use laurel_core::verify::DafnyVersion;
 use laurel_share::{Snapshot, link};
 
-use crate::support::laurel;
+use crate::support::warm_laurel;
 
 const HALVES: &str = "\u{feff}// café\r\ninclude \"lib/size.dfy\"\r\nlemma Halves(s: seq<int>, n: nat)\r\n\
     \trequires n <= |s|\r\n\tensures Size(s[..n] + s[n..]) == Size(s)\r\n{\r\n}\r\n\
@@ -17,7 +17,7 @@ const SIZE: &str = "function Size(s: seq<int>): int\n";
 
 /// The exit code, standard output and standard error.
 pub(crate) fn run(folder: &Path, arguments: &[&str]) -> (Option<i32>, String, String) {
-    let mut command = laurel();
+    let mut command = warm_laurel();
     let output = command.args(arguments).env_remove("LAUREL_BASE_URL").current_dir(folder).output();
     let output = output.unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -1,9 +1,11 @@
 use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use axum::Router;
 pub(crate) use laurel_testing::from_xtask;
+use laurel_testing::warm_launcher;
 use reqwest::{RequestBuilder, Response};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
@@ -23,6 +25,14 @@ pub(crate) fn laurel() -> Command {
     command.env("LAUREL_DAFNY", from_xtask("LAUREL_TEST_DAFNY"));
     command.env("LAUREL_MODEL_KEY", KEY).env("NO_COLOR", "1").env_remove("LAUREL_CLASS_CODE");
     command.env("LAUREL_SECRET", SECRET).env_remove("LAUREL_VALKEY");
+    command
+}
+
+/// `laurel` with language servers that earlier tests have warmed. It cannot see their processes,
+/// so a test of its limits on them, or of ending them, takes [`laurel`].
+pub(crate) fn warm_laurel() -> Command {
+    let mut command = laurel();
+    command.env("LAUREL_DAFNY", warm_launcher(Path::new(env!("CARGO_TARGET_TMPDIR"))));
     command
 }
 

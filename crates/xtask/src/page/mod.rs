@@ -19,34 +19,27 @@ use crate::workspace::{Stamp, cargo, root, step, target};
 const NATIVE_CRATES: [&str; 8] =
     ["bench", "cli", "project", "provision", "submissions", "terminal", "testing", "xtask"];
 
-/// Whether `crates/bindgen` has just been compiled.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Bindgen {
-    Built,
-    ToBuild,
-}
-
 /// Builds the page unless it is up to date, and returns its folder.
 pub(crate) fn build() -> Result<PathBuf> {
-    build_with(Bindgen::ToBuild, || {})
+    build_beside(|| {})
 }
 
 /// [`build`], with other work to do meanwhile: optimising the page keeps only one core busy.
-pub(crate) fn build_with(bindgen: Bindgen, meanwhile: impl FnOnce() + Send) -> Result<PathBuf> {
+pub(crate) fn build_beside(meanwhile: impl FnOnce() + Send) -> Result<PathBuf> {
     let dist = target()?.join("page/dist");
     let stamp = Stamp::new(dist.with_extension("stamp"), &sources()?)?;
     if stamp.is_current() && dist.join("index.html").is_file() {
         step("The page is up to date");
     } else {
-        stamp.renew(|| make(&dist, bindgen, meanwhile))?;
+        stamp.renew(|| make(&dist, meanwhile))?;
     }
     Ok(dist)
 }
 
-fn make(dist: &Path, bindgen: Bindgen, meanwhile: impl FnOnce() + Send) -> Result<()> {
+fn make(dist: &Path, meanwhile: impl FnOnce() + Send) -> Result<()> {
     npm::install(Packages::ToBuild)?;
     let (toolchain, trunk, wasm_opt) = (Toolchain::provide()?, tools::trunk()?, tools::wasm_opt()?);
-    let wasm_bindgen = wasm_bindgen(bindgen)?;
+    let wasm_bindgen = wasm_bindgen()?;
 
     step("Building the page (a few minutes the first time)");
     run(&mut npm::script("build"))?;
@@ -64,7 +57,7 @@ fn make(dist: &Path, bindgen: Bindgen, meanwhile: impl FnOnce() + Send) -> Resul
 }
 
 /// A `wasm-bindgen` of exactly the version that the page is compiled with.
-fn wasm_bindgen(bindgen: Bindgen) -> Result<PathBuf> {
+fn wasm_bindgen() -> Result<PathBuf> {
     let lock = fs::read_to_string(root().join("Cargo.lock"))?.replace('\r', "");
     let is_locked = |program: &PathBuf| {
         let reply = output(Command::new(program).arg("--version")).unwrap_or_default();
@@ -74,10 +67,8 @@ fn wasm_bindgen(bindgen: Bindgen) -> Result<PathBuf> {
     if let Some(program) = find_program("wasm-bindgen").filter(is_locked) {
         return Ok(program);
     }
-    if bindgen == Bindgen::ToBuild {
-        step("Building wasm-bindgen");
-        run(cargo().args(["build", "--locked", "--package", "laurel-bindgen"]))?;
-    }
+    step("Building wasm-bindgen");
+    run(cargo().args(["build", "--locked", "--package", "laurel-bindgen"]))?;
     // rustc refuses to compile anything named wasm-bindgen that has our version number.
     let bin = target()?.join("page/bin");
     fs::create_dir_all(&bin)?;

@@ -32,8 +32,9 @@ pub(super) fn cargo_with_clippy() -> Command {
 
 /// Runs Clippy on what the tests' build leaves out.
 pub(super) fn check_other_targets() -> Result<()> {
-    step("Running Clippy on the fuzz targets");
-    run(cargo().args(["clippy", "--package", "laurel-fuzz"]).args(STRICT))?;
+    step("Running Clippy on the fuzz targets and crates/bindgen");
+    let packages = ["--package", "laurel-fuzz", "--package", "laurel-bindgen"];
+    run(cargo().arg("clippy").args(packages).args(STRICT))?;
 
     step("Running Clippy for WebAssembly");
     let mut clippy = Toolchain::provide()?.command("cargo-clippy", &[])?;

@@ -20,14 +20,13 @@ use self::needs::Need;
 use self::plan::Plan;
 use self::programs::Programs;
 use crate::laurel::Laurel;
-use crate::package;
 use crate::page::npm::{self, Packages};
-use crate::page::{self, Bindgen};
 use crate::workspace::{command, root, step, target};
+use crate::{package, page};
 
 /// What a whole run with `--all` does besides more tests.
 const CHECKS_OF_ALL: [&str; 5] = [
-    "Clippy on the fuzz targets, and for WebAssembly",
+    "Clippy on the fuzz targets and crates/bindgen, and for WebAssembly",
     "the checks of the training script",
     "the release archive, tried outside the checkout",
     "the browser tests on the release binary, with the page embedded",
@@ -80,10 +79,7 @@ fn run_checks_of_all(plan: &Plan) -> Result<()> {
     if !plan.is_whole() {
         return if plan.lint { lint::check_other_targets() } else { Ok(()) };
     }
-    let release = || {
-        page::build_with(Bindgen::Built, || {})?;
-        package::check(&package::build()?)
-    };
+    let release = || package::check(&package::build()?);
     let training = || {
         step("Checking the training script");
         laurel_provision::run(&mut command(root().join("training/check")))
@@ -97,7 +93,7 @@ fn site(plan: &Plan, laurel: Laurel, chromium: PathBuf) -> Result<Site> {
         let release = Laurel { path: target()?.join("release/laurel") };
         return Ok(Site { laurel: release, page: None, chromium });
     }
-    Ok(Site { laurel, page: Some(page::build_with(Bindgen::Built, || {})?), chromium })
+    Ok(Site { laurel, page: Some(page::build()?), chromium })
 }
 
 /// Lets both jobs finish, and fails with the error of each that failed.

@@ -11,7 +11,7 @@ use super::programs::Programs;
 use crate::laurel::Laurel;
 use crate::workspace::{step, target};
 
-/// Builds and lints the tests, the benchmarks and the programs, all at once so that each
+/// Builds and lints the tests, the benchmarks and `laurel`, all at once so that each
 /// dependency is compiled with one set of features. The `laurel` that it gives holds no page.
 pub(super) fn build() -> Result<Laurel> {
     step("Building the tests, with Clippy");
@@ -53,7 +53,8 @@ fn runner(programs: &Programs, filter: &str) -> Command {
 
 fn cargo(subcommand: &str) -> Command {
     let mut cargo = lint::cargo_with_clippy();
-    cargo.args([subcommand, "--locked", "--workspace", "--exclude", "laurel-fuzz"]);
+    cargo.args([subcommand, "--locked", "--workspace"]);
+    cargo.args(["--exclude", "laurel-bindgen", "--exclude", "laurel-fuzz"]);
     cargo.env("LAUREL_PAGE", "none");
     cargo
 }

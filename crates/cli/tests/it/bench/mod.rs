@@ -9,12 +9,12 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::laurel;
+use crate::support::warm_laurel;
 
 /// Runs `laurel bench` in `folder`, and gives all that it printed. No argument may hold a space.
 #[track_caller]
 fn bench(folder: &Path, arguments: &str, code: i32) -> String {
-    let mut command = laurel();
+    let mut command = warm_laurel();
     command.current_dir(folder).env("LAUREL_CHECKOUTS", ".").arg("bench");
     let output = command.args(arguments.split(' ')).output().unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
