@@ -12,7 +12,8 @@ use laurel_syntax::{LineIndex, Scope, Snapshot, lex, parse, parse_expression};
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (tokens, file, lines) = (lex(text), parse(text), LineIndex::new(text));
     assert!(tokens.is_sorted_by(|a, b| a.span.end <= b.span.start));
-    for span in tokens.iter().map(|it| it.span).chain(file.errors.iter().map(|it| it.span)) {
+    for span in tokens.iter().map(|part| part.span).chain(file.errors.iter().map(|part| part.span))
+    {
         assert!(text.get(span.range()).is_some());
         assert!(text.is_char_boundary(lines.offset(lines.position(span.start))));
     }
@@ -48,7 +49,7 @@ fn prints_as_it_reads(line: &str) {
     let Ok(expr) = parse_expression(line.trim_end_matches(';')) else { return };
     let printed = expr.to_string();
     assert_eq!(
-        parse_expression(&printed).map(|it| it.to_string()).as_ref(),
+        parse_expression(&printed).map(|expr| expr.to_string()).as_ref(),
         Ok(&printed),
         "{line}"
     );

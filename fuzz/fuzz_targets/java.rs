@@ -21,8 +21,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     let annotated = Project::new(annotator.edits.apply(&project));
     if project.syntax_error(0).is_none() {
-        let code =
-            |it: &Project| it.methods_in(0).iter().map(|&id| it.code(id)).collect::<Vec<_>>();
+        let code = |project: &Project| {
+            project.methods_in(0).iter().map(|&id| project.code(id)).collect::<Vec<_>>()
+        };
         assert_eq!(code(&annotated), code(&project), "a contract changed the code");
     }
 });

@@ -17,12 +17,15 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 });
 
 fn is_usable(snapshot: &Snapshot) {
-    for repair in snapshot.recording.iter().flat_map(|it| it.repairs()) {
+    for repair in snapshot.recording.iter().flat_map(|recording| recording.repairs()) {
         assert!(insert(&snapshot.files, &repair.insertions).is_ok());
     }
     let address = "https://example.org/".parse().expect("it is an address");
     markdown::report(snapshot, &[], &address);
     if let Ok(fragment) = link::encode(snapshot) {
-        assert_eq!(link::decode(&fragment).map(|it| it.files).as_ref(), Ok(&snapshot.files));
+        assert_eq!(
+            link::decode(&fragment).map(|decoded| decoded.files).as_ref(),
+            Ok(&snapshot.files)
+        );
     }
 }

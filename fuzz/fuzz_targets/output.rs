@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|output: &str| {
     ];
     let assert_in_bounds = |diagnostic: Diagnostic| {
         diagnostic.kind();
-        let related = diagnostic.related.iter().map(|it| it.location);
+        let related = diagnostic.related.iter().map(|related| related.location);
         for at in related.chain([diagnostic.location]).flatten() {
             assert!(files[at.file].text.get(at.span.range()).is_some(), "{diagnostic:?}");
         }

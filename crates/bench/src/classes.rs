@@ -14,8 +14,10 @@ const COLUMNS: [(&str, Relation); 7] = [
 ];
 
 pub(crate) fn print_table(comparisons: &[Comparison]) {
-    let pre: Vec<Relation> = comparisons.iter().map(|it| it.precondition.relation).collect();
-    let post: Vec<Relation> = comparisons.iter().map(|it| it.postcondition.relation).collect();
+    let pre: Vec<Relation> =
+        comparisons.iter().map(|comparison| comparison.precondition.relation).collect();
+    let post: Vec<Relation> =
+        comparisons.iter().map(|comparison| comparison.postcondition.relation).collect();
     println!("{:<16}{}", "", COLUMNS.map(|(title, _)| format!("  {title}")).concat());
     for (row, all) in [
         ("Precondition", pre.clone()),
@@ -23,7 +25,7 @@ pub(crate) fn print_table(comparisons: &[Comparison]) {
         ("Both", [pre, post].concat()),
     ] {
         let cells = COLUMNS.map(|(title, relation)| {
-            let count = all.iter().filter(|it| **it == relation).count();
+            let count = all.iter().filter(|found| **found == relation).count();
             format!("  {:>width$}", percent(count, all.len()), width = title.len())
         });
         println!("{row:<16}{}", cells.concat());

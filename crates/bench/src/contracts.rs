@@ -46,10 +46,13 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     for path in &arguments.files {
         let results = program(&checker, model.as_ref(), path, &arguments).await?;
         let is_good =
-            results.iter().all(|it| it.as_ref().is_ok_and(Comparison::is_at_least_as_good));
-        let say = |it: &Result<Comparison, String>| match it {
-            Ok(it) => {
-                format!("pre {:?}, post {:?}", it.precondition.relation, it.postcondition.relation)
+            results.iter().all(|result| result.as_ref().is_ok_and(Comparison::is_at_least_as_good));
+        let say = |result: &Result<Comparison, String>| match result {
+            Ok(comparison) => {
+                format!(
+                    "pre {:?}, post {:?}",
+                    comparison.precondition.relation, comparison.postcondition.relation
+                )
             }
             Err(why) => why.clone(),
         };
@@ -90,9 +93,10 @@ async fn program(
     let subject = |files: &[SourceFile], name: &str| {
         Subject::new(files, name, &options).map_err(|why| anyhow!(why))
     };
-    let methods =
-        members(&original[0].text).into_iter().filter(|it| it.has_postcondition && !it.is_function);
-    let names: Vec<String> = methods.map(|it| it.name).collect();
+    let methods = members(&original[0].text)
+        .into_iter()
+        .filter(|member| member.has_postcondition && !member.is_function);
+    let names: Vec<String> = methods.map(|member| member.name).collect();
     ensure!(!names.is_empty(), "{} has no method with a postcondition", path.display());
     let mut files =
         vec![SourceFile::new("task.dfy", without_contracts(&original[0].text, &names, true))];
@@ -122,7 +126,7 @@ async fn program(
             .run(&query, |_| {})
             .await?
             .member(name)
-            .is_none_or(|it| it.verdict != Verdict::Proved)
+            .is_none_or(|member| member.verdict != Verdict::Proved)
         {
             results.push(Err("A cold run did not confirm it.".to_owned()));
             continue;
@@ -139,8 +143,8 @@ async fn program(
                 .into_iter()
                 .map(|(keyword, clause)| format!("{keyword} {clause}"));
             clauses
-                .chain(compared.iter().flat_map(|it| it.describe("the reference")))
-                .for_each(|it| println!("       {}", plain(&it)));
+                .chain(compared.iter().flat_map(|comparison| comparison.describe("the reference")))
+                .for_each(|line| println!("       {}", plain(&line)));
         }
         results.push(compared);
     }

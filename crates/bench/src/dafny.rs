@@ -33,7 +33,7 @@ impl DafnyArguments {
         if found.is_empty() {
             found.push(install::locate(None)?);
         }
-        found.extend(install::installed().into_iter().map(|it| it.installation));
+        found.extend(install::installed().into_iter().map(|installed| installed.installation));
         Ok(Installations { found, any_version: self.any_version })
     }
 }
@@ -43,7 +43,7 @@ impl Installations {
         let Some(version) = version.filter(|_| !self.any_version) else {
             return Ok(&self.found[0]);
         };
-        self.found.iter().find(|it| it.version.to_string() == version).with_context(|| {
+        self.found.iter().find(|dafny| dafny.version.to_string() == version).with_context(|| {
             format!(
                 "the list needs Dafny {version}: run `laurel setup --dafny-version {version}`, \
                  name one with --dafny, or pass --any-version"
@@ -87,10 +87,10 @@ pub(crate) fn query(files: &[SourceFile], member: Option<&str>) -> Query {
 
 /// Why a report falls short of proving all that was asked, if it does.
 pub(crate) fn shortfall(report: &Report) -> Option<String> {
-    if let Some(error) = report.diagnostics.iter().find(|it| it.is_error()) {
+    if let Some(error) = report.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
         return Some(error.message.clone());
     }
-    if let Some(member) = report.members.iter().find(|it| it.verdict != Verdict::Proved) {
+    if let Some(member) = report.members.iter().find(|member| member.verdict != Verdict::Proved) {
         let reason = member.errors.first().map_or("not proved", |error| &error.message);
         return Some(format!("{}: {reason}", member.name));
     }

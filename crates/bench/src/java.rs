@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
 
 pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     let (sources, model) = (Sources::load(&arguments.paths)?, arguments.model.client()?);
-    sources.problems().iter().for_each(|it| eprintln!("warning: {}", plain(it)));
+    sources.problems().iter().for_each(|problem| eprintln!("warning: {}", plain(problem)));
     let bare = sources.project.without_contracts();
     let (mut annotator, mut offered) = (Annotator::new(&bare, model.is_none()), Vec::new());
     for (_, id) in methods(&bare) {
@@ -54,9 +54,9 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     let (written, _) = annotated.review();
     let public = methods(&annotated)
         .map(|(_, id)| annotated.outline(id))
-        .filter(|it| it.is_public && !it.is_constructor);
-    let public: Vec<bool> = public.map(|it| !it.clauses.is_empty()).collect();
-    let covered = public.iter().filter(|it| **it).count();
+        .filter(|method| method.is_public && !method.is_constructor);
+    let public: Vec<bool> = public.map(|method| !method.clauses.is_empty()).collect();
+    let covered = public.iter().filter(|has_clause| **has_clause).count();
     println!(
         "{covered} of {} public methods ({}) got a clause other than `true`.\n",
         public.len(),
@@ -68,7 +68,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     );
     let rows = model.as_ref().map(|_| ("As the model wrote", &offered));
     for (title, findings) in rows.into_iter().chain([("As written back", &written)]) {
-        let count = |verdict| findings.iter().filter(|it| it.verdict == verdict).count();
+        let count = |verdict| findings.iter().filter(|finding| finding.verdict == verdict).count();
         let (errors, unknown, share) = (
             count(Verdict::Error),
             count(Verdict::Unknown),
@@ -87,7 +87,10 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
 
 pub(crate) fn print_errors(findings: &[Finding]) {
     let mut counts = BTreeMap::new();
-    for class in findings.iter().filter(|it| it.verdict == Verdict::Error).filter_map(|it| it.class)
+    for class in findings
+        .iter()
+        .filter(|finding| finding.verdict == Verdict::Error)
+        .filter_map(|finding| finding.class)
     {
         *counts.entry(class).or_insert(0) += 1;
     }
@@ -120,9 +123,9 @@ async fn classify(arguments: &Arguments, original: &Project, annotated: &Project
         };
         let outcome = compare().await;
         if arguments.verbose {
-            let said = outcome
-                .as_ref()
-                .map_or_else(ToString::to_string, |it| it.describe("the reference").join("\n  "));
+            let said = outcome.as_ref().map_or_else(ToString::to_string, |comparison| {
+                comparison.describe("the reference").join("\n  ")
+            });
             eprintln!("{}\n  {}", plain(&original.title(*id)), plain(&said));
         }
         comparisons.extend(outcome);

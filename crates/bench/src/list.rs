@@ -176,7 +176,11 @@ mod tests {
         assert_eq!(shipped("dafnybench-assertions.tsv").len(), 73);
         let programs = shipped("dafnybench-programs.tsv");
         assert_eq!(programs.last().unwrap().id, "P228");
-        assert!(programs.iter().all(|it| it.cut.is_none() && it.file.ends_with("_no_hints.dfy")));
+        assert!(
+            programs
+                .iter()
+                .all(|entry| entry.cut.is_none() && entry.file.ends_with("_no_hints.dfy"))
+        );
     }
 
     #[test]

@@ -88,7 +88,10 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
 
 /// Writes the manifest, and opens the list. Mining takes long, so no earlier list is replaced.
 fn create(path: &Path, root: &Path, codebase: Codebase) -> Result<csv::Writer<File>> {
-    ensure!(path.extension().is_some_and(|it| it == "tsv"), "the list's name must end in .tsv");
+    ensure!(
+        path.extension().is_some_and(|extension| extension == "tsv"),
+        "the list's name must end in .tsv"
+    );
     let beside = path.with_extension("toml");
     for file in [path, &beside] {
         ensure!(!file.exists(), "{} exists already", file.display());
@@ -132,12 +135,13 @@ impl Mine {
             Err(error) => return self.skip(&name, &error.to_string()),
             Ok(report) => report,
         };
-        if let Some(error) = report.diagnostics.iter().find(|it| it.is_error() && !report.resolved)
+        if let Some(error) =
+            report.diagnostics.iter().find(|diagnostic| diagnostic.is_error() && !report.resolved)
         {
             return self.skip(&name, &error.message);
         }
         for member in members {
-            if report.member(&member.name).is_some_and(|it| it.verdict == Verdict::Proved) {
+            if report.member(&member.name).is_some_and(|member| member.verdict == Verdict::Proved) {
                 self.member(checkers, &name, &files, &member).await?;
             } else {
                 self.skip(&member.name, "it does not verify as it stands")?;
@@ -191,7 +195,9 @@ impl Mine {
 /// Whether the program resolves and the member's proof fails.
 async fn fails(checker: &Checker, files: &[SourceFile], member: &str) -> Result<bool> {
     match checker.run(&query(files, Some(member)), |_| {}).await {
-        Ok(report) => Ok(report.member(member).is_some_and(|it| it.verdict != Verdict::Proved)),
+        Ok(report) => {
+            Ok(report.member(member).is_some_and(|member| member.verdict != Verdict::Proved))
+        }
         Err(VerifierError::Crashed(_)) => Ok(false),
         Err(error) => Err(error.into()),
     }
@@ -203,10 +209,12 @@ fn members(text: &str) -> Vec<Member> {
     let words = |span| program.tokens(0, span).iter().map(|token| &text[token.span]);
     let members = program.decls().filter_map(|(_, decl)| {
         let statements = decl.callable()?.statements();
-        let assertions = statements.filter(|it| matches!(it.kind, StmtKind::Assert(_)));
+        let assertions =
+            statements.filter(|statement| matches!(statement.kind, StmtKind::Assert(_)));
         let all: Vec<Span> = assertions.map(|statement| statement.span).collect();
         let copies = |span| all.iter().filter(|&&other| words(other).eq(words(span))).count();
-        let mut assertions: Vec<Span> = all.iter().copied().filter(|&it| copies(it) == 1).collect();
+        let mut assertions: Vec<Span> =
+            all.iter().copied().filter(|&span| copies(span) == 1).collect();
         assertions.sort_by_key(|span| span.start);
         (!assertions.is_empty()).then(|| Member { name: decl.name.clone(), assertions })
     });

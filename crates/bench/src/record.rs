@@ -140,9 +140,13 @@ impl fmt::Display for Setup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let model = self.model.as_ref();
         let parts = [
-            model.map(|it| format!("{} ({}, k={})", it.variant.name(), it.name, it.samples)),
-            model.filter(|it| it.seed != 0).map(|it| format!("seed {}", it.seed)),
-            model.filter(|it| it.follow_ups != 0).map(|it| format!("{} follow-ups", it.follow_ups)),
+            model.map(|model| {
+                format!("{} ({}, k={})", model.variant.name(), model.name, model.samples)
+            }),
+            model.filter(|model| model.seed != 0).map(|model| format!("seed {}", model.seed)),
+            model
+                .filter(|model| model.follow_ups != 0)
+                .map(|model| format!("{} follow-ups", model.follow_ups)),
             self.synthesiser.then(|| "synthesiser".to_owned()),
             (!self.own_file_examples).then(|| "no examples from own file".to_owned()),
             self.time_limit.map(|seconds| format!("{seconds} s")),

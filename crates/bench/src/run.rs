@@ -175,7 +175,9 @@ impl Comparison {
             let (name, samples) = (model.choice().to_string(), self.attempts.get());
             let model =
                 ModelSetup { name, variant, samples, seed: self.seed, follow_ups: self.follow_ups };
-            self.synthesiser.iter().map(move |&it| setup(it == Switch::On, Some(model.clone())))
+            self.synthesiser
+                .iter()
+                .map(move |&switch| setup(switch == Switch::On, Some(model.clone())))
         });
         Ok(setups.collect())
     }

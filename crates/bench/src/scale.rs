@@ -37,8 +37,8 @@ struct Cost {
 
 pub(crate) async fn run(Arguments { folder, copies, fix }: Arguments) -> Result<ExitCode> {
     let (one, many) = (measure(&folder, 1, &fix).await?, measure(&folder, copies, &fix).await?);
-    let seconds = [one, many].map(|it| it.processor.as_secs_f64());
-    let memory = [one, many].map(|it| f64::from(it.peak_kibibytes) / 1024.0);
+    let seconds = [one, many].map(|cost| cost.processor.as_secs_f64());
+    let memory = [one, many].map(|cost| f64::from(cost.peak_kibibytes) / 1024.0);
     let mut out = io::stdout();
     writeln!(out, "{:<24}{:>10}{:>12}{:>8}", "", "1 copy", format!("{copies} copies"), "ratio")?;
     for (title, [one, many]) in [("Processor time (s)", seconds), ("Peak memory (MiB)", memory)] {
@@ -72,7 +72,7 @@ async fn measure(folder: &Path, copies: u16, fix: &[String]) -> Result<Cost> {
 
 fn copy(from: &Path, to: &Path) -> Result<()> {
     ensure!(from.is_dir(), "it is not a folder");
-    for entry in WalkDir::new(from).into_iter().filter_entry(|it| it.file_name() != ".git") {
+    for entry in WalkDir::new(from).into_iter().filter_entry(|entry| entry.file_name() != ".git") {
         let entry = entry?;
         let target = to.join(entry.path().strip_prefix(from)?);
         if entry.file_type().is_dir() {

@@ -30,7 +30,8 @@ impl Task {
 
 fn read(root: &Path, entry: &Entry) -> Result<Task> {
     let path = root.join(&entry.file);
-    let folders: Vec<PathBuf> = entry.codebase.examples.iter().map(|it| root.join(it)).collect();
+    let folders: Vec<PathBuf> =
+        entry.codebase.examples.iter().map(|folder| root.join(folder)).collect();
     let home = |file: &Path| {
         let holding = folders.iter().filter(|folder| file.starts_with(folder));
         holding.max_by_key(|folder| folder.components().count()).cloned()

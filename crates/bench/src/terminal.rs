@@ -87,8 +87,9 @@ pub(crate) fn print_summary(records: &[Record]) {
     }
     let counts = |records: &[&Record]| {
         let solved = records.iter().filter(|record| record.is_solved()).count();
-        let early =
-            records.iter().filter(|it| it.result.rank.is_some_and(|rank| rank <= PAPER_ATTEMPTS));
+        let early = records
+            .iter()
+            .filter(|record| record.result.rank.is_some_and(|rank| rank <= PAPER_ATTEMPTS));
         let (all, early) = (records.len(), early.count());
         format!("{solved} of {all} solved, {early} within {PAPER_ATTEMPTS} candidates")
     };
@@ -145,8 +146,9 @@ impl<'a> Trace<'a> {
                 lines.collect()
             }
             Event::Selected { examples, .. } => {
-                let scores =
-                    examples.iter().map(|it| format!("{} {:.2}", it.name, it.alignment.score));
+                let scores = examples
+                    .iter()
+                    .map(|example| format!("{} {:.2}", example.name, example.alignment.score));
                 vec![format!("examples: [{}]", scores.collect::<Vec<_>>().join(", "))]
             }
             Event::Proposed(proposals) => {
@@ -157,7 +159,10 @@ impl<'a> Trace<'a> {
                 [heading].into_iter().chain(shown).collect()
             }
             Event::Judged(judgements) if judgements.len() > 3 => {
-                vec![format!("judged: {}", tally(judgements.iter().map(|it| verdict(&it.1))))]
+                vec![format!(
+                    "judged: {}",
+                    tally(judgements.iter().map(|judged| verdict(&judged.1)))
+                )]
             }
             Event::Judged(judgements) => judgements
                 .iter()

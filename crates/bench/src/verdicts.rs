@@ -44,12 +44,13 @@ pub(crate) fn run(Arguments { list, folder }: &Arguments) -> Result<ExitCode> {
         let (findings, _) =
             laid_over([&folder.join(subject), &folder.join(format!("{subject}-t5p"))])?.review();
         for Row { file, line, verdict, .. } in rows.iter().filter(|row| row.subject == *subject) {
-            let found = findings.iter().find(|it| it.file == *file && it.line == *line);
-            if found.is_some_and(|it| it.verdict == *verdict) {
+            let found =
+                findings.iter().find(|finding| finding.file == *file && finding.line == *line);
+            if found.is_some_and(|finding| finding.verdict == *verdict) {
                 agreed += 1;
             } else {
-                let own = found.map_or("We see no clause.".to_owned(), |it| {
-                    format!("{} {}", it.clause, it.reason)
+                let own = found.map_or("We see no clause.".to_owned(), |finding| {
+                    format!("{} {}", finding.clause, finding.reason)
                 });
                 println!(
                     "{}",

@@ -92,8 +92,9 @@ struct Bench {
 
 #[tokio::main]
 async fn main() -> Result<()> {
-    let parts: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
-    let wanted = |part: &str| parts.is_empty() || parts.iter().any(|it| it == part);
+    let parts: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let wanted = |part: &str| parts.is_empty() || parts.iter().any(|named| named == part);
     let installation = locate(None)?;
     ensure!(installation.version.major >= 4, "the benchmark needs Dafny 4");
     let checker =

@@ -63,7 +63,7 @@ impl Browser {
         let status = response.status();
         if !status.is_success() {
             let problem = response.json::<Problem>().await;
-            bail!("{status}. {}", problem.map(|it| it.message).unwrap_or_default());
+            bail!("{status}. {}", problem.map(|problem| problem.message).unwrap_or_default());
         }
         Ok(response)
     }

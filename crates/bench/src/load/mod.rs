@@ -96,10 +96,12 @@ pub(super) async fn run(arguments: Arguments, page_files: Vec<&'static str>) -> 
 /// The exercises that have a solution to type, going round from the one called `first`.
 fn syllabus(course: Course, first: Option<&str>) -> Result<Vec<Exercise>> {
     let mut exercises = course.exercises;
-    exercises.retain(|it| it.solution.as_ref().is_some_and(|text| *text != it.starter.text));
+    exercises.retain(|exercise| {
+        exercise.solution.as_ref().is_some_and(|text| *text != exercise.starter.text)
+    });
     ensure!(!exercises.is_empty(), "the server gives out no solution for the students to type");
     if let Some(first) = first {
-        let found = exercises.iter().position(|it| it.starter.name == first);
+        let found = exercises.iter().position(|exercise| exercise.starter.name == first);
         let index =
             found.with_context(|| format!("no exercise with a solution is called {first}"))?;
         exercises.rotate_left(index);

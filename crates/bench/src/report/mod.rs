@@ -34,7 +34,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     if let Some(out) = &arguments.out {
         // This also keeps a slip of the hand from replacing results.
         ensure!(
-            out.extension().is_some_and(|it| it == "html"),
+            out.extension().is_some_and(|extension| extension == "html"),
             "the page's name must end in .html"
         );
         fs::write(out, page(&records))

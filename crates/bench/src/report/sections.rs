@@ -78,7 +78,7 @@ fn plots(results: &Results<'_>) -> Markup {
     let row = |axis: Axis| {
         html! {
             .plots { @for group in &groups { (plot::figure(group, &series, &axis)) } }
-            ul.legend { @for &it in &series { li { (plot::key(it)) (results.name(it)) } } }
+            ul.legend { @for &line in &series { li { (plot::key(line)) (results.name(line)) } } }
         }
     };
     html! {
@@ -136,7 +136,7 @@ fn alone(results: &Results<'_>) -> Markup {
 /// What each generator contributes, for each set-up that has the synthesiser.
 fn sources(results: &Results<'_>) -> Markup {
     html! {
-        @for (index, setup) in results.setups.iter().enumerate().filter(|(_, it)| it.synthesiser) {
+        @for (index, setup) in results.setups.iter().enumerate().filter(|(_, setup)| setup.synthesiser) {
             h3 { "Where the hints came from: " (setup) }
             (table(
                 html! { th { "Generator" } th { "Repairs with its hints" } th { "With only its hints" } th.text { "Which" } },

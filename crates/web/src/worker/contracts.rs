@@ -24,7 +24,7 @@ pub(super) async fn answer(
                 return Err(VerifierError::Refused(NO_CLAUSE.to_owned()));
             }
             // Without one of its clauses it would be another reference.
-            if let Some(flaw) = flaws.iter().find(|it| it.mended.is_none()) {
+            if let Some(flaw) = flaws.iter().find(|flaw| flaw.mended.is_none()) {
                 let why = format!("The reference has `{}`. {}", flaw.clause, flaw.explanation);
                 return Err(VerifierError::Refused(why));
             }

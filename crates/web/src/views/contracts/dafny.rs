@@ -27,12 +27,12 @@ pub(super) fn DafnyContracts(Props { workspace }: &Props) -> Html {
     let endpoint = proxy.endpoint(program.dafny);
     let check = use_check(workspace, endpoint.clone());
     let all = use_memo(text.clone(), |text| members(text));
-    let named = all.iter().position(|it| Some(&it.name) == workspace.target.as_ref());
-    let bare = all.iter().position(|it| it.has_interface && !it.has_postcondition);
+    let named = all.iter().position(|member| Some(&member.name) == workspace.target.as_ref());
+    let bare = all.iter().position(|member| member.has_interface && !member.has_postcondition);
     let chosen = named.or(bare).unwrap_or(0);
 
     // Once a member has its contract, the choice must not move on to the next bare one.
-    let (edit, name) = (workspace.dispatcher(), all.get(chosen).map(|it| it.name.clone()));
+    let (edit, name) = (workspace.dispatcher(), all.get(chosen).map(|member| member.name.clone()));
     let on_apply = Callback::from(move |change| {
         edit.dispatch(change);
         name.iter().for_each(|name| edit.dispatch(Change::Target(name.clone())));
@@ -69,7 +69,7 @@ pub(super) fn DafnyContracts(Props { workspace }: &Props) -> Html {
                         <div class="card-head">
                             <h2>{"Contract"}</h2>
                             if !all.is_empty() {
-                                { select("Member", all.iter().map(|it| it.name.clone()).collect(), chosen, choose) }
+                                { select("Member", all.iter().map(|member| member.name.clone()).collect(), chosen, choose) }
                             }
                         </div>
                         <div class="card-body" role="status">{body}</div>

@@ -85,7 +85,7 @@ fn proved(Props { topic, is_function, on_apply }: &Props, proposal: &Proposal) -
                     <p>{"Its proof needs these too, and Apply adds them:"}</p>
                     { code_block(&proposal.hints.join("\n"), None) }
                 }
-                { for leans_on.iter().map(|it| html! { <p class="leans">{ prose(&format!("Leans on {}.", it.what)) }</p> }) }
+                { for leans_on.iter().map(|reliance| html! { <p class="leans">{ prose(&format!("Leans on {}.", reliance.what)) }</p> }) }
             </div>
             { for broken_callers.iter().map(breaks) }
             { strength(proposal.strength.as_ref()) }

@@ -16,7 +16,7 @@ pub(super) struct Props {
 
 #[component]
 pub(super) fn Standing(Props { topic, check }: &Props) -> Html {
-    let findings = check.findings().filter(|it| it.report.resolved);
+    let findings = check.findings().filter(|findings| findings.report.resolved);
     let question = findings.map(|_| topic.clone());
     let answer = use_answer(question, |topic| LongTask::Contract(topic, Question::Score));
     let Some(findings) = findings else {
@@ -24,8 +24,8 @@ pub(super) fn Standing(Props { topic, check }: &Props) -> Html {
             Progress::Waiting(_) => notice(Tone::Busy, "Dafny is checking…", ""),
             Progress::Failed(why) => notice(Tone::Bad, "Not checked.", &why.to_string()),
             Progress::Done(_) => {
-                let why = check.general_problems().iter().find(|it| it.is_error());
-                let why = why.map_or("", |it| &it.message);
+                let why = check.general_problems().iter().find(|problem| problem.is_error());
+                let why = why.map_or("", |error| &error.message);
                 notice(Tone::Caution, "Dafny cannot read the program.", why)
             }
         };
@@ -40,7 +40,7 @@ pub(super) fn Standing(Props { topic, check }: &Props) -> Html {
             badge(Tone::Caution, &format!("Vacuous proof by Dafny {dafny}"))
         }
         Some((member, _)) => {
-            let why = member.errors.first().map_or("", |it| &it.message);
+            let why = member.errors.first().map_or("", |error| &error.message);
             notice(Tone::Caution, &format!("Not proved by Dafny {dafny}:"), why)
         }
         None => notice(Tone::Plain, &format!("Dafny {dafny} has nothing to prove here."), ""),
