@@ -22,6 +22,7 @@ mod repair;
 mod replicas;
 mod serve;
 mod serve_model;
+mod snapshots;
 mod support;
 mod trim;
 mod trust;

@@ -58,8 +58,10 @@ impl Loan {
         }
         // A server that was left in the middle of something is dropped, which ends it.
         if self.server.greeting.is_some() && !self.has_document && self.unanswered == 0 {
+            // The next borrower is often there already, and had better wait than start a server.
+            let mut idle = IDLE.lock().unwrap();
             self.server.end_solvers()?;
-            IDLE.lock().unwrap().push(self.server);
+            idle.push(self.server);
         }
         Ok(())
     }

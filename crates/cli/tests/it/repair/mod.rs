@@ -1,10 +1,10 @@
-//! The repair loop and the synthesiser as libraries, against a real Dafny.
+//! The repair loop and the synthesiser as libraries, against a real Dafny or its recorded answers.
 
 mod causes;
 mod cheating;
 mod gallery;
 mod places;
-mod search;
+mod replayed_search;
 
 use laurel_core::event::{Event, Judgement, Proposal, Repair};
 use laurel_core::model::{Model, ModelError, Prompt};
@@ -12,7 +12,7 @@ use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Job, Outcome, Settings, Tools, repair};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{Budget, Options, Priority, Query, Report, Scope, Verifier};
-use laurel_testing::SharedDafny;
+use laurel_testing::{Replay, SharedDafny};
 
 struct Dafny<V = SharedDafny>(V);
 
@@ -34,6 +34,13 @@ impl Dafny {
 
     fn best() -> Self {
         Self(SharedDafny::best())
+    }
+}
+
+impl Dafny<Replay> {
+    fn replayed(transcript: &str) -> Self {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/repair/transcripts");
+        Self(Replay::open(format!("{folder}/{transcript}.txt")))
     }
 }
 

@@ -1,3 +1,5 @@
+//! What the search tries, in which order and in how many checks, on Dafny's recorded answers.
+
 use laurel_core::event::{Ending, Event, Judgement, Origin};
 use laurel_core::model::Variant;
 use laurel_core::propose::{Proposer, Site, Suggestion};
@@ -15,12 +17,13 @@ lemma Target(s: seq<int>, t: seq<int>)
 const HINT: &str = "assert s + [] == s;";
 
 #[tokio::test]
-async fn one_right_candidate_is_found_among_hundreds_in_a_few_checks_needs_dafny_4() {
+async fn one_right_candidate_is_found_among_hundreds_in_a_few_checks() {
     let mut hints: Vec<String> = (0..200).map(|n| format!("assert |t| == {n};")).collect();
     (hints[20], hints[70], hints[150]) =
         ("assert t[0] == 1;".into(), "assert Missing;".into(), HINT.into());
     let settings = Settings { max_checks: 18, ..Settings::default() };
-    let run = Dafny::best().run(TEXT, "Target", None, &Listed(hints), settings).await;
+    let run =
+        Dafny::replayed("among-hundreds").run(TEXT, "Target", None, &Listed(hints), settings).await;
     assert_eq!(run.hints(), [HINT]);
     let judged = run.judged();
     assert!(judged.iter().all(|(_, judgement)| judgement.is_some()));
@@ -29,12 +32,12 @@ async fn one_right_candidate_is_found_among_hundreds_in_a_few_checks_needs_dafny
 }
 
 #[tokio::test]
-async fn each_failing_branch_gets_its_own_hint_and_no_more_needs_dafny_4() {
+async fn each_failing_branch_gets_its_own_hint_and_no_more() {
     let text = "function F(s: seq<int>): int
         lemma Target(s: seq<int>, t: seq<int>, b: bool) ensures if b then F(s + []) == F(s) else F([] + t) == F(t) {
           if b {} else {}
         }";
-    let run = Dafny::best().synthesise(text, "Target").await;
+    let run = Dafny::replayed("two-branches").synthesise(text, "Target").await;
     assert!(
         run.patch().1.contains("if b { assert s + [] == s; } else { assert [] + t == t; }"),
         "{}",
@@ -43,10 +46,10 @@ async fn each_failing_branch_gets_its_own_hint_and_no_more_needs_dafny_4() {
 }
 
 #[tokio::test]
-async fn a_function_gets_its_hint_inside_its_body_needs_dafny_4() {
+async fn a_function_gets_its_hint_inside_its_body() {
     let text = "predicate Good(s: seq<int>) function Use(s: seq<int>): int requires Good(s)
         function Target(s: seq<int>): int requires Good(s) { if s == [] then 0 else Use(s[..|s|]) }";
-    let run = Dafny::best().synthesise(text, "Target").await;
+    let run = Dafny::replayed("function").synthesise(text, "Target").await;
     assert!(
         run.patch().1.ends_with("else assert s[..|s|] == s; Use(s[..|s|]) }"),
         "{}",
@@ -55,12 +58,12 @@ async fn a_function_gets_its_hint_inside_its_body_needs_dafny_4() {
 }
 
 #[tokio::test]
-async fn an_assertion_of_a_similar_lemma_is_renamed_to_fit_needs_dafny_4() {
+async fn an_assertion_of_a_similar_lemma_is_renamed_to_fit() {
     let text = "predicate Key(n: int) predicate Safe(n: int)
         lemma Twin(a: int) ensures true { assert Key(a * 3 + 7) || true; }
         ghost predicate Rule() { forall k, n {:trigger Key(k), Safe(n)} :: k == n * 3 + 7 ==> Safe(n) }
         lemma Target(b: int) requires Rule() ensures Safe(b) {}";
-    let run = Dafny::best().synthesise(text, "Target").await;
+    let run = Dafny::replayed("similar-lemma").synthesise(text, "Target").await;
     assert_eq!(run.hints(), ["assert Key(b * 3 + 7) || true;"]);
     assert_eq!(run.patch().0.hints[0].proposal.origin, Origin::Synthesiser("examples".into()));
 }
@@ -74,8 +77,9 @@ async fn each_reply_of_the_model_is_judged_once() {
         HINT,
     ]);
     let settings = Settings { alternatives: 1, ..Settings::default() };
-    let run =
-        Dafny::best().run(TEXT, "Target", Some(&replies), &Listed(Vec::new()), settings).await;
+    let run = Dafny::replayed("replies")
+        .run(TEXT, "Target", Some(&replies), &Listed(Vec::new()), settings)
+        .await;
     assert!(matches!(
         run.judged().as_slice(),
         [(_, Some(Judgement::Refused(_))), (_, Some(Judgement::Failed(_))), (right, Some(Judgement::Verified))]
@@ -87,8 +91,9 @@ async fn each_reply_of_the_model_is_judged_once() {
 async fn without_a_placeholder_the_reply_names_the_place() {
     let replies = Scripted(&[HINT, "After line 3: assert s + [] == s;"]);
     let settings = Settings { variant: Variant::Baseline, ..Settings::default() };
-    let run =
-        Dafny::best().run(TEXT, "Target", Some(&replies), &Listed(Vec::new()), settings).await;
+    let run = Dafny::replayed("no-placeholder")
+        .run(TEXT, "Target", Some(&replies), &Listed(Vec::new()), settings)
+        .await;
     assert!(
         matches!(run.judged()[0].1, Some(Judgement::Refused(reason)) if reason.contains("where"))
     );
@@ -97,7 +102,7 @@ async fn without_a_placeholder_the_reply_names_the_place() {
 
 #[tokio::test]
 async fn the_synthesiser_carries_on_when_the_model_fails() {
-    let run = Dafny::best()
+    let run = Dafny::replayed("model-down")
         .run(TEXT, "Target", Some(&Scripted(&[])), &Synthesiser, Settings::default())
         .await;
     assert_eq!(run.hints(), [HINT]);
@@ -106,7 +111,7 @@ async fn the_synthesiser_carries_on_when_the_model_fails() {
 
 #[tokio::test]
 async fn there_may_be_nothing_to_search_for() {
-    let dafny = Dafny::best();
+    let dafny = Dafny::replayed("nothing-to-find");
     let proved = dafny.synthesise("lemma Target() {}", "Target").await.outcome;
     assert!(matches!(proved, Outcome::AlreadyProved(standing) if standing.is_verified()));
     for (text, cause) in [
@@ -136,8 +141,9 @@ async fn a_failing_model_gets_the_other_prompts_and_then_dafnys_reasons() {
     let settings =
         Settings { more_variants: vec![Variant::PlaceholderError], ..Settings::default() };
     let replies = Scripted(&["assert t[0] == 1;"]);
-    let run =
-        Dafny::best().run(TEXT, "Target", Some(&replies), &Listed(Vec::new()), settings).await;
+    let run = Dafny::replayed("follow-up")
+        .run(TEXT, "Target", Some(&replies), &Listed(Vec::new()), settings)
+        .await;
     let [(Variant::SimilarExamples, _), (Variant::PlaceholderError, _), (_, follow_up)] =
         prompts(&run.events)[..]
     else {
@@ -149,7 +155,7 @@ async fn a_failing_model_gets_the_other_prompts_and_then_dafnys_reasons() {
 }
 
 #[tokio::test]
-async fn a_reply_is_mended_and_moved_to_where_it_helps_needs_dafny_4() {
+async fn a_reply_is_mended_and_moved_to_where_it_helps() {
     let text = "function F(s: seq<int>): int
         method Target(items: seq<int>) returns (r: int) ensures r == F(items) {
           var kept := items + [];
@@ -158,8 +164,9 @@ async fn a_reply_is_mended_and_moved_to_where_it_helps_needs_dafny_4() {
         }";
     let settings = Settings { more_variants: vec![Variant::Placeholder], ..Settings::default() };
     let replies = Scripted(&["assert kept == item;"]);
-    let run =
-        Dafny::best().run(text, "Target", Some(&replies), &Listed(Vec::new()), settings).await;
+    let run = Dafny::replayed("mended-reply")
+        .run(text, "Target", Some(&replies), &Listed(Vec::new()), settings)
+        .await;
     assert!(
         run.patch().1.contains("assert kept == items;\n          kept := [];"),
         "{}",
@@ -170,8 +177,8 @@ async fn a_reply_is_mended_and_moved_to_where_it_helps_needs_dafny_4() {
 }
 
 #[tokio::test]
-async fn a_loop_and_a_recursion_get_their_decreases_clauses_needs_dafny_4() {
-    let dafny = Dafny::best();
+async fn a_loop_and_a_recursion_get_their_decreases_clauses() {
+    let dafny = Dafny::replayed("decreases");
     let upwards =
         "function Target(i: int, n: int): int { if i >= n then 0 else 1 + Target(i + 1, n) }";
     assert_eq!(dafny.synthesise(upwards, "Target").await.hints(), ["decreases n - i"]);
@@ -194,16 +201,18 @@ impl Proposer for InTwoSteps {
 }
 
 #[tokio::test]
-async fn a_hint_that_would_help_is_proved_in_turn_needs_dafny_4() {
+async fn a_hint_that_would_help_is_proved_in_turn() {
     let text = "predicate Key(n: int) predicate Safe(n: int)
         lemma Target(n: int) requires forall k {:trigger Key(k)} :: Safe(k) ensures Safe(n) {}";
-    let run = Dafny::best().run(text, "Target", None, &InTwoSteps, Settings::default()).await;
+    let run = Dafny::replayed("two-steps")
+        .run(text, "Target", None, &InTwoSteps, Settings::default())
+        .await;
     // The step has led to a hint that does without it.
     assert_eq!(run.hints(), ["assert Key(n) || !Key(n);"]);
 }
 
 #[tokio::test]
-async fn a_loop_with_some_of_its_invariants_gets_the_rest_in_few_checks_needs_dafny_4() {
+async fn a_loop_with_some_of_its_invariants_gets_the_rest_in_few_checks() {
     let text = "method Target(a: array<int>) modifies a
           ensures forall k :: 0 <= k < a.Length ==> a[k] == 2 * old(a[k])
         {
@@ -216,6 +225,27 @@ async fn a_loop_with_some_of_its_invariants_gets_the_rest_in_few_checks_needs_da
           }
         }";
     let settings = Settings { max_checks: 25, ..Settings::default() };
-    let run = Dafny::best().run(text, "Target", None, &laurel_synth::Synthesiser, settings).await;
+    let run = Dafny::replayed("invariants")
+        .run(text, "Target", None, &laurel_synth::Synthesiser, settings)
+        .await;
     assert!(run.hints().iter().all(|hint| hint.starts_with("invariant ")), "{:?}", run.hints());
+}
+
+#[tokio::test]
+async fn snapshot_of_the_best_ranked_candidates() {
+    let text = "function Total(xs: seq<int>): int {
+  if xs == [] then 0 else Total(xs[..|xs| - 1]) + xs[|xs| - 1]
+}
+lemma Target(xs: seq<int>, i: nat)
+  requires i < |xs|
+  ensures Total(xs[..i + 1]) == Total(xs[..i]) + xs[i]
+{
+}
+";
+    let run = Dafny::replayed("ranking").synthesise(text, "Target").await;
+    let mut shown = format!("{text}\n");
+    for (proposal, judgement) in run.judged().into_iter().take(10) {
+        shown += &format!("{}  // {:?}, {judgement:?}\n", proposal.text, proposal.origin);
+    }
+    insta::assert_snapshot!("ranking", shown);
 }
