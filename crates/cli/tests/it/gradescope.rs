@@ -110,7 +110,7 @@ fn needs_dafny_4_students_see_their_points_and_only_staff_see_what_to_review() {
     assert_eq!(scores(results)[..4], [1.0, 0.0, 1.0, 0.0], "{results:#}");
     assert_eq!(results["score"], scores(results).iter().sum::<f64>());
     let tests = results["tests"].as_array().unwrap();
-    assert_eq!([&tests[1]["name"], &tests[1]["status"]], ["sums.dfy: Two", "failed"]);
+    assert_eq!([&tests[1]["name"], &tests[1]["status"]], ["c/sums.dfy: Two", "failed"]);
     assert!(tests.iter().all(|test| test["output_format"] == "text"));
 
     assert_eq!(tests[3]["extra_data"]["status"], "needs_review");
