@@ -18,7 +18,7 @@ use super::rows::{self, Graded, Row, Status, Total, text_of};
 use crate::course::Share;
 
 /// For Laurel itself, Gradescope's harness, and what a solver takes between two measurements.
-const RESERVED_MEGABYTES: u32 = 148;
+const RESERVED_MEGABYTES: u32 = 168;
 
 /// On a long sheet an equal share could be too short for any task at all.
 const LEAST_SHARE: Duration = Duration::from_secs(20);

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::folder::Folder;
 use crate::support::from_xtask;
 
-const MEMORY: u64 = 768_000_000;
+const MEMORY: u64 = 768 << 20;
 const LIBRARY: &str = "function F(n: int): int\nlemma Law(n: int) ensures F(n) == n\n";
 
 /// Three tasks. The library lies outside the course's folder.
@@ -126,7 +126,7 @@ fn needs_dafny_4_students_see_their_points_and_only_staff_see_what_to_review() {
 }
 
 #[test]
-fn needs_dafny_4_needs_soak_a_proof_that_never_ends_costs_only_itself() {
+fn needs_dafny_4_needs_soak_a_slow_or_greedy_proof_costs_only_itself() {
     let manifest = "format = 1\ntitle = \"c\"\nresources = 4000000000\nseconds = 3000\n\
                     [[exercise]]\nfile = \"sums.dfy\"";
     let folder = Folder::with(&[
@@ -135,11 +135,15 @@ fn needs_dafny_4_needs_soak_a_proof_that_never_ends_costs_only_itself() {
         ("c/sums.dfy", &sheet([""; 3])),
         ("c/sums_solution.dfy", &sheet(["{ Law(1); }", "{ Law(2); }", "{ Law(3); }"])),
     ]);
-    let container = Container::build(folder, " --time-limit 150");
-    let endless =
-        "{ assert forall a: bv256, b: bv256 | b != 0 :: (a / b) * b + a % b == a; Law(1); }";
-    let states = container.run("sums.dfy", &sheet([endless, "{ Law(2); }", "{ Law(3); }"]));
+    let container = Container::build(folder, " --time-limit 90");
+    let divide = |bits: u32, task: u32| {
+        let claim = format!("forall a: bv{bits}, b: bv{bits} | b != 0 :: (a / b) * b + a % b == a");
+        format!("{{ assert {claim}; Law({task}); }}")
+    };
+    // Z3 runs out of time on the first, and out of memory on the second.
+    let states =
+        container.run("sums.dfy", &sheet([&divide(32, 1), &divide(256, 2), "{ Law(3); }"]));
     let seen: Vec<Vec<f64>> = states.iter().map(scores).collect();
-    assert_eq!(seen.last().unwrap(), &[0.0, 1.0, 1.0], "{states:#?}");
+    assert_eq!(seen.last().unwrap(), &[0.0, 0.0, 1.0], "{states:#?}");
     assert!(seen.contains(&vec![0.0; 3]), "results are there before any task ends: {seen:?}");
 }
