@@ -1,17 +1,21 @@
 //! How a contract stands to a reference: the classes of the contracts paper, by proof.
 
+use std::collections::BTreeSet;
+
 use laurel_core::event::CauseKind;
 use laurel_core::repair::Outcome;
+use laurel_core::trust::{assumptions, establish, has_obligations};
 use laurel_core::verify::{Verifier, VerifierError};
+use laurel_syntax::Snapshot;
 use serde::{Deserialize, Serialize};
 
 use crate::clause::Contract;
+use crate::decide::decide;
+use crate::implication::{Answer, Implication, functions_behind, words};
 use crate::logic::{Claim, Logic};
-use crate::sketch::{Case, inputs_between, outcomes_between};
-use crate::strength::values;
+use crate::merge::{Merged, Needed};
 use crate::subject::Subject;
 
-const MOST_CASES: usize = 3;
 const REPAIR_CHECKS: usize = 40;
 const UNDECIDED: &str = "; the converse could not be decided";
 
@@ -20,6 +24,9 @@ pub struct Comparison {
     pub precondition: Judgement,
     /// On the inputs that both preconditions allow.
     pub postcondition: Judgement,
+    /// What the functions in the two contracts leave unproved. Each answer is conditional on it.
+    #[serde(default)]
+    pub leans_on: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,15 +34,6 @@ pub struct Judgement {
     pub relation: Relation,
     pub implies_reference: Answer,
     pub follows_from_reference: Answer,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Answer {
-    Proved,
-    /// With values that Dafny confirmed.
-    Refuted(String),
-    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,12 +56,20 @@ impl Comparison {
     pub fn is_at_least_as_good(&self) -> bool {
         self.precondition.follows_from_reference == Answer::Proved
             && self.postcondition.implies_reference == Answer::Proved
+            && self.leans_on.is_empty()
     }
 
     /// A few sentences on each half, with code in backticks. They call the other contract's
     /// owner `other`, such as "the reference".
     pub fn describe(&self, other: &str) -> [String; 2] {
-        [self.precondition.describe(true, other), self.postcondition.describe(false, other)]
+        let halves =
+            [self.precondition.describe(true, other), self.postcondition.describe(false, other)];
+        if self.leans_on.is_empty() {
+            return halves;
+        }
+        halves.map(|half| {
+            format!("{half} That is conditional on {}.", self.leans_on.join("; and on "))
+        })
     }
 }
 
@@ -113,6 +119,22 @@ impl Judgement {
     }
 }
 
+/// Compares a member's contract with that of its counterpart in another program. Each is read
+/// with its own program's helpers.
+pub async fn compare_members(
+    verifier: &impl Verifier,
+    own: &Subject,
+    reference: &Subject,
+) -> Result<Comparison, VerifierError> {
+    let merged = Merged::new(own, &[Needed { member: reference, with_definition: false }])
+        .map_err(|why| {
+            VerifierError::Refused(format!("The contracts cannot be compared: {why}."))
+        })?;
+    let subject =
+        Subject::new(&merged.files, own.name(), &own.options).map_err(VerifierError::Refused)?;
+    compare(verifier, &subject, &subject.contract(), &merged.contract(&subject, reference)).await
+}
+
 /// Compares two contracts for the subject, whose own clauses play no part but for its frame. A
 /// contract that Dafny cannot resolve is `Refused`.
 pub async fn compare(
@@ -121,19 +143,48 @@ pub async fn compare(
     own: &Contract,
     reference: &Contract,
 ) -> Result<Comparison, VerifierError> {
-    let Comparison { mut precondition, mut postcondition } =
+    let Comparison { mut precondition, mut postcondition, .. } =
         compare_clauses(verifier, subject, own, reference).await?;
     let logic = Logic { verifier, subject: &subject.bare() };
     if precondition.relation == Relation::Stronger {
         let contract = Contract { requires: reference.requires.clone(), ..Contract::default() };
-        precondition.relation = validity(logic.body_keeps(contract).await?.map(|it| !it));
+        precondition.relation = validity(logic.body_keeps(contract).await?.map(|is_safe| !is_safe));
     }
     if postcondition.relation == Relation::Stronger {
         let requires = [&reference.requires[..], &own.requires].concat();
         let contract = Contract { requires, frame: Vec::new(), ensures: own.ensures.clone() };
         postcondition.relation = validity(logic.body_keeps(contract).await?);
     }
-    Ok(Comparison { precondition, postcondition })
+    let leans_on = unproved_functions(verifier, subject, [own, reference]).await?;
+    Ok(Comparison { precondition, postcondition, leans_on })
+}
+
+/// Dafny believes a function's postcondition wherever a clause calls it, proved or not.
+async fn unproved_functions(
+    verifier: &impl Verifier,
+    subject: &Subject,
+    contracts: [&Contract; 2],
+) -> Result<Vec<String>, VerifierError> {
+    let mut clauses = Vec::new();
+    for Contract { requires, ensures, .. } in contracts {
+        clauses.extend([requires.clone(), subject.with_result_variable(ensures)].concat());
+    }
+    let snapshot = Snapshot::new(subject.files.clone());
+    let functions = functions_behind(&snapshot, clauses.iter().flat_map(|clause| words(clause)));
+    let names: Vec<String> = functions.iter().map(|&id| snapshot[id].name.clone()).collect();
+    let evidence = establish(verifier, &snapshot, &subject.options, &names).await?;
+
+    let mut found = BTreeSet::new();
+    for id in functions {
+        let standing = evidence.standing(&snapshot[id].name);
+        found.extend(standing.leans_on().iter().map(|reliance| reliance.what.clone()));
+        let assumed = assumptions(&snapshot, id);
+        found.extend(assumed.iter().map(|assumption| assumption.reliance(&snapshot).what));
+        if !standing.is_proved() && has_obligations(&snapshot, id) {
+            found.insert(format!("`{}`, which is not proved", snapshot[id].item.name));
+        }
+    }
+    Ok(found.iter().map(|what| Merged::in_plain_words(what)).collect())
 }
 
 /// [`compare`] for a body that means nothing, so that a stronger half is neither valid nor invalid.
@@ -153,87 +204,44 @@ pub async fn compare_clauses(
             )));
         }
     }
-    let judge = async |given, ours: &[String], theirs: &[String]| {
-        let implies_reference = logic.implies(given, ours, theirs).await?;
-        Ok::<_, VerifierError>(Judgement::new(
-            implies_reference,
-            logic.implies(given, theirs, ours).await?,
-        ))
-    };
-    let precondition = judge(None, &own.requires, &reference.requires).await?;
     let both = [&reference.requires[..], &own.requires].concat();
-    let is_empty = Claim { requires: &both, given: None, goal: &["false".to_owned()] };
-    let postcondition = match logic.proves(is_empty).await? {
-        true => Judgement::new(Answer::Unknown, Answer::Unknown),
-        false => judge(Some(&both), &own.ensures, &reference.ensures).await?,
-    };
-    Ok(Comparison { precondition, postcondition })
-}
-
-fn validity(is_valid: Option<bool>) -> Relation {
-    is_valid.map_or(Relation::Stronger, |it| {
-        if it { Relation::StrongerValid } else { Relation::StrongerInvalid }
+    let mut implications = vec![
+        Implication::of_inputs(subject, &own.requires, &reference.requires),
+        Implication::of_inputs(subject, &reference.requires, &own.requires),
+    ];
+    // Where no input meets both preconditions, any postconditions would be equivalent.
+    let contradiction = Claim { requires: &both, given: None, goal: &["false".to_owned()] };
+    if !logic.proves(contradiction).await? {
+        implications.extend([
+            Implication::of_outcomes(subject, &both, &own.ensures, &reference.ensures),
+            Implication::of_outcomes(subject, &both, &reference.ensures, &own.ensures),
+        ]);
+    }
+    let mut answers = decide(verifier, &implications).await?.into_iter();
+    let mut next = || answers.next().unwrap_or(Answer::Unknown);
+    let precondition = Judgement::new(next(), next());
+    Ok(Comparison {
+        precondition,
+        postcondition: Judgement::new(next(), next()),
+        leans_on: Vec::new(),
     })
 }
 
-impl<V: Verifier> Logic<'_, V> {
-    /// With `requires`, these are postconditions.
-    async fn implies(
-        &self,
-        requires: Option<&[String]>,
-        premises: &[String],
-        goal: &[String],
-    ) -> Result<Answer, VerifierError> {
-        let claim = Claim {
-            requires: requires.unwrap_or(premises),
-            given: requires.and(Some(premises)),
-            goal,
-        };
-        if goal.is_empty() || self.proves(claim).await? {
-            return Ok(Answer::Proved);
-        }
-        let subject = self.subject;
-        let (context, holds, fails) =
-            (subject.context(), subject.all_inward(premises), subject.all_inward(goal));
-        let cases = match requires {
-            Some(requires) => {
-                outcomes_between(&context, &subject.all_inward(requires), &holds, &fails)
-            }
-            None => inputs_between(&context, &holds, &fails),
-        };
-        for case in cases.iter().take(MOST_CASES) {
-            if self
-                .confirms(case, requires.is_some(), requires.unwrap_or_default(), premises, goal)
-                .await?
-            {
-                return Ok(Answer::Refuted(describe(subject, case)));
-            }
-        }
-        Ok(if cases.is_empty() && self.proves_with_hints(claim).await? {
-            Answer::Proved
-        } else {
-            Answer::Unknown
-        })
-    }
-
-    async fn body_keeps(&self, contract: Contract) -> Result<Option<bool>, VerifierError> {
-        Ok(
-            match self
-                .repair(&self.subject.with(&contract).files, self.subject.name(), REPAIR_CHECKS)
-                .await?
-            {
-                Outcome::Repaired(_) | Outcome::AlreadyProved { .. } => Some(true),
-                Outcome::Explained(cause) if cause.kind == CauseKind::FalseClaim => Some(false),
-                _ => None,
-            },
-        )
+fn validity(is_valid: Option<bool>) -> Relation {
+    match is_valid {
+        Some(true) => Relation::StrongerValid,
+        Some(false) => Relation::StrongerInvalid,
+        None => Relation::Stronger,
     }
 }
 
-pub(crate) fn describe(subject: &Subject, Case { before, after }: &Case) -> String {
-    match (values(subject, before), values(subject, after)) {
-        (before, after) if after.is_empty() => before,
-        (before, after) if before.is_empty() => format!("the outcome {after}"),
-        (before, after) => format!("the outcome {after} for {before}"),
+impl<V: Verifier> Logic<'_, V> {
+    async fn body_keeps(&self, contract: Contract) -> Result<Option<bool>, VerifierError> {
+        let files = self.subject.with(&contract).files;
+        Ok(match self.repair(&files, self.subject.name(), REPAIR_CHECKS).await? {
+            Outcome::Repaired(_) | Outcome::AlreadyProved(_) => Some(true),
+            Outcome::Explained(cause) if cause.kind == CauseKind::FalseClaim => Some(false),
+            _ => None,
+        })
     }
 }

@@ -4,17 +4,28 @@
 //! Clauses from any source pass this crate's gate (`clause`), which is not the repair gate. The
 //! hints and invariants that their proof needs come from the repair loop, and so pass that one.
 
+mod agreement;
 mod ask;
+mod assess;
 mod clause;
 mod compare;
+mod counterexample;
+mod decide;
+mod facts;
+mod implication;
 mod logic;
+mod merge;
 mod propose;
+mod scratch;
+mod signature;
 mod sketch;
 mod strength;
 mod subject;
 
+pub use assess::{Aspect, Assessment, Versions, assess, has_an_input, has_no_input};
 pub use clause::{Contract, Flaw, FlawKind};
-pub use compare::{Answer, Comparison, Judgement, Relation, compare, compare_clauses};
+pub use compare::{Comparison, Judgement, Relation, compare, compare_clauses, compare_members};
+pub use implication::Answer;
 pub use propose::{Outcome, Proposal, propose};
 pub use strength::{Strength, Survivor, strength};
 pub use subject::{Member, Subject, members, without_contracts};

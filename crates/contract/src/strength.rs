@@ -3,12 +3,11 @@
 //! Mutants are run, not verified. Dafny would fail a mutant for breaking an invariant, whatever
 //! the contract says.
 
-use laurel_core::suspicion::Values;
 use laurel_syntax::ast::StmtKind;
 use laurel_syntax::{LineIndex, Span, TokenKind, parse_expression, parse_statement};
 use serde::{Deserialize, Serialize};
 
-use crate::compare::describe;
+use crate::counterexample::describe;
 use crate::sketch::{Fate, Mutant, fates};
 use crate::subject::Subject;
 
@@ -139,11 +138,4 @@ fn changes(subject: &Subject, body: Span) -> Vec<(Span, String)> {
     }
     found.sort_by_cached_key(|(span, _)| span.start);
     found
-}
-
-pub(crate) fn values(subject: &Subject, values: &Values) -> String {
-    let each = values
-        .iter()
-        .map(|(variable, value)| format!("`{} == {value}`", subject.outward(variable)));
-    each.collect::<Vec<_>>().join(" and ")
 }

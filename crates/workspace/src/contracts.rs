@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use laurel_contract::{
-    Comparison, Contract, Flaw, Member, Outcome, Strength, Subject, compare, members, propose,
-    strength,
+    Comparison, Contract, Flaw, Member, Outcome, Strength, Subject, compare_members, members,
+    propose, strength,
 };
 use laurel_core::model::Model;
 use laurel_core::verify::{Scope, Verifier, VerifierError};
@@ -139,9 +139,7 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
                 "in the reference, {name} has other parameters or results"
             )));
         }
-        finding.comparison = Some(
-            compare(self.verifier, &subject, &subject.contract(), &reference.contract()).await?,
-        );
+        finding.comparison = Some(compare_members(self.verifier, &subject, &reference).await?);
         Ok(())
     }
 

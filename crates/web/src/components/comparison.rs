@@ -11,6 +11,9 @@ pub(crate) fn comparison(comparison: &Comparison, reference: &str, dafny: DafnyV
     let halves = [&comparison.precondition, &comparison.postcondition];
     let half = |(judgement, sentences): (&laurel_contract::Judgement, String)| {
         let (tone, headline) = match judgement.relation {
+            Relation::Equivalent if !comparison.leans_on.is_empty() => {
+                (Tone::Caution, "Conditionally equivalent.")
+            }
             Relation::Equivalent => (Tone::Good, "Equivalent."),
             Relation::Weaker => (Tone::Caution, "Weaker."),
             Relation::StrongerValid => (Tone::Plain, "Stronger, and valid."),
