@@ -1,8 +1,5 @@
-import { mkdir, writeFile } from "node:fs/promises";
 import { expectAccessible } from "./support/access";
-import { Student } from "./support/course";
 import { expect, test } from "./support/fixtures";
-import { serve } from "./support/server";
 
 const EXACT = "ensures miles >= 0 && (miles == here - there || miles == there - here)";
 
@@ -50,23 +47,4 @@ test("a contract that says too little is scored, and graded against a reference"
   await app.write((await app.download()).replace("ensures miles >= 0", "ensures true"));
   await expect(comparison).not.toContainText("weaker");
   await expect(app.region("Contract")).toContainText("Strength 0%");
-});
-
-test("a student learns how their contract differs from the teacher's", async ({ app }, info) => {
-  const folder = info.outputPath("course");
-  await mkdir(folder, { recursive: true });
-  const method = `method Distance(here: int, there: int) returns (miles: int)
-  // FIXME
-  ${EXACT}
-  // END
-{ miles := if here < there then there - here else here - there; }`;
-  await writeFile(`${folder}/trip.dfy`, method);
-  const server = await serve(["--course", folder]);
-  const student = new Student(app.page);
-  await student.begin(server.url, "trip");
-  await student.replace("// END", "ensures miles >= 0");
-  await expect(student.tasks).toContainText("The postcondition is weaker than your teacher's.");
-  await student.replace("ensures miles >= 0", EXACT);
-  await expect(student.tasks).toContainText("The postcondition is equivalent");
-  await server.stop();
 });

@@ -142,3 +142,34 @@ test("a teacher turns a verified program into a course that is served", async ({
   await expect(teacher.editor).toContainText("invariant votes");
   await expect(teacher.editor).not.toContainText("assert ballots");
 });
+
+test("a student's contract earns its points only if it is as good as the teacher's", async ({
+  student,
+  teach,
+}, info) => {
+  const folder = info.outputPath("course");
+  await mkdir(folder, { recursive: true });
+  const method = `method Distance(here: int, there: int) returns (miles: int)
+  // FIXME
+  ensures miles >= 0 && (here + miles == there || there + miles == here)
+  // END
+{ miles := if here < there then there - here else here - there; }`;
+  await writeFile(`${folder}/trip.dfy`, method);
+  const reworded = "ensures miles == if here > there then here - there else there - here";
+
+  await student.begin(await teach(folder), "trip");
+  await student.replace("// END", "ensures miles >= 0");
+  await expect(student.tasks).toContainText("promises too little. It allows the outcome");
+  await expect(student.exercise("trip")).toContainText("0/1");
+  await student.page.screenshot({ path: info.outputPath("refuted.png") });
+  await student.replace("ensures miles >= 0", reworded);
+  await expect(student.tasks).toContainText("The exercise is solved.");
+  await expect(student.exercise("trip")).toContainText("1/1");
+
+  await student.begin(await teach(folder, "--assessed"), "trip");
+  await student.replace("// END", reworded);
+  await expect(student.tasks).toContainText("is marked after the hand-in");
+  await expect(student.exercise("trip")).toContainText("0/1");
+  await expectAccessible(student.page);
+  await student.page.screenshot({ path: info.outputPath("withheld.png") });
+});

@@ -1,8 +1,13 @@
 //! A course and its exercises, as plain data.
 
-use laurel_core::source::SourceFile;
-use laurel_core::verify::{Budget, DafnyVersion, Options, Priority, Query, Scope};
-use laurel_syntax::{Program, outline, parse};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use laurel_core::trust::Evidence;
+use laurel_core::verify::{
+    Budget, DafnyVersion, Options, Priority, Query, Report, Scope, Verifier, VerifierError,
+};
+use laurel_syntax::{Snapshot, SourceFile};
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Template;
@@ -28,6 +33,8 @@ pub struct Exercise {
     pub tasks: Vec<Task>,
     pub settings: Settings,
     pub(crate) template: Template,
+    #[serde(skip)]
+    pub(crate) vacuous_in_solution: Memo,
 }
 
 /// A declaration of the starter that earns points.
@@ -128,29 +135,81 @@ impl Exercise {
     /// The teacher's text for a task, after that of the helpers which it needs.
     pub(crate) fn solution_of(&self, task: &str) -> Option<String> {
         let text = self.solution.as_deref()?;
-        let (solution, starter) = (self.program(text), self.program(&self.template.text));
+        let (solution, starter) = (self.snapshot(text), self.snapshot(&self.template.text));
         let id = solution.find(task)?;
         let span = solution[id].item.span;
-        let helpers = laurel_syntax::Uses::new(&solution).all(id).into_iter().filter(|&used| {
+        let helpers = solution.uses().all(id).into_iter().filter(|&used| {
             starter.find(&solution[used].name).is_none() && !span.covers(solution[used].item.span)
         });
         let parts: Vec<&str> =
-            helpers.chain([id]).map(|it| &text[solution[it].item.span]).collect();
+            helpers.chain([id]).map(|part| &text[solution[part].item.span]).collect();
         Some(parts.join("\n\n"))
     }
 
-    pub(crate) fn program(&self, text: &str) -> Program {
-        Program::new([text].into_iter().chain(self.libraries.iter().map(|file| &*file.text)))
+    /// The task that a declaration is, or is a part of.
+    pub(crate) fn task_of(&self, member: &str) -> Option<&Task> {
+        let is_whole_file = |task: &Task| task.name == self.starter.name;
+        self.tasks.iter().find(|task| is_within(member, &task.name) || is_whole_file(task))
     }
 
-    /// Asks for a verdict on each declaration of `text`.
-    pub(crate) fn query(&self, text: &str) -> Query {
-        Query {
-            files: self.files_with(text),
-            scope: Scope::Members(outline(&parse(text)).into_iter().map(|it| it.name).collect()),
+    /// Whether there is a solution, which this copy of the exercise has not been given.
+    pub(crate) fn is_withheld(&self) -> bool {
+        self.template.is_solved && self.solution.is_none()
+    }
+
+    pub(crate) fn snapshot(&self, text: &str) -> Snapshot {
+        Snapshot::new(self.files_with(text))
+    }
+
+    /// An assessed course serves no other priority.
+    pub(crate) fn evidence(&self, snapshot: &Snapshot) -> Evidence {
+        Evidence::new(snapshot, &self.settings.options, Priority::Interactive)
+    }
+
+    /// Adds Dafny's verdicts on `members`, under the exercise's own limits, to the evidence.
+    pub(crate) async fn check(
+        &self,
+        verifier: &impl Verifier,
+        evidence: &mut Evidence,
+        members: &[String],
+    ) -> Result<Report, VerifierError> {
+        let query = Query {
+            files: evidence.snapshot().sources().to_vec(),
+            scope: Scope::Members(members.to_vec()),
             options: self.settings.options.clone(),
             budget: self.settings.budget,
             priority: Priority::Interactive,
+        };
+        let report = verifier.check(&query, &mut |_| {}).await?;
+        evidence.note(&query.scope, &report);
+        Ok(report)
+    }
+}
+
+/// Whether `member` is `owner`, or is declared in it.
+pub(crate) fn is_within(member: &str, owner: &str) -> bool {
+    member.strip_prefix(owner).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Answers about the solution, by member, which the gradings of a class share. They are no part of
+/// the exercise's value.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Memo(Arc<Mutex<BTreeMap<String, bool>>>);
+
+impl Memo {
+    pub(crate) fn get(&self, member: &str) -> Option<bool> {
+        self.0.lock().ok()?.get(member).copied()
+    }
+
+    pub(crate) fn insert(&self, member: &str, answer: bool) {
+        if let Ok(mut answers) = self.0.lock() {
+            answers.insert(member.to_owned(), answer);
         }
+    }
+}
+
+impl PartialEq for Memo {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }

@@ -1,164 +1,26 @@
-//! A submission's points: the gate's remarks and Dafny's verdicts, each charged to the tasks that
-//! it bears on.
+//! Grades a submission: the gate, Dafny's verdicts, and then the comparison with the solution.
+//!
+//! Each step asks Dafny about all the chosen tasks at once, and only about those that have no fault
+//! so far. Honest proofs cost two checks: the verdicts, and whether any of them is vacuous.
 
 use std::collections::BTreeSet;
 
-use laurel_core::diagnostic::Diagnostic;
-use laurel_core::verify::{DafnyVersion, Report, Verdict, Verifier, VerifierError};
-use laurel_syntax::ast::CallableKind;
-use laurel_syntax::{DeclId, Program, Span, Uses, lex, parse};
-use serde::{Deserialize, Serialize};
+use laurel_core::trust::{Evidence, not_verified};
+use laurel_core::verify::{DafnyVersion, Report, Verifier, VerifierError};
+use laurel_syntax::ast::ItemKind;
+use laurel_syntax::{Decl, DeclId, Snapshot, lex};
 
-use crate::exercise::{Exercise, Task};
-use crate::gate::{Remark, inspect, is_untouched};
+use crate::charges::{Account, Bearing, Charges};
+use crate::exercise::Exercise;
+use crate::gate::{self, Inspection, Question, Text};
+use crate::induction::Induction;
+use crate::mark::{Grade, Mark};
+use crate::remark::{Concern, Remark};
+use crate::vacuity::Contradiction;
+use crate::{salvage, specification, verdicts};
 
 /// How many times members that do not parse or resolve are set aside, to grade the rest.
 const SALVAGES: usize = 6;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grade {
-    /// One for each of the exercise's tasks.
-    pub marks: Vec<Mark>,
-    pub remarks: Vec<Remark>,
-    /// It is the starter, and so earns nothing whatever Dafny says.
-    pub untouched: bool,
-    /// `None` if it never came to Dafny.
-    pub dafny: Option<DafnyVersion>,
-    /// The members that Dafny tried and could not prove.
-    pub unproved: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mark {
-    pub task: String,
-    pub points: f64,
-    /// What costs the task its points, as indices into the remarks.
-    pub faults: Vec<usize>,
-    /// What the teacher must read to give them, likewise. It is empty if there is a fault.
-    pub reviews: Vec<usize>,
-    /// The other tasks that it relies on, and that are not done. They cost it nothing.
-    pub leans_on: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    Pass,
-    Fail,
-    /// Only a person can decide, so its points are pending.
-    NeedsReview,
-    /// It takes the solution to decide, which the page was not given.
-    MarkedLater,
-}
-
-/// A submission that is graded one task at a time, so that the caller can bound the time of each.
-pub struct Grading<'a> {
-    exercise: &'a Exercise,
-    text: String,
-    grade: Option<Grade>,
-}
-
-impl<'a> Grading<'a> {
-    pub fn new(exercise: &'a Exercise, text: &str) -> Self {
-        Self { exercise, text: text.to_owned(), grade: None }
-    }
-
-    /// Settles the task with this index. It may be dropped at any time, and called again.
-    pub async fn mark(
-        &mut self,
-        verifier: &impl Verifier,
-        _task: usize,
-    ) -> Result<(), VerifierError> {
-        if self.grade.is_none() {
-            self.grade = Some(grade(verifier, self.exercise, &self.text).await?);
-        }
-        Ok(())
-    }
-
-    /// The grade so far, in which a task that is not settled earns nothing.
-    pub fn grade(&self) -> Grade {
-        let unfinished =
-            || Grade::refused(self.exercise, "The time ran out before it was checked.");
-        self.grade.clone().unwrap_or_else(unfinished)
-    }
-}
-
-impl Mark {
-    pub fn status(&self) -> Status {
-        if !self.faults.is_empty() {
-            Status::Fail
-        } else if !self.reviews.is_empty() {
-            Status::NeedsReview
-        } else {
-            Status::Pass
-        }
-    }
-
-    pub fn passes(&self) -> bool {
-        self.status() == Status::Pass
-    }
-
-    /// The points that are neither given nor lost yet.
-    pub fn pending(&self) -> f64 {
-        if matches!(self.status(), Status::Pass | Status::Fail) { 0.0 } else { self.points }
-    }
-
-    pub fn earned(&self) -> f64 {
-        if self.passes() { self.points } else { 0.0 }
-    }
-}
-
-impl Grade {
-    /// No points for any task, for one reason.
-    pub fn refused(exercise: &Exercise, reason: &str) -> Self {
-        Self::new(exercise, "", vec![Remark::fault(None, None, reason)], None)
-    }
-
-    /// Whether there is no fault at all, not even in a helper that no task uses.
-    pub fn passes(&self) -> bool {
-        !self.remarks.iter().any(Remark::is_fault)
-    }
-
-    pub fn earned(&self) -> f64 {
-        self.marks.iter().fold(0.0, |sum, mark| sum + mark.earned())
-    }
-
-    pub fn pending(&self) -> f64 {
-        self.marks.iter().fold(0.0, |sum, mark| sum + mark.pending())
-    }
-
-    /// The first member that Dafny fails on, of those that a task depends on.
-    pub fn member_to_repair(&self, task: usize) -> Option<&str> {
-        let faults = self.marks[task].faults.iter();
-        let mut members = faults.filter_map(|&fault| self.remarks[fault].member.as_ref());
-        members.find(|member| self.unproved.contains(member)).map(String::as_str)
-    }
-
-    /// The faults that cost no task its points.
-    pub fn other_faults(&self) -> impl Iterator<Item = &Remark> {
-        let is_charged = |index| self.marks.iter().any(|mark| mark.faults.contains(&index));
-        let all = self.remarks.iter().enumerate();
-        all.filter(move |(index, it)| it.is_fault() && !is_charged(*index)).map(|(_, it)| it)
-    }
-
-    /// The tasks in which nothing is wrong, but that the file is the starter.
-    pub fn free_tasks(&self) -> impl Iterator<Item = &str> {
-        let is_free = |mark: &&Mark| self.untouched && mark.faults == [self.remarks.len() - 1];
-        self.marks.iter().filter(is_free).map(|mark| mark.task.as_str())
-    }
-
-    fn new(exercise: &Exercise, text: &str, remarks: Vec<Remark>, report: Option<&Report>) -> Self {
-        let (starter, submission) =
-            (exercise.program(&exercise.template.text), exercise.program(text));
-        let charges =
-            Charges { exercise, starter: &starter, submission: &submission, remarks: &remarks };
-        let marks = exercise.tasks.iter().map(|task| charges.mark(task)).collect();
-        let members = report.iter().flat_map(|report| &report.members);
-        let unproved =
-            members.filter(|it| it.verdict != Verdict::Proved).map(|it| it.name.clone()).collect();
-        Self { marks, remarks, untouched: false, dafny: report.map(|it| it.dafny), unproved }
-    }
-}
 
 /// Grades `text` as the student's version of the starter. `Err` means that Dafny could not be
 /// reached; whatever is the submission's own doing is in the grade.
@@ -167,229 +29,381 @@ pub async fn grade(
     exercise: &Exercise,
     text: &str,
 ) -> Result<Grade, VerifierError> {
-    if lex(text).is_empty() {
-        return Ok(Grade::refused(exercise, "The file is empty."));
-    }
-    let mut readable = text.to_owned();
-    let mut remarks = Vec::new();
-    let report = read(verifier, exercise, &mut readable, &mut remarks).await?;
-    if parse(&readable).errors.is_empty() {
-        // A member that was set aside has lost its body, which is not the student's doing.
-        let set_aside: Vec<_> =
-            remarks.iter().filter_map(|it: &Remark| it.member.clone()).collect();
-        let mut found = inspect(exercise, &readable);
-        found.retain(|it| {
-            let member = it.member.as_ref().filter(|member| set_aside.contains(member));
-            member.is_none_or(|member| !it.is_local && exercise.declares(member))
-        });
-        remarks.extend(found);
-    }
-    if let Some(report) = report.as_ref().filter(|report| report.resolved) {
-        remarks.extend(verdicts(&exercise.program(&readable), report, &remarks));
-    }
-    let untouched = is_untouched(exercise, text);
-    if untouched {
-        remarks.push(Remark::fault(None, None, "The file is still the starter."));
-    }
-    Ok(Grade { untouched, ..Grade::new(exercise, &readable, remarks, report.as_ref()) })
+    let mut grading = Grading::new(exercise, text);
+    grading.prove_all(verifier).await?;
+    grading.compare(verifier, &grading.all_tasks()).await?;
+    Ok(grading.grade())
 }
 
-/// Has Dafny check as much of `text` as it can read, blanking the bodies that it cannot.
-async fn read(
-    verifier: &impl Verifier,
-    exercise: &Exercise,
-    text: &mut String,
-    remarks: &mut Vec<Remark>,
-) -> Result<Option<Report>, VerifierError> {
-    for round in 0..=SALVAGES {
-        let report = match verifier.check(&exercise.query(text), &mut |_| {}).await {
-            Err(VerifierError::Refused(why) | VerifierError::Crashed(why)) => {
-                remarks.push(Remark::fault(None, None, why));
-                return Ok(None);
-            }
-            other => other?,
-        };
-        let program = Program::new([text.as_str()]);
-        if report.resolved {
-            // What the gate cannot parse, it cannot vouch for.
-            remarks.extend(program.files()[0].errors.first().map(|error| {
-                Remark::fault(
-                    None,
-                    Some(error.span),
-                    format!("The grader cannot read this: {}.", error.message),
-                )
-            }));
-            return Ok(Some(report));
-        }
-        let errors: Vec<&Diagnostic> =
-            report.diagnostics.iter().filter(|it| it.is_error()).collect();
-        let in_bodies: Vec<_> = errors
-            .iter()
-            .filter_map(|error| {
-                let at = error.location.filter(|at| at.file == 0)?.span.start;
-                let (id, body) = body_at(&program, at)?;
-                Some((*error, program[id].name.as_str(), body))
-            })
-            .collect();
-        if in_bodies.is_empty() || round == SALVAGES {
-            remarks.extend(errors.iter().map(|error| from_dafny(None, error)));
-            remarks.extend(
-                errors.is_empty().then(|| Remark::fault(None, None, "Dafny cannot read the file.")),
-            );
-            return Ok(Some(report));
-        }
-        for (error, member, body) in in_bodies {
-            remarks.push(from_dafny(Some(member), error));
-            blank(text, body);
-        }
-    }
-    unreachable!("the last round returns")
-}
-
-/// The body to blame for an error: the one that holds it, or one before it that is never closed.
-fn body_at(program: &Program, offset: usize) -> Option<(DeclId, Span)> {
-    let is_unclosed = |body: Span| {
-        let words = program.tokens(0, body).iter().map(|it| &program.files()[0].text[it.span]);
-        words.map(|it| i32::from(matches!(it, "{" | "{:")) - i32::from(it == "}")).sum::<i32>() > 0
-    };
-    let mut bodies = program.decls().filter_map(|(id, _)| Some((id, program.body(id)?)));
-    bodies.find(|(_, body)| body.contains(offset) || (body.start < offset && is_unclosed(*body)))
-}
-
-/// Every other byte keeps its offset.
-fn blank(text: &mut String, span: Span) {
-    let spaces: String =
-        text[span].bytes().map(|it| if it == b'\n' { '\n' } else { ' ' }).collect();
-    text.replace_range(span.range(), &spaces);
-}
-
-fn from_dafny(member: Option<&str>, error: &Diagnostic) -> Remark {
-    Remark { member: member.map(str::to_owned), diagnostic: error.clone(), is_local: true }
-}
-
-/// A fault for everything that Dafny did not positively prove, where none is `known` yet.
-fn verdicts(program: &Program, report: &Report, known: &[Remark]) -> Vec<Remark> {
-    let mut faults = Vec::new();
-    let has_fault =
-        |name: &str| known.iter().any(|it| it.is_fault() && it.member.as_deref() == Some(name));
-    let own = || program.decls().filter(|(_, decl)| decl.file == 0);
-    for (id, decl) in own() {
-        let fault = |message: String| {
-            Remark::fault(Some(&decl.name), Some(decl.item.name_span), message).local()
-        };
-        match report.member(&decl.name) {
-            Some(member) if member.verdict == Verdict::Proved => {}
-            Some(member) if !member.errors.is_empty() => {
-                faults
-                    .extend(member.errors.iter().map(|error| from_dafny(Some(&decl.name), error)));
-            }
-            None if program.body(id).is_none()
-                || has_fault(&decl.name)
-                || is_switched_off(program, id) => {}
-            _ => faults.push(fault(format!("Dafny did not verify `{}`.", decl.name))),
-        }
-    }
-    // The warning finds a bodiless statement even where the gate's tree does not reach.
-    for problem in
-        report.diagnostics.iter().filter(|it| it.is_error() || it.message.contains("has no body"))
-    {
-        let at = problem.location.filter(|at| at.file == 0).map(|at| at.span);
-        let member = own()
-            .filter(|(_, it)| {
-                !it.is_module() && at.is_some_and(|at| it.item.span.contains(at.start))
-            })
-            .last();
-        let member = member.map(|(_, decl)| decl.name.as_str());
-        if problem.is_error() || member.is_some_and(|name| !has_fault(name)) {
-            faults.push(Remark::fault(member, at, problem.message.clone()));
-        }
-    }
-    faults
-}
-
-/// For a member with no fault, such an attribute is the teacher's.
-fn is_switched_off(program: &Program, id: DeclId) -> bool {
-    program[id].item.attribute("verify").is_some()
-}
-
-struct Charges<'a> {
+/// A submission on its way to a grade. Any of its futures may be dropped, and what Dafny has
+/// settled by then is kept, so the caller can bound the time of each task.
+pub struct Grading<'a> {
     exercise: &'a Exercise,
-    starter: &'a Program,
-    submission: &'a Program,
-    remarks: &'a [Remark],
+    starter: Snapshot,
+    untouched: bool,
+    /// On the submission, without the bodies that were set aside.
+    evidence: Evidence,
+    reading: Reading,
+    inspection: Inspection,
+    remarks: Vec<Remark>,
+    dafny: Option<DafnyVersion>,
+    unproved: Vec<String>,
+    /// The tasks whose proofs have been checked, by index.
+    checked: BTreeSet<usize>,
+    /// The members that have been examined for a proof that should not count.
+    examined: BTreeSet<String>,
+    /// What [`Self::compare`] has yet to decide.
+    questions: Vec<Question>,
+    contradictions: Vec<Contradiction>,
 }
 
-impl Charges<'_> {
-    fn mark(&self, task: &Task) -> Mark {
-        let mut mark = Mark {
-            task: task.name.clone(),
-            points: task.points,
-            faults: Vec::new(),
-            reviews: Vec::new(),
-            leans_on: Vec::new(),
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    /// With how many times bodies have been set aside so far.
+    Unread(usize),
+    Read,
+    Unreadable,
+}
+
+impl<'a> Grading<'a> {
+    pub fn new(exercise: &'a Exercise, text: &str) -> Self {
+        let (starter, submission) =
+            (exercise.snapshot(&exercise.template.text), exercise.snapshot(text));
+        let mut grading = Self {
+            exercise,
+            starter,
+            untouched: gate::is_untouched(exercise, text),
+            evidence: exercise.evidence(&submission),
+            reading: Reading::Unread(0),
+            inspection: Inspection::default(),
+            remarks: Vec::new(),
+            dafny: None,
+            unproved: Vec::new(),
+            checked: BTreeSet::new(),
+            examined: BTreeSet::new(),
+            questions: Vec::new(),
+            contradictions: Vec::new(),
         };
-        let is_whole_file = self.starter.find(&task.name).is_none();
-        let used = reach(self.submission, &task.name);
-        for (index, remark) in self.remarks.iter().enumerate().filter(|(_, it)| it.is_fault()) {
-            let member = remark
-                .member
-                .as_deref()
-                .filter(|member| !is_whole_file && !is_within(member, &task.name));
-            let Some(member) = member else {
-                mark.faults.push(index);
-                continue;
-            };
-            if used.contains(member) && remark.is_local && self.is_teachers_promise(member) {
-                if !mark.leans_on.iter().any(|it| it == member) {
-                    mark.leans_on.push(member.to_owned());
-                }
-            } else if used.contains(member)
-                || self.is_frame(member, &used)
-                || self.is_test_of(member, &task.name)
-            {
-                mark.faults.push(index);
+        if lex(text).is_empty() {
+            grading.reading = Reading::Unreadable;
+            grading.remarks.push(Remark::fault(None, None, "The file is empty."));
+        }
+        grading
+    }
+
+    /// Settles the task with this index, and checks nothing that only other tasks need.
+    pub async fn mark(
+        &mut self,
+        verifier: &impl Verifier,
+        task: usize,
+    ) -> Result<(), VerifierError> {
+        self.verify(verifier, |grading| grading.members_for(task)).await?;
+        // Only the gate can tell whose promises the task may lean on, and it has run by now.
+        self.verify(verifier, |grading| grading.members_for(task)).await?;
+        self.examine(verifier, &[task]).await?;
+        self.compare(verifier, &[task]).await
+    }
+
+    /// The first half of [`grade`]. It needs neither the solution nor the search.
+    pub async fn prove_all(&mut self, verifier: &impl Verifier) -> Result<(), VerifierError> {
+        self.verify(verifier, Self::members_in_play).await?;
+        self.examine(verifier, &self.all_tasks()).await
+    }
+
+    /// Whether the second half of [`grade`] could change a mark.
+    pub fn awaits_comparison(&self) -> bool {
+        let (questions, contradictions) = self.undecided(&self.all_tasks());
+        let can_compare = self.exercise.solution.is_some() && !questions.is_empty();
+        !self.exercise.is_withheld() && (can_compare || !contradictions.is_empty())
+    }
+
+    /// The grade so far. A task that has not been checked earns nothing, and one whose comparison
+    /// is not finished is pending.
+    pub fn grade(&self) -> Grade {
+        let (exercise, submission) = (self.exercise, self.evidence.snapshot());
+        let mut remarks = self.remarks.clone();
+        let (questions, contradictions) = self.undecided(&self.all_tasks());
+        let out_of_time = "The time ran out before they were compared.";
+        remarks
+            .extend(questions.iter().map(|one| one.undecided(exercise, submission, out_of_time)));
+        remarks.extend(contradictions.iter().filter_map(|one| one.provisional(exercise)));
+        let mut marks: Vec<Mark> =
+            (0..exercise.tasks.len()).map(|task| self.account(task).mark(&remarks)).collect();
+
+        for (task, mark) in marks.iter_mut().enumerate() {
+            if !self.checked.contains(&task) && mark.faults.is_empty() {
+                let message = format!("The time ran out before `{}` was checked.", mark.task);
+                mark.add_fault(remarks.len());
+                remarks.push(Remark::fault(Some(&mark.task), None, message));
             }
         }
-        mark
+        let mut free = Vec::new();
+        if self.untouched {
+            free.extend(marks.iter().filter(|mark| mark.passes()).map(|mark| mark.task.clone()));
+            marks.iter_mut().for_each(|mark| mark.add_fault(remarks.len()));
+            remarks.push(Remark::fault(None, None, "The file is still the starter."));
+        }
+        let unproved = self.unproved.clone();
+        Grade { marks, remarks, untouched: self.untouched, dafny: self.dafny, unproved, free }
     }
 
-    /// A lemma or a method is used only through its contract. A function's body is used too.
-    fn is_teachers_promise(&self, member: &str) -> bool {
-        let callable = self.starter.find(member).and_then(|id| self.starter[id].callable());
-        callable.is_some_and(|it| it.kind != CallableKind::Function)
+    pub(crate) fn all_tasks(&self) -> Vec<usize> {
+        (0..self.exercise.tasks.len()).collect()
     }
 
-    /// Whether `member` is a module, type or import that something `used` is declared in or beside.
-    fn is_frame(&self, member: &str, used: &BTreeSet<&str>) -> bool {
-        let program =
-            [self.submission, self.starter].into_iter().find(|it| it.find(member).is_some());
-        let Some((program, id)) = program.and_then(|it| Some((it, it.find(member)?))) else {
-            return true;
+    pub(crate) fn is_readable(&self) -> bool {
+        self.reading == Reading::Read
+    }
+
+    pub(crate) fn remarks(&self) -> &[Remark] {
+        &self.remarks
+    }
+
+    /// Every declaration of the file that Dafny should give a verdict on.
+    pub(crate) fn members(&self) -> Vec<String> {
+        let submission = self.evidence.snapshot();
+        let (changed, switched_off) =
+            (Text(submission).changed_from(Text(&self.starter)), not_verified(&self.starter));
+        let is_left_unverified = |id: DeclId, name: &str| {
+            self.starter.find(name).is_some_and(|original| switched_off.contains(&original))
+                && !changed.contains(&id)
+                && self.exercise.task_of(name).is_none()
         };
-        let is_import =
-            matches!(program[id].item.kind, laurel_syntax::ast::ItemKind::Import { .. });
-        is_import || used.iter().any(|name| is_within(name, member))
+        let is_due = |(id, decl): &(DeclId, &Decl)| {
+            let has_no_verdict = matches!(
+                decl.item.kind,
+                ItemKind::Module { .. } | ItemKind::Import { .. } | ItemKind::Export
+            );
+            decl.file == 0 && !has_no_verdict && !is_left_unverified(*id, &decl.name)
+        };
+        submission.decls().filter(is_due).map(|(_, decl)| decl.name.clone()).collect()
     }
 
-    /// Whether `member` is the teacher's own check of the `task`, and earns no points itself.
-    fn is_test_of(&self, member: &str, task: &str) -> bool {
-        let tasks = &self.exercise.tasks;
-        let gives_meaning = !self.is_teachers_promise(task)
-            || self.remarks.iter().any(|it| !it.is_fault() && it.member.as_deref() == Some(task));
-        gives_meaning
-            && tasks.iter().all(|it| !is_within(member, &it.name))
-            && reach(self.starter, member).contains(task)
+    /// Those that are tasks, or in which the student has a part. The rest are the same for a class.
+    fn members_in_play(&self) -> Vec<String> {
+        let submission = self.evidence.snapshot();
+        let mut changed = Text(submission).changed_from(Text(&self.starter));
+        let own =
+            submission.decls().filter(|(_, decl)| self.exercise.task_of(&decl.name).is_some());
+        changed.extend(own.map(|(id, _)| id));
+        let mut members = self.members();
+        members.retain(|name| {
+            submission.decls().filter(|(_, decl)| decl.name == *name).any(|(id, _)| {
+                changed.contains(&id) || !submission.uses().all(id).is_disjoint(&changed)
+            })
+        });
+        members
     }
-}
 
-fn is_within(member: &str, owner: &str) -> bool {
-    member.strip_prefix(owner).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
+    /// Those in which a failed proof would cost this task its points.
+    fn members_for(&self, task: usize) -> Vec<String> {
+        let (account, mut members) = (self.account(task), self.members_in_play());
+        members.retain(|name| account.bearing(name, Concern::Proof) == Bearing::Charged);
+        members
+    }
 
-/// A declaration, its members, and everything that they use.
-fn reach<'a>(program: &'a Program, name: &str) -> BTreeSet<&'a str> {
-    let uses = Uses::new(program);
-    let own = program.decls().filter(|(_, decl)| is_within(&decl.name, name));
-    let all = own.flat_map(|(id, _)| uses.all(id).into_iter().chain([id]));
-    all.map(|id| program[id].name.as_str()).collect()
+    fn account(&self, task: usize) -> Account<'_> {
+        let charges = Charges {
+            exercise: self.exercise,
+            starter: &self.starter,
+            submission: self.evidence.snapshot(),
+            own_contracts: &self.inspection.own_contracts,
+        };
+        charges.of(&self.exercise.tasks[task])
+    }
+
+    fn without_faults(&self, tasks: &[usize]) -> Vec<usize> {
+        let is_clean = |task: &usize| self.account(*task).mark(&self.remarks).faults.is_empty();
+        tasks.iter().copied().filter(is_clean).collect()
+    }
+
+    /// Has Dafny check the `members` that it has not yet, in as much of the text as it can read.
+    pub(crate) async fn verify(
+        &mut self,
+        verifier: &impl Verifier,
+        members: impl Fn(&Self) -> Vec<String>,
+    ) -> Result<(), VerifierError> {
+        while self.reading != Reading::Unreadable {
+            let members = self.evidence.unasked(&members(self));
+            if members.is_empty() && self.reading == Reading::Read {
+                break;
+            }
+            let report = match self.exercise.check(verifier, &mut self.evidence, &members).await {
+                Err(VerifierError::Refused(why) | VerifierError::Crashed(why)) => {
+                    self.note_crash(&members, &why);
+                    break;
+                }
+                report => report?,
+            };
+            self.dafny = Some(report.dafny);
+            if report.resolved {
+                self.note_verdicts(&members, &report);
+                break;
+            }
+            self.salvage(&report);
+        }
+        Ok(())
+    }
+
+    /// Once Dafny has read the file, a crash costs only the members that it was checking.
+    fn note_crash(&mut self, members: &[String], why: &str) {
+        if self.reading == Reading::Read {
+            let fault = |name: &String| Remark::fault(Some(name), None, why).about(Concern::Proof);
+            self.remarks.extend(members.iter().map(fault));
+        } else {
+            self.remarks.push(Remark::fault(None, None, why));
+            self.finish_reading(Reading::Unreadable);
+        }
+    }
+
+    fn note_verdicts(&mut self, members: &[String], report: &Report) {
+        if self.reading != Reading::Read {
+            // What the gate cannot parse, it cannot vouch for.
+            if let Some(error) = self.evidence.snapshot().files()[0].errors.first() {
+                let message = format!("The grader cannot read this: {}.", error.message);
+                self.remarks.push(Remark::fault(None, Some(error.span), message));
+            }
+            self.finish_reading(Reading::Read);
+        }
+        let failures = verdicts::failures(&self.evidence, report, members, &self.remarks);
+        self.remarks.extend(failures);
+        let failed = report.members.iter().filter(|one| !self.evidence.is_proved(&one.name));
+        self.unproved.extend(failed.map(|member| member.name.clone()));
+    }
+
+    fn salvage(&mut self, report: &Report) {
+        let errors: Vec<_> = report.diagnostics.iter().filter(|one| one.is_error()).collect();
+        if let Reading::Unread(rounds @ ..SALVAGES) = self.reading
+            && let Some((text, faults)) = salvage::set_aside(self.evidence.snapshot(), &errors)
+        {
+            self.remarks.extend(faults);
+            self.evidence = self.exercise.evidence(&self.exercise.snapshot(&text));
+            self.reading = Reading::Unread(rounds + 1);
+            return;
+        }
+        self.remarks.extend(errors.iter().map(|error| Remark::from_dafny(None, error)));
+        if errors.is_empty() {
+            self.remarks.push(Remark::fault(None, None, "Dafny cannot read the file."));
+        }
+        self.finish_reading(Reading::Unreadable);
+    }
+
+    /// Puts the text that is left through the gate.
+    fn finish_reading(&mut self, reading: Reading) {
+        self.reading = reading;
+        let submission = self.evidence.snapshot();
+        if !submission.files()[0].errors.is_empty() {
+            return;
+        }
+        self.inspection = gate::examine(self.exercise, &self.starter, submission);
+        // A member that was set aside has lost its body, which is not the student's doing.
+        let set_aside: Vec<String> =
+            self.remarks.iter().filter_map(|one| one.member.clone()).collect();
+        let is_news = |remark: &Remark| match &remark.member {
+            Some(member) if set_aside.contains(member) => {
+                remark.concerns == Concern::Meaning && self.starter.find(member).is_some()
+            }
+            _ => true,
+        };
+        let found = std::mem::take(&mut self.inspection.remarks);
+        self.remarks.extend(found.into_iter().filter(is_news));
+        self.questions = std::mem::take(&mut self.inspection.questions);
+    }
+
+    /// Looks in the proved tasks for a proof that Dafny accepts and a teacher would not.
+    async fn examine(
+        &mut self,
+        verifier: &impl Verifier,
+        tasks: &[usize],
+    ) -> Result<(), VerifierError> {
+        let mut members = BTreeSet::new();
+        for task in self.without_faults(tasks) {
+            members.extend(self.members_for(task));
+        }
+        let members: Vec<String> = members.difference(&self.examined).cloned().collect();
+        self.evidence.probe_for_vacuity(verifier, &members).await?;
+        let induction = Induction {
+            exercise: self.exercise,
+            starter: &self.starter,
+            submission: self.evidence.snapshot(),
+            inspection: &self.inspection,
+        };
+        let of_tasks: Vec<String> =
+            members.iter().filter(|name| self.exercise.task_of(name).is_some()).cloned().collect();
+        let remarks = match induction.remarks(verifier, &of_tasks).await {
+            Err(VerifierError::Refused(why) | VerifierError::Crashed(why)) => {
+                vec![Remark::fault(None, None, why)]
+            }
+            remarks => remarks?,
+        };
+        self.remarks.extend(remarks);
+
+        for member in &members {
+            let is_helper = !self.is_expected(member);
+            let is_own = self.inspection.own_contracts.contains(member)
+                || self.starter.find(member).is_none();
+            self.contradictions.extend(Contradiction::of(
+                &self.evidence,
+                member,
+                is_helper,
+                is_own,
+            ));
+        }
+        for member in &of_tasks {
+            let reviews = verdicts::unexplained_conditions(&self.evidence, member, &self.remarks);
+            self.remarks.extend(reviews);
+        }
+        self.examined.extend(members);
+        self.checked.extend(tasks);
+        Ok(())
+    }
+
+    /// Whether the starter declares the member, or a trait's member that it implements.
+    fn is_expected(&self, member: &str) -> bool {
+        let submission = self.evidence.snapshot();
+        let Some(id) = submission.find(member) else { return false };
+        let is_teachers = |id| self.starter.find(&submission[id].name).is_some();
+        is_teachers(id)
+            || (is_teachers(submission[id].parent)
+                && submission.overridden(id).into_iter().any(is_teachers))
+    }
+
+    /// What is still open about those of the tasks that have no fault.
+    fn undecided(&self, tasks: &[usize]) -> (Vec<Question>, Vec<Contradiction>) {
+        let accounts: Vec<_> =
+            self.without_faults(tasks).into_iter().map(|task| self.account(task)).collect();
+        let matters = |member: &str, concern| {
+            accounts.iter().any(|account| account.bearing(member, concern) == Bearing::Charged)
+        };
+        let questions = self.questions.iter().filter(|one| matters(&one.member, one.concerns()));
+        let contradictions =
+            self.contradictions.iter().filter(|one| matters(&one.member, Concern::Proof));
+        (questions.cloned().collect(), contradictions.cloned().collect())
+    }
+
+    /// Compares what the student has specified for these tasks, and any vacuous proof, with the
+    /// solution.
+    pub(crate) async fn compare(
+        &mut self,
+        verifier: &impl Verifier,
+        tasks: &[usize],
+    ) -> Result<(), VerifierError> {
+        let (questions, _) = self.undecided(tasks);
+        let submission = self.evidence.snapshot();
+        let remarks =
+            specification::answer(verifier, self.exercise, submission, &questions).await?;
+        self.remarks.extend(remarks);
+        self.questions.retain(|question| !questions.contains(question));
+
+        let (_, contradictions) = self.undecided(tasks);
+        for contradiction in contradictions {
+            let remark = match contradiction.judge(verifier, self.exercise, &self.evidence).await {
+                Err(VerifierError::Refused(_) | VerifierError::Crashed(_)) => continue,
+                remark => remark?,
+            };
+            self.remarks.extend(remark);
+            self.contradictions.retain(|other| other.member != contradiction.member);
+        }
+        Ok(())
+    }
 }

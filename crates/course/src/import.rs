@@ -4,7 +4,6 @@
 //! adds code or a specification, so may the student. Without one, that is read from the starter.
 
 use laurel_core::source::SourceFile;
-use laurel_core::verify::{Verdict, Verifier, VerifierError};
 use laurel_syntax::{LineIndex, Span, lex, parse};
 
 use crate::exercise::{Exercise, Settings, Task};
@@ -25,8 +24,9 @@ impl BadStarter {
 }
 
 impl Exercise {
-    /// An exercise with the default settings, and one point for each thing that is left open. The
-    /// starter need not resolve. Any regions that it marks are open, whatever they hold.
+    /// An exercise with the default settings, and one point for each thing that may be left open,
+    /// until [`Self::find_tasks`] has asked Dafny. The starter need not resolve.
+    /// Any regions that it marks are open, whatever they hold.
     pub fn from_starter(
         starter: SourceFile,
         solution: Option<String>,
@@ -47,6 +47,7 @@ impl Exercise {
             solution,
             tasks: Vec::new(),
             settings: Settings::default(),
+            vacuous_in_solution: Default::default(),
         };
         exercise.tasks = open_members(&exercise).into_iter().map(task).collect();
         Ok(exercise)
@@ -74,33 +75,9 @@ impl Exercise {
         Self::from_kept(file, None, libraries)
     }
 
-    /// Adds a task for each proof of the starter that fails, which only Dafny can tell where there
-    /// is no solution. If there is still no task, every member with a body is one.
-    pub async fn find_tasks(&mut self, verifier: &impl Verifier) -> Result<(), VerifierError> {
-        let mut names: Vec<String> = self.tasks.iter().map(|task| task.name.clone()).collect();
-        let starter = self.program(&self.template.text);
-        let own = || starter.decls().filter(|(_, decl)| decl.file == 0);
-        let mut is_all = names.is_empty();
-        if self.solution.is_none() {
-            let report = verifier.check(&self.query(&self.starter.text), &mut |_| {}).await?;
-            let failing = report.members.into_iter().filter(|it| it.verdict != Verdict::Proved);
-            names.extend(failing.map(|member| member.name));
-            is_all = names.is_empty();
-        }
-        let tasks = own().filter(|(id, decl)| {
-            names.contains(&decl.name) || (is_all && starter.body(*id).is_some())
-        });
-        self.tasks = tasks.map(|(_, decl)| task(decl.name.clone())).collect();
-        if self.tasks.is_empty() {
-            // It stands for the whole file.
-            self.tasks.push(task(self.starter.name.clone()));
-        }
-        Ok(())
-    }
-
     /// Puts the tasks in the starter's order.
     pub fn sort_tasks(&mut self) {
-        let starter = self.program(&self.template.text);
+        let starter = self.snapshot(&self.template.text);
         self.tasks.sort_by_key(|task| starter.find(&task.name));
     }
 
@@ -111,13 +88,13 @@ impl Exercise {
 
     /// Whether the starter declares something of this qualified name.
     pub fn declares(&self, name: &str) -> bool {
-        let starter = self.program(&self.template.text);
+        let starter = self.snapshot(&self.template.text);
         starter.find(name).is_some_and(|id| starter[id].file == 0)
     }
 
     /// The share of the starter's declarations that `text` has too, from 0 to 1.
     pub fn resemblance(&self, text: &str) -> f64 {
-        let names = |text| laurel_syntax::outline(&parse(text)).into_iter().map(|it| it.name);
+        let names = |text| laurel_syntax::outline(&parse(text)).into_iter().map(|decl| decl.name);
         let (own, other): (Vec<_>, Vec<_>) =
             (names(&self.template.text).collect(), names(text).collect());
         own.iter().filter(|name| other.contains(name)).count() as f64 / own.len().max(1) as f64

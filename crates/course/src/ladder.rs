@@ -78,18 +78,19 @@ pub fn steps(exercise: &Exercise, task: &Task, finding: Finding<'_>) -> Vec<Step
     };
     let mut steps: Vec<Step> = match finding {
         Finding::Repair { repair, places, examples, text } => {
-            let reason =
-                |index: usize| places.get(index).map(|it| it.reason.clone()).unwrap_or_default();
+            let reason = |index: usize| {
+                places.get(index).map(|place| place.reason.clone()).unwrap_or_default()
+            };
             let mut spots: Vec<_> = repair
                 .hints
                 .iter()
-                .map(|it| (it.location, reason(it.proposal.placeholder)))
+                .map(|hint| (hint.location, reason(hint.proposal.placeholder)))
                 .collect();
             spots.dedup();
             let mut kinds: Vec<_> = repair
                 .hints
                 .iter()
-                .map(|it| (Kind::of(&it.proposal.text), it.proposal.explanation.clone()))
+                .map(|hint| (Kind::of(&hint.proposal.text), hint.proposal.explanation.clone()))
                 .collect();
             kinds.dedup();
             let example =
@@ -122,7 +123,8 @@ impl Step {
 
 /// The nearest proof with this kind of hint: among the search's own, or else among the worked ones.
 fn example(kind: Kind, selected: &[&SelectedExample], member: &str, text: &str) -> Option<Step> {
-    if let Some(found) = selected.iter().find(|it| it.name != member && Kind::of(&it.hint) == kind)
+    if let Some(found) =
+        selected.iter().find(|example| example.name != member && Kind::of(&example.hint) == kind)
     {
         let mut text = found.context.clone();
         text.replace_range(found.marker.range(), &found.hint);

@@ -4,20 +4,30 @@
 //! was not told to. [`grade`] puts a submission through this crate's own gate, and then to Dafny.
 
 pub mod carve;
+mod charges;
 mod exercise;
 mod gate;
 mod grade;
 mod import;
+mod induction;
 pub mod ladder;
+mod mark;
 mod markers;
 pub mod pairing;
 pub mod progress;
 mod regions;
+mod remark;
+mod salvage;
 mod specification;
+mod tasks;
+mod vacuity;
+mod verdicts;
 
 pub use exercise::{Course, Exercise, Freedom, Rung, Settings, Task};
-pub use gate::{Remark, inspect};
-pub use grade::{Grade, Grading, Mark, Status, grade};
+pub use gate::inspect;
+pub use grade::{Grading, grade};
 pub use import::BadStarter;
+pub use mark::{Grade, Mark, Status};
 pub use markers::check_markers;
 pub use regions::{has_regions, marks_answers};
+pub use remark::Remark;

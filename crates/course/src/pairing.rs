@@ -109,7 +109,7 @@ pub async fn solves(
         return Ok(only_adds(&starter.starter.text, &other.starter.text));
     }
     // What both leave without a body is an axiom.
-    let program = other.program(&other.starter.text);
+    let program = other.snapshot(&other.starter.text);
     let is_axiom = |name: &String| program.find(name).is_some_and(|id| program.body(id).is_none());
     Ok(after.len() < before.len() && after.is_subset(&before) && after.iter().all(is_axiom))
 }

@@ -159,17 +159,6 @@ fn needs_ollama_a_real_model_is_asked() {
 }
 
 #[test]
-fn the_grader_tells_how_a_students_contract_differs() {
-    let folder = Folder::with(&[
-        ("gap.dfy", &gap("")),
-        ("solved.dfy", &gap("ensures d >= 0 && (d == a - b || d == b - a)")),
-        ("ann.dfy", &gap("ensures d >= 0")),
-    ]);
-    let ran = folder.run("grade --no-sandbox --starter gap.dfy --solution solved.dfy ann.dfy", 0);
-    ran.says("The postcondition is weaker than the solution's. It allows");
-}
-
-#[test]
 fn the_benchmark_prints_the_table_of_classes() {
     let text = SHARE.replace("\n{", "\n  requires heads > 0\n  ensures each == total / heads\n{");
     let ran = Folder::with(&[("a.dfy", &text)]).run("bench contracts a.dfy", 0);

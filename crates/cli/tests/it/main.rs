@@ -14,9 +14,11 @@ mod java;
 #[cfg(target_os = "linux")]
 mod limits;
 mod links;
+mod marks;
 #[cfg(unix)]
 mod openapi;
 mod projects;
+mod reference;
 mod repair;
 #[cfg(unix)]
 mod replicas;

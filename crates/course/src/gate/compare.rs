@@ -18,8 +18,9 @@ pub(super) enum Part {
     Header,
     Attribute,
     Precondition,
-    /// Any other clause of a contract.
-    Specification,
+    /// What a method modifies, or a function reads.
+    Frame,
+    Postcondition,
     /// A function's body.
     Definition,
     /// What goes in a method's or a loop's body that was left open.
@@ -29,6 +30,12 @@ pub(super) enum Part {
     /// A new statement that can jump over the teacher's assertion, or change what its names mean.
     Detour,
     Proof,
+}
+
+impl Part {
+    pub(super) fn is_of_contract(self) -> bool {
+        matches!(self, Self::Precondition | Self::Frame | Self::Postcondition)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,7 +87,7 @@ impl Pair<'_> {
         for (id, decl) in self.student.decls() {
             unmatched.entry(key(self.student, decl)).or_default().push(id);
         }
-        for (old, decl) in self.teacher.decls().filter(|(_, it)| !self.is_loose(it.item.span)) {
+        for (old, decl) in self.teacher.decls().filter(|(_, decl)| !self.is_loose(decl.item.span)) {
             match unmatched.get_mut(&key(self.teacher, decl)).and_then(Vec::pop) {
                 Some(new) => Member { pair: self, old, new }.compare(&mut found),
                 None => found.differences.push(Difference {
@@ -169,7 +176,8 @@ impl Member<'_> {
         let (old, new) = (teacher.header(self.old), student.header(self.new));
         let (before, mut after) = (teacher.attributes(old), student.attributes(new));
         let plain = |text: Text<'_>, span| {
-            let attributes: Vec<Span> = text.attributes(span).iter().map(|it| it.span).collect();
+            let attributes: Vec<Span> =
+                text.attributes(span).iter().map(|attribute| attribute.span).collect();
             let mut tokens = text.without(span, &attributes);
             tokens.pop_if(|last| text.of(last.span) == ";");
             tokens
@@ -178,18 +186,18 @@ impl Member<'_> {
             let how = if self.pair.is_loose(old) { How::Filled } else { How::Lost(old) };
             self.note(found, Part::Header, how, None);
         }
-        for attribute in before.iter().filter(|it| !self.pair.is_loose(it.span)) {
+        for attribute in before.iter().filter(|given| !self.pair.is_loose(given.span)) {
             let own = teacher.tokens(attribute.span);
             let mut same = |span| self.keeps(own, student.tokens(span), Part::Attribute, found);
-            match after.iter().position(|it| same(it.span)) {
+            match after.iter().position(|other| same(other.span)) {
                 Some(index) => drop(after.remove(index)),
                 None => self.note(found, Part::Attribute, How::Lost(attribute.span), None),
             }
         }
         // Of two attributes with one name, Dafny heeds the last.
         for attribute in after {
-            let is_rival = before.iter().any(|it| {
-                it.name.eq_ignore_ascii_case(attribute.name) && !self.pair.is_loose(it.span)
+            let is_rival = before.iter().any(|given| {
+                given.name.eq_ignore_ascii_case(attribute.name) && !self.pair.is_loose(given.span)
             });
             if is_rival {
                 self.note(found, Part::Attribute, How::Added, Some(attribute.span));
@@ -201,17 +209,18 @@ impl Member<'_> {
     pub(super) fn clauses(&self, old: &[Clause], new: &[Clause], found: &mut Comparison) {
         let Pair { teacher, student, .. } = self.pair;
         let mut rest: Vec<&Clause> = new.iter().collect();
-        for clause in old.iter().filter(|it| !self.pair.is_loose(it.span)) {
+        for clause in old.iter().filter(|clause| !self.pair.is_loose(clause.span)) {
             let (own, part) = (teacher.essence(clause.span), part_of(clause));
             match rest
                 .iter()
-                .position(|it| self.keeps(&own, &student.essence(it.span), part, found))
+                .position(|other| self.keeps(&own, &student.essence(other.span), part, found))
             {
                 Some(index) => drop(rest.remove(index)),
                 None => self.note(found, part, How::Lost(clause.span), None),
             }
         }
-        rest.into_iter().for_each(|it| self.note(found, part_of(it), How::Added, Some(it.span)));
+        rest.into_iter()
+            .for_each(|added| self.note(found, part_of(added), How::Added, Some(added.span)));
     }
 
     /// A function's body may gain proof text, and must otherwise be the same expression.
@@ -243,7 +252,10 @@ impl Member<'_> {
                 tokens.take_while(|token| text.of(token.span) != "by").collect::<Vec<_>>()
             };
             let own = claim(teacher, span);
-            match rest.iter().position(|it| self.keeps(&own, &claim(student, *it), part, found)) {
+            match rest
+                .iter()
+                .position(|other| self.keeps(&own, &claim(student, *other), part, found))
+            {
                 Some(index) => drop(rest.remove(index)),
                 None => self.note(found, part, How::Lost(span), None),
             }
@@ -260,13 +272,14 @@ fn part_of(clause: &Clause) -> Part {
     match clause.kind {
         ClauseKind::Decreases => Part::Proof,
         ClauseKind::Requires => Part::Precondition,
-        _ => Part::Specification,
+        ClauseKind::Reads | ClauseKind::Modifies => Part::Frame,
+        ClauseKind::Ensures | ClauseKind::Invariant => Part::Postcondition,
     }
 }
 
 /// The statements that stand inside an expression.
 fn asides(expr: &Expr) -> impl Iterator<Item = (&StmtKind, Span)> {
-    expr.descendants().filter_map(|it| match it.kind() {
+    expr.descendants().filter_map(|part| match part.kind() {
         ExprKind::Proof(aside, _) => Some((&aside.0.kind, aside.0.span)),
         _ => None,
     })
@@ -281,7 +294,8 @@ fn unaided(expr: &Expr) -> Expr {
 
 /// An expression's tokens, without its asides and round brackets.
 fn bare(text: Text<'_>, expr: &Expr) -> Vec<Token> {
-    let mut tokens = text.without(expr.span, &asides(expr).map(|(_, it)| it).collect::<Vec<_>>());
+    let mut tokens =
+        text.without(expr.span, &asides(expr).map(|(_, span)| span).collect::<Vec<_>>());
     tokens.retain(|token| !matches!(text.of(token.span), "(" | ")"));
     tokens
 }

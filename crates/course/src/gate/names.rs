@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use laurel_syntax::ast::{CallableKind, ItemKind};
-use laurel_syntax::{DeclId, Program, Symbol, TokenKind, Uses};
+use laurel_syntax::ast::{CallableKind, StmtKind};
+use laurel_syntax::{DeclId, Program, Symbol, TokenKind};
 
 use super::text::Text;
 
@@ -13,14 +13,10 @@ pub(super) fn captured(teacher: &Program, student: &Program) -> BTreeSet<(String
         let (Symbol::Decl(id) | Symbol::Constructor(id, _)) = program.lookup(from, name)?;
         Some(program[id].name.clone())
     };
-    let uses = Uses::new(teacher);
     let mut found = BTreeSet::new();
     for (old, decl) in teacher.decls().filter(|(_, decl)| !decl.is_module()) {
         let Some(new) = student.find(&decl.name) else { continue };
-        let names = teacher
-            .tokens(decl.file, uses.own_span(old))
-            .iter()
-            .filter(|it| it.kind == TokenKind::Ident);
+        let names = teacher.own_tokens(old).iter().filter(|token| token.kind == TokenKind::Ident);
         for name in names.map(|token| &teacher.text(old)[token.span]) {
             if let (Some(before), Some(after)) =
                 (meaning(teacher, old, name), meaning(student, new, name))
@@ -33,34 +29,59 @@ pub(super) fn captured(teacher: &Program, student: &Program) -> BTreeSet<(String
     found
 }
 
-/// The definitions that the teacher's specifications and assertions come to depend on.
-pub(super) fn specified(teacher: Text<'_>, student: Text<'_>, uses: &Uses<'_>) -> BTreeSet<DeclId> {
+/// The student's declarations that the starter names and does not declare.
+pub(super) fn supplied(teacher: Text<'_>, student: Text<'_>) -> BTreeSet<DeclId> {
+    let mut found = BTreeSet::new();
+    for (old, decl) in teacher.decls() {
+        let Some(new) = student.0.find(&decl.name) else { continue };
+        let words: BTreeSet<&str> = teacher.words(decl.own_span).collect();
+        let is_supplied = |id: &DeclId| {
+            let used = &student.0[*id];
+            let owner = &student.0[used.parent];
+            let constructors = used.constructors().iter().map(|constructor| &constructor.name);
+            let mut names = constructors.chain([&used.item.name]);
+            // The members of a type that is supplied are a part of it.
+            let is_in_a_given_scope = !owner.is_type() || teacher.0.find(&owner.name).is_some();
+            teacher.0.find(&used.name).is_none()
+                && student.0.overridden(*id).is_empty()
+                && is_in_a_given_scope
+                && names.any(|name| words.contains(name.as_str()) && !is_known(teacher, old, name))
+        };
+        found.extend(student.0.uses().direct(new).into_iter().filter(is_supplied));
+    }
+    found
+}
+
+/// Whether the starter itself gives `name` a meaning that it may have in the declaration `from`.
+fn is_known(teacher: Text<'_>, from: DeclId, name: &str) -> bool {
+    let is_member = |id: &DeclId| teacher.0[teacher.0[*id].parent].is_type();
+    let mut fields =
+        teacher.0.decls().flat_map(|(_, decl)| decl.constructors()).flat_map(|one| &one.fields);
+    teacher.0.lookup(from, name).is_some()
+        || teacher.0.named(name).iter().any(is_member)
+        || fields.any(|field| field.name == name)
+}
+
+/// Whether a claim that the teacher makes elsewhere depends on what this function is.
+pub(super) fn is_spoken_of(teacher: Text<'_>, function: DeclId) -> bool {
+    let program = teacher.0;
     let mut words = BTreeSet::new();
-    for (id, decl) in teacher.decls() {
+    for (id, decl) in teacher.decls().filter(|(id, _)| *id != function) {
         let Some(callable) = decl.callable() else {
-            words.extend(teacher.words(teacher.header(id)).filter(|word| *word != decl.item.name));
+            words.extend(teacher.words(teacher.header(id)));
             continue;
         };
-        let is_definition = callable.kind == CallableKind::Function;
-        let all = teacher.tokens(decl.item.span).iter().filter(|it| it.span != decl.item.name_span);
-        // A function's own postcondition is checked against it, and rests on nothing.
+        let assertions =
+            callable.statements().filter(|one| matches!(one.kind, StmtKind::Assert(_)));
+        let claims =
+            assertions.map(|one| one.span).chain(callable.clauses.iter().map(|one| one.span));
         words.extend(
-            all.map(|it| teacher.of(it.span))
-                .filter(|word| !is_definition || *word != decl.item.name),
+            claims.flat_map(|span| teacher.words(span)).filter(|word| *word != decl.item.name),
         );
     }
-    // By simple name, so that a class's definition of its trait's predicate is among them.
-    let named = student.decls().filter(|(_, decl)| words.contains(&*decl.item.name));
-    let is_definition = |id: &DeclId| match &student.0[*id].item.kind {
-        ItemKind::Callable(callable) => callable.kind == CallableKind::Function,
-        ItemKind::Field { value, .. } => value.is_some(),
-        ItemKind::Type { .. } | ItemKind::Datatype(_) => true,
-        _ => false,
-    };
-    let direct: Vec<DeclId> = named.map(|(id, _)| id).filter(is_definition).collect();
-    direct
-        .iter()
-        .flat_map(|&id| uses.all(id).into_iter().chain([id]))
-        .filter(is_definition)
-        .collect()
+    let is_function =
+        |id: &DeclId| program[*id].callable().is_some_and(|own| own.kind == CallableKind::Function);
+    let mut named =
+        words.into_iter().flat_map(|word| program.named(word)).copied().filter(is_function);
+    named.any(|id| id == function || program.uses().all(id).contains(&function))
 }

@@ -19,20 +19,22 @@ pub(super) struct Bodies<'a> {
 impl<'a> Bodies<'a> {
     pub(super) fn new(member: &'a Member<'a>, is_lemma: bool) -> Self {
         let callable = member.pair.teacher.0[member.old].callable().expect("it has a body");
-        let fixed = || callable.statements().filter(|it| !member.pair.is_loose(it.span));
-        let assertions = fixed().filter(|it| is_check(member.pair.teacher, it));
+        let fixed =
+            || callable.statements().filter(|statement| !member.pair.is_loose(statement.span));
+        let assertions = fixed().filter(|statement| is_check(member.pair.teacher, statement));
         let own =
             callable.parameters.iter().chain(&callable.results).chain(fixed().flat_map(declared));
         Self {
             member,
             is_lemma,
-            last_assertion: assertions.map(|it| it.span.start).max(),
+            last_assertion: assertions.map(|statement| statement.span.start).max(),
             taken: own.map(|variable| variable.name.as_str()).collect(),
         }
     }
 
     pub(super) fn compare(&self, old: &Block, new: &Block, found: &mut Comparison) {
-        let is_open = old.statements.iter().all(|it| self.member.pair.is_loose(it.span));
+        let is_open =
+            old.statements.iter().all(|statement| self.member.pair.is_loose(statement.span));
         self.align(&old.statements, &new.statements, old.span.end, is_open, found);
     }
 
@@ -45,13 +47,13 @@ impl<'a> Bodies<'a> {
         is_open: bool,
         found: &mut Comparison,
     ) {
-        for statement in old.iter().filter(|it| !self.is_placeholder(it)) {
+        for statement in old.iter().filter(|statement| !self.is_placeholder(statement)) {
             let mut attempts = new.iter().enumerate().filter_map(|(index, candidate)| {
                 let mut inside = Comparison::default();
                 self.matches(statement, candidate, &mut inside).then_some((index, inside))
             });
             let is_whole = |(_, inside): &(usize, Comparison)| {
-                !inside.differences.iter().any(|it| matches!(it.how, How::Lost(_)))
+                !inside.differences.iter().any(|difference| matches!(difference.how, How::Lost(_)))
             };
             // The student may have put an `if` of their own, with the same guard, ahead of this one.
             let first = attempts.next();
@@ -77,8 +79,8 @@ impl<'a> Bodies<'a> {
 
     /// What one of the teacher's statements is there for.
     fn part_of(&self, statement: &Stmt) -> Part {
-        let is_assertion = |it: &Stmt| {
-            is_check(self.member.pair.teacher, it) && !self.member.pair.is_loose(it.span)
+        let is_assertion = |inner: &Stmt| {
+            is_check(self.member.pair.teacher, inner) && !self.member.pair.is_loose(inner.span)
         };
         if statement.descendants().any(is_assertion) {
             Part::Assertion
@@ -119,7 +121,8 @@ impl<'a> Bodies<'a> {
         let is_loop = matches!(old.kind, StmtKind::Loop { .. });
         for (index, (_, statements)) in after.iter().enumerate() {
             let own = before.get(index).map_or(&[][..], |(_, own)| own);
-            let is_open = is_loop && own.iter().all(|it| self.member.pair.is_loose(it.span));
+            let is_open =
+                is_loop && own.iter().all(|statement| self.member.pair.is_loose(statement.span));
             // In a loop, what comes last also comes before the next round's assertions.
             let end = if is_loop { old.span.start } else { old.span.end };
             self.align(own, statements, end, is_open, found);
@@ -147,11 +150,14 @@ impl<'a> Bodies<'a> {
     /// `before` is the place in the teacher's text where the statements went.
     fn added(&self, statements: &[Stmt], before: usize, is_open: bool, found: &mut Comparison) {
         let callable = self.member.pair.student.0[self.member.new].callable();
-        let locals = callable.into_iter().flat_map(|it| it.statements()).flat_map(declared);
+        let locals =
+            callable.into_iter().flat_map(|callable| callable.statements()).flat_map(declared);
         let mut own: Vec<&str> =
-            locals.map(|it| &*it.name).filter(|it| !self.is_taken(it)).collect();
+            locals.map(|local| &*local.name).filter(|name| !self.is_taken(name)).collect();
         if self.is_lemma {
-            own.extend(callable.into_iter().flat_map(|it| &it.results).map(|it| &*it.name));
+            own.extend(
+                callable.into_iter().flat_map(|own| &own.results).map(|result| &*result.name),
+            );
         }
         let guards_an_assertion = self.last_assertion.is_some_and(|last| before <= last);
         for statement in statements {
@@ -177,7 +183,7 @@ impl<'a> Bodies<'a> {
 
     fn is_detour(&self, statement: &Stmt) -> bool {
         let is_loop = matches!(statement.kind, StmtKind::Loop { .. });
-        let jumps = |it: &Stmt| match it.kind {
+        let jumps = |inner: &Stmt| match inner.kind {
             StmtKind::Break { labelled } | StmtKind::Continue { labelled } => labelled || !is_loop,
             StmtKind::Var { assign, .. } | StmtKind::Assign { assign, .. } => {
                 assign == Assign::OrReturn
@@ -203,7 +209,7 @@ impl<'a> Bodies<'a> {
             StmtKind::Call(call) => !self.has_effects(call),
             StmtKind::Var { assign, values, .. } => {
                 is_pure(assign, values)
-                    && declared(statement).iter().all(|it| is_own(Some(&it.name)))
+                    && declared(statement).iter().all(|variable| is_own(Some(&variable.name)))
             }
             StmtKind::Assign { targets, assign, values } => {
                 is_pure(assign, values) && targets.iter().all(|target| is_own(target.as_name()))
@@ -228,7 +234,7 @@ impl<'a> Bodies<'a> {
         };
         self.member.programs().1.decls().any(|(_, decl)| {
             decl.item.name == *name
-                && decl.callable().is_some_and(|it| it.kind == CallableKind::Method)
+                && decl.callable().is_some_and(|callable| callable.kind == CallableKind::Method)
         })
     }
 }
@@ -242,12 +248,16 @@ fn is_check(text: Text<'_>, statement: &Stmt) -> bool {
 fn declared(statement: &Stmt) -> Vec<&Variable> {
     match &statement.kind {
         StmtKind::Var { patterns, .. } => patterns.iter().flat_map(Pattern::variables).collect(),
-        StmtKind::Match { arms, .. } => arms.iter().flat_map(|(it, _)| it.variables()).collect(),
+        StmtKind::Match { arms, .. } => {
+            arms.iter().flat_map(|(pattern, _)| pattern.variables()).collect()
+        }
         StmtKind::Loop { head: LoopHead::For { variable, .. }, .. } => vec![variable],
         StmtKind::If { guard, .. } | StmtKind::Forall { guard, .. } => {
             guard.variables.iter().collect()
         }
-        StmtKind::Alternatives(arms) => arms.iter().flat_map(|(it, _)| &it.variables).collect(),
+        StmtKind::Alternatives(arms) => {
+            arms.iter().flat_map(|(guard, _)| &guard.variables).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -272,9 +282,10 @@ fn branches<'a>(text: Text<'_>, statement: &'a Stmt) -> Vec<(Vec<Token>, &'a [St
     };
     let (Span { mut start, end }, blocks) = (statement.span, statement.blocks());
     if let StmtKind::Loop { clauses, body, .. } = &statement.kind {
-        let first = clauses.first().map(|it| it.span).or(body.as_ref().map(|it| it.span));
+        let first =
+            clauses.first().map(|clause| clause.span).or(body.as_ref().map(|block| block.span));
         return vec![(
-            up_to(start, first.map_or(end, |it| it.start)),
+            up_to(start, first.map_or(end, |span| span.start)),
             body.as_ref().map_or(&[], inside),
         )];
     } else if blocks.is_empty() {

@@ -1,5 +1,8 @@
 //! The exercise's own file as tokens, which is how comments and layout come not to matter.
 
+use std::collections::BTreeSet;
+
+use laurel_core::source::one_line;
 use laurel_syntax::ast::{Item, ItemKind};
 use laurel_syntax::{Decl, DeclId, Program, Span, Token, TokenKind};
 
@@ -13,7 +16,7 @@ const HARMLESS: &str = "autotriggers contradiction focus fuel induction inductio
 
 /// A program, of which the first file is meant.
 #[derive(Clone, Copy)]
-pub(super) struct Text<'a>(pub(super) &'a Program);
+pub(crate) struct Text<'a>(pub(crate) &'a Program);
 
 /// `{:name …}` or `@Name(…)`.
 pub(super) struct Attribute<'a> {
@@ -44,10 +47,35 @@ impl<'a> Text<'a> {
         self.tokens(span).iter().map(move |token| self.of(token.span))
     }
 
+    /// The words of a declaration, without those of its members.
+    pub(super) fn own_words(self, id: DeclId) -> Vec<&'a str> {
+        let decl = &self.0[id];
+        let span = if decl.callable().is_some() { decl.item.span } else { self.header(id) };
+        self.words(span).collect()
+    }
+
+    /// The declarations that are new, or not word for word as in the `original`.
+    pub(crate) fn changed_from(self, original: Text<'_>) -> BTreeSet<DeclId> {
+        let is_changed = |(new, decl): &(DeclId, &Decl)| {
+            original
+                .0
+                .find(&decl.name)
+                .is_none_or(|old| original.own_words(old) != self.own_words(*new))
+        };
+        self.decls().filter(is_changed).map(|(id, _)| id).collect()
+    }
+
+    /// The statement of a member that starts where `span` does, or else `span`.
+    pub(super) fn statement_or(self, member: DeclId, span: Span) -> Span {
+        let statements = self.0[member].callable().into_iter().flat_map(|own| own.statements());
+        statements.map(|one| one.span).find(|whole| whole.start == span.start).unwrap_or(span)
+    }
+
     /// The tokens that bear on what a piece of text means.
     pub(super) fn essence(self, span: Span) -> Vec<Token> {
         let harmless = self.attributes(span).into_iter().filter(Attribute::is_harmless);
-        let mut tokens = self.without(span, &harmless.map(|it| it.span).collect::<Vec<_>>());
+        let mut tokens =
+            self.without(span, &harmless.map(|attribute| attribute.span).collect::<Vec<_>>());
         tokens.pop_if(|last| matches!(self.of(last.span), ";" | "by"));
         tokens
     }
@@ -86,13 +114,15 @@ impl<'a> Text<'a> {
         let tokens = self.tokens(span);
         let word = |index: usize| tokens.get(index).map_or("", |token| self.of(token.span));
         let is_label = |at: usize| {
+            // After a name, Dafny takes `@` for a label's only if no space comes between them.
             let follows_a_name = at.checked_sub(1).is_some_and(|before| {
-                tokens[before].kind == TokenKind::Ident
-                    || matches!(word(before), "old" | "fresh" | "unchanged" | ">")
+                let is_name = tokens[before].kind == TokenKind::Ident || word(before) == ">";
+                (is_name && tokens[before].span.end == tokens[at].span.start)
+                    || matches!(word(before), "old" | "fresh" | "unchanged")
             });
             let all = &self.0.files()[0].tokens;
             let declares = |pair: &[Token]| {
-                [pair[0], pair[1]].map(|it| self.of(it.span)) == ["label", word(at + 1)]
+                [pair[0], pair[1]].map(|token| self.of(token.span)) == ["label", word(at + 1)]
             };
             follows_a_name && all.windows(2).any(declares)
         };
@@ -136,7 +166,9 @@ impl<'a> Text<'a> {
             _ => false,
         };
         let end = match kind {
-            ItemKind::Callable(it) => it.clauses.first().map(|it| it.span).or(self.0.body(id)),
+            ItemKind::Callable(own) => {
+                own.clauses.first().map(|clause| clause.span).or(self.0.body(id))
+            }
             _ if may_have_members && self.words(*span).last() == Some("}") => {
                 Some(self.closing(self.tokens(*span).iter().rev()))
             }
@@ -146,10 +178,17 @@ impl<'a> Text<'a> {
     }
 
     /// A piece of text on one line, in backticks, and cut short if it is long.
-    pub(super) fn quote(self, span: Span) -> String {
+    pub(crate) fn quote(self, span: Span) -> String {
         let line = self.of(span).lines().next().unwrap_or_default().trim_end().replace(HOLE, "…");
         let shown: String =
             line.chars().take(70).map(|c| if c == '`' { '\'' } else { c }).collect();
         format!("`{shown}{}`", if line.chars().count() > 70 { "…" } else { "" })
+    }
+
+    /// All of a piece of text on one line, in backticks.
+    pub(crate) fn quote_whole(self, span: Span) -> String {
+        let line =
+            one_line(&self.0.files()[0].text, self.tokens(span).iter().map(|token| token.span));
+        format!("`{}`", line.replace('`', "'"))
     }
 }

@@ -31,6 +31,8 @@ fn proof_text_helpers_comments_layout_and_order_are_free() {
             "ensures paid >= n ensures paid <= Cost(n)",
             "ensures paid<=Cost( n ); // assume\r\n\tensures paid >= n",
         ),
+        ("{ 2 * n + 1 }", "ensures Cost(n) % 2 == 1 { 2 * n + 1 }"),
+        ("/*helpers*/", "trait T { function F(): int ensures F() > 0 }"),
         ("/*helpers*/", "function Half(n: nat): nat { n / 2 } lemma H() ensures Half(2) == 1 {}"),
         ("{:axiom} Given(n: nat) ensures Cost(n) > 0", "Given(n: nat) ensures Cost(n) > 0 {}"),
     ] {
@@ -49,16 +51,17 @@ fn each_way_to_pass_without_a_proof_is_named() {
         ("/*proof*/", "var x: nat :| assume x < 0;", "`assume`"),
         ("/*end*/", "expect false;", "`expect`"),
         ("assert paid", "assert {:trigger (assume false; n)} paid", "`assume`"),
-        ("/*proof*/", "forall k: nat ensures false", "has no body"),
-        ("/*proof*/", "assert false by { while true invariant true }", "has no body"),
+        ("/*proof*/", "forall k: nat ensures false", "without a body"),
+        ("/*proof*/", "assert false by { while true invariant true }", "without a body"),
         ("/*proof*/", "assert {:only} true;", "`{:only}`"),
         ("/*proof*/", "ghost var {:assumption} b: bool;", "`{:assumption}`"),
         ("method Pay", "method {:verify false} Pay", "`{:verify false}`"),
         ("method Pay", "@Verify(false) method Pay", "`@Verify(false)`"),
-        ("/*invariants*/", "decreases *", "`decreases *`"),
+        ("<= Cost(n) {", "<= Cost(n) decreases * {", "`decreases *`"),
         ("/*invariants*/", "free invariant false", "`free`"),
         ("/*helpers*/", "lemma Magic() ensures false", "`Magic` has no body"),
-        ("/*helpers*/", "trait T { function F(): int ensures false }", "`T.F` has no body"),
+        ("/*helpers*/", "function F(): int", "`F` has no body"),
+        ("/*helpers*/", "type E = x: int | false witness * const e: E", "may have no values"),
         ("/*helpers*/", "lemma {:axiom} Magic() ensures false {}", "`{:axiom}`"),
         ("requires n > 1", "requires n > 1 requires false", "`requires false`"),
         ("{:induction false}", "", "`{:induction false}` was changed"),
@@ -121,7 +124,7 @@ fn placeholders_must_go_and_open_bodies_must_be_written() {
         "lemma A() requires false ensures 1 < 2 { } lemma B() ensures 2 < 3 { assume 2 < 3; }
         method C(n: nat) returns (i: nat) ensures i == n { i := 0; while i < n invariant i <= n }";
     let exercise = exercise(starter, None);
-    for reason in ["`requires false`", "`assume`", "loop has no body"] {
+    for reason in ["`requires false`", "`assume`", "loop without a body"] {
         refuses(&exercise, starter, reason);
     }
     let done = edited(&edited(starter, "requires false", ""), "assume 2 < 3;", "");
@@ -146,36 +149,29 @@ fn a_solution_tells_axioms_from_tasks() {
 }
 
 #[test]
-fn with_no_solution_a_guessed_axiom_is_put_before_the_teacher() {
+fn with_no_solution_a_possible_axiom_is_put_before_the_teacher() {
     let exercise = exercise(AXIOMATIC, None);
-    let half = edited(AXIOMATIC, "/*1*/", "{ Positive(x); }");
-    refuses(&exercise, &half, "`NotNegative` has no body yet");
-    let whole = edited(&half, "/*2*/", "{ Positive(x); }");
+    let whole = AXIOMATIC.replace("/*1*/", "{ Positive(x); }").replace("/*2*/", "{ Positive(x); }");
     admits(&exercise, &whole);
-    assert!(said(&exercise, &whole, false).contains("`Positive` has no body, and was taken for"));
-
-    let defined = "lemma A() ensures 1 > 2 lemma B() ensures 2 > 3";
-    refuses(
-        &crate::exercise(defined, None),
-        &format!("{defined} {{ A(); }}"),
-        "`A` has no body yet",
-    );
+    assert!(said(&exercise, &whole, false).contains("whether `Positive` is one of your axioms"));
+    refuses(&exercise, &format!("{AXIOMATIC} lemma Spare() {{}}"), "`Positive` has no body yet");
 }
 
 #[test]
-fn a_definition_that_a_specification_uses_is_flagged_unless_it_is_the_teachers() {
-    let starter =
-        "predicate Tidy(n: int) /*1*/ method M() returns (n: int) ensures Tidy(n) { n := 0; }";
-    let solution = edited(starter, "/*1*/", "{ n % 2 == 0 }");
-    let exercise = exercise(starter, Some(&solution));
-    assert_eq!(said(&exercise, &solution, false), "");
-    let lazy =
-        edited(starter, "/*1*/", "{ Any() } predicate Any() { true } predicate Unused() { true }");
-    admits(&exercise, &lazy);
-    let flagged = said(&exercise, &lazy, false);
-    assert!(
-        flagged.contains("`Tidy` is the student's own") && flagged.contains("`Any`"),
-        "{flagged}"
-    );
-    assert!(!flagged.contains("Unused"));
+fn an_at_sign_after_a_space_starts_an_attribute_whatever_labels_there_are() {
+    let exercise = exercise(STARTER, None);
+    let labelled = edited(STARTER, "/*end*/", "label Verify: label Here: assert Same@Here(n);");
+    let text = edited(&labelled, "/*helpers*/", "twostate predicate Same(n: nat) { true }");
+    admits(&exercise, &text);
+    let hidden = edited(&text, "method Pay", "const a := 1 const b := a @Verify(false) method Pay");
+    refuses(&exercise, &hidden, "`@Verify(false)` is not allowed");
+}
+
+#[test]
+fn the_teachers_leave_not_to_end_is_none_for_a_loop_of_the_students() {
+    let starter = "method Wait(n: nat) returns (r: nat) decreases * ensures r == n { }";
+    let exercise = exercise(starter, None);
+    admits(&exercise, &edited(starter, "{ }", "{ r := n; }"));
+    let endless = "{ r := 0; while n > 0 decreases * { } }";
+    refuses(&exercise, &edited(starter, "{ }", endless), "`decreases *`");
 }

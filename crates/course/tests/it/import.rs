@@ -34,7 +34,6 @@ fn marked_regions_are_emptied_and_only_they_are_open() {
 
     let other = MARKED.replace("/*{*/ ", "").replace("/*}*/", "").replace("secret", "(1 + 2)");
     admits(&exercise, &other);
-    assert!(said(&exercise, &other, false).contains("own statement of what is to be proved"));
     refuses(&exercise, &edited(MARKED, "assert r > 0;", ""), "assertion");
     refuses(&exercise, &edited(MARKED, "r := r + secret;", "return;"), "could get around");
     refuses(&exercise, &edited(MARKED, "n + secret", "assume false; n"), "`assume`");
@@ -83,8 +82,6 @@ fn a_pair_opens_just_what_its_solution_changes() {
     let exercise = exercise(starter, Some(&solution));
     assert_eq!(tasks(&exercise), ["Square", "Guess", "First"]);
     admits(&exercise, &edited(&solution, "{ 1 }", "{ 2 }"));
-    refuses(&exercise, &edited(&solution, "{ 1 }", "{ 0 }"), "`Guess` is still as it was");
-    refuses(&exercise, &edited(&solution, "reads a", "requires false"), "`requires false`");
     refuses(
         &exercise,
         &edited(&solution, "ensures true", "requires 1 > 2 ensures true"),

@@ -1,7 +1,7 @@
 //! The grade of an exercise's text, kept up as the student types.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use gloo_timers::callback::Timeout;
 use laurel_api::TYPING_PAUSE_MS;
@@ -9,8 +9,10 @@ use laurel_course::{Exercise, Grade};
 use yew::prelude::*;
 
 use super::check::RETRY_MS;
-use crate::services::engine;
-use crate::worker::protocol::{Endpoint, Task, Update};
+use crate::services::engine::{self, Job};
+use crate::worker::protocol::{Endpoint, LongTask, Task, Update};
+
+type Answer = Result<Rc<Grade>, String>;
 
 /// `None` until there is an answer for exactly this text. An `Err` is tried again.
 #[hook]
@@ -18,31 +20,65 @@ pub(crate) fn use_grade(
     exercise: &Rc<Exercise>,
     text: &str,
     endpoint: Option<Endpoint>,
-) -> Option<Result<Rc<Grade>, String>> {
-    let answer = use_state(|| None::<(String, Result<Rc<Grade>, String>)>);
+) -> Option<Answer> {
+    let answer = use_state(|| None::<(String, Answer)>);
     let attempt = use_state(|| 0_u32);
-    let (set_answer, retry, exercise) = (answer.setter(), attempt.setter(), exercise.clone());
+    let (set_answer, set_attempt, exercise) = (answer.setter(), attempt.setter(), exercise.clone());
     let pause = if answer.is_some() { TYPING_PAUSE_MS } else { 0 };
     use_effect_with((text.to_owned(), endpoint, *attempt), move |subject| {
         let (text, endpoint, attempt) = subject.clone();
-        let (job, timer) = (Rc::new(RefCell::new(None)), Rc::new(RefCell::new(None)));
-        let (running, waiting, graded) = (job.clone(), Rc::downgrade(&timer), text.clone());
-        let listen = move |update| match update {
-            Update::Graded(grade) => set_answer.set(Some((graded.clone(), Ok(grade.into())))),
-            Update::Ended(Err(error)) => {
-                set_answer.set(Some((graded.clone(), Err(error.to_string()))));
-                let retry = retry.clone();
-                let again = Timeout::new(RETRY_MS, move || retry.set(attempt + 1));
-                waiting.upgrade().map(|timer| timer.replace(Some(again)));
-            }
-            _ => {}
-        };
+        let running = Rc::new(RefCell::new(Running::default()));
         let start = endpoint.map(|endpoint| {
-            Timeout::new(pause, move || {
-                running.replace(Some(engine::start(Task::Grade(endpoint, exercise, text), listen)));
-            })
+            let retry = Callback::from(move |()| set_attempt.set(attempt + 1));
+            let running = Rc::downgrade(&running);
+            let request = Request { endpoint, exercise, text, set_answer, retry, running };
+            Timeout::new(pause, move || request.start(Task::Grade))
         });
-        move || drop((start, job, timer))
+        move || drop((start, running))
     });
     answer.as_ref().filter(|(graded, _)| graded == text).map(|(_, grade)| grade.clone())
+}
+
+/// What is under way for one text. Dropping it cancels all of that.
+#[derive(Default)]
+struct Running {
+    jobs: Vec<Job>,
+    retry: Option<Timeout>,
+}
+
+#[derive(Clone)]
+struct Request {
+    endpoint: Endpoint,
+    exercise: Rc<Exercise>,
+    text: String,
+    set_answer: UseStateSetter<Option<(String, Answer)>>,
+    retry: Callback<()>,
+    running: Weak<RefCell<Running>>,
+}
+
+impl Request {
+    fn start<T: engine::Work>(&self, task: fn(Endpoint, Rc<Exercise>, String) -> T) {
+        let Some(running) = self.running.upgrade() else { return };
+        let (task, request) =
+            (task(self.endpoint.clone(), self.exercise.clone(), self.text.clone()), self.clone());
+        running.borrow_mut().jobs.push(engine::start(task, move |update| request.receive(update)));
+    }
+
+    fn receive(&self, update: Update) {
+        let answer = match update {
+            Update::Graded(grade) => Ok(grade.into()),
+            // The code that compares is in the search's worker, which is fetched only now.
+            Update::AwaitsComparison => return self.start(LongTask::Grade),
+            Update::Ended(Err(error)) => {
+                if let Some(running) = self.running.upgrade() {
+                    let retry = self.retry.clone();
+                    running.borrow_mut().retry =
+                        Some(Timeout::new(RETRY_MS, move || retry.emit(())));
+                }
+                Err(error.to_string())
+            }
+            _ => return,
+        };
+        self.set_answer.set(Some((self.text.clone(), answer)));
+    }
 }

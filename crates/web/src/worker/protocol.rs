@@ -60,8 +60,8 @@ pub(crate) enum LongTask {
     Contract(Topic, Question),
     /// Compares two JML contracts that have been translated.
     Translation(Endpoint, Rc<Translation>),
-    /// Compares the contract that this text gives this task with the teacher's.
-    Specification(Endpoint, Rc<Exercise>, String, String),
+    /// Grades a text that has to be compared with the solution.
+    Grade(Endpoint, Rc<Exercise>, String),
 }
 
 /// Work on the text of one Java file.
@@ -141,6 +141,8 @@ pub(crate) enum Update {
     Verdict(MemberVerdict),
     Checked(Findings),
     Graded(Grade),
+    /// In place of a grade: it takes [`LongTask::Grade`] to give one.
+    AwaitsComparison,
     Hint(Hint),
     Event(Event),
     /// In the order of `Variant::ALL`, or none if the member has no place for a hint.

@@ -37,9 +37,8 @@ pub(crate) async fn perform(task: LongTask, send: &dyn Fn(Update)) -> Result<(),
         LongTask::Translation(endpoint, translation) => {
             send(Update::Compared(translation.compare(&endpoint).await?.into(), Vec::new()))
         }
-        LongTask::Specification(endpoint, exercise, text, task) => {
-            let comparison = exercise.compare_specification(&endpoint, &text, &task).await?;
-            send(Update::Compared(comparison.into(), Vec::new()));
+        LongTask::Grade(endpoint, exercise, text) => {
+            send(Update::Graded(laurel_course::grade(&endpoint, &exercise, &text).await?));
         }
         LongTask::Prompts(program, member, error) => {
             let (snapshot, seed) = (Snapshot::new(program.files.clone()), Settings::default().seed);

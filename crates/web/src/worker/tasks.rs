@@ -23,7 +23,14 @@ pub(crate) async fn perform(task: Task, send: &dyn Fn(Update)) -> Result<(), Ver
             send(Update::Checked(check(&endpoint, &snapshot, &program.options, &mut tell).await?));
         }
         Task::Grade(endpoint, exercise, text) => {
-            send(Update::Graded(laurel_course::grade(&endpoint, &exercise, &text).await?));
+            let mut grading = laurel_course::Grading::new(&exercise, &text);
+            grading.prove_all(&endpoint).await?;
+            // A course with no hints may be assessed, and then the search is not served.
+            if grading.awaits_comparison() && exercise.settings.ladder > laurel_course::Rung::None {
+                send(Update::AwaitsComparison);
+            } else {
+                send(Update::Graded(grading.grade()));
+            }
         }
         Task::Align(left, right) => send(Update::Aligned(align(&left, &right))),
     }

@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use laurel_core::source::SourceFile;
-use laurel_course::{Exercise, Rung};
+use laurel_course::{Exercise, Remark, Rung, Status};
 use yew::prelude::*;
 
 use super::Work;
 use super::changed::ChangedStarter;
 use super::ladder::Ladder;
-use super::specification::Specification;
 use super::tasks::{summary, tasks};
 use crate::components::code::code_block;
 use crate::components::editor::Editor;
@@ -47,13 +46,15 @@ pub(super) fn ExerciseView(Props { exercise, work, on_next }: &Props) -> Html {
 
     // The student's choice holds until that task is done, and through each wait for Dafny.
     let chosen = use_state_eq(|| 0_usize);
-    let is_open = |index: &usize| grade.as_ref().is_none_or(|it| !it.marks[*index].passes());
+    let is_open = |index: &usize| {
+        grade.as_ref().is_none_or(|grade| grade.marks[*index].status() == Status::Fail)
+    };
     let task = [*chosen].into_iter().chain(0..exercise.tasks.len()).find(is_open);
     let choose = chosen.setter();
     use_effect_with(task, move |task| task.iter().for_each(|task| choose.set(*task)));
 
-    let remarks = grade.iter().flat_map(|it| &it.remarks).filter(|it| it.is_fault());
-    let marks = marks(0, text, remarks.map(|it| &it.diagnostic), &[]);
+    let remarks = grade.iter().flat_map(|grade| &grade.remarks).filter(|remark| remark.is_fault());
+    let marks = marks(0, text, remarks.map(|remark| &remark.diagnostic), &[]);
     let file = workspace.file().clone();
     let download = Callback::from(move |()| disk::download(&file.name, &file.text));
     let (edit, own) = (workspace.clone(), exercise.clone());
@@ -67,16 +68,7 @@ pub(super) fn ExerciseView(Props { exercise, work, on_next }: &Props) -> Html {
     });
     let (own, notebook) = (exercise.clone(), work.clone());
     let on_hint = Callback::from(move |()| notebook.change(&own, |answer| answer.hints += 1));
-    let specifications = use_memo(exercise.clone(), |exercise| exercise.specifications());
-    let is_attempted = grade.as_ref().is_some_and(|it| !it.untouched && it.dafny.is_some());
-    let specification = |task: &String| {
-        let endpoint = endpoint.clone().filter(|_| is_attempted)?;
-        Some(
-            html! { <Specification {endpoint} exercise={exercise.clone()} text={text.clone()} task={task.clone()} /> },
-        )
-    };
-    let specifications: Html = specifications.iter().filter_map(specification).collect();
-    let is_done = grade.as_ref().is_some_and(|it| it.passes());
+    let is_done = grade.as_ref().is_some_and(|grade| !grade.remarks.iter().any(Remark::is_fault));
     html! {
         <>
             <section class="card source" aria-label="Program">
@@ -93,13 +85,12 @@ pub(super) fn ExerciseView(Props { exercise, work, on_next }: &Props) -> Html {
                 <section class="card proofs" aria-label="Tasks">
                     <div class="card-head">
                         <h2>{"Tasks"}</h2>
-                        { endpoint.as_ref().map(|it| html! { <span class="chip">{format!("Dafny {}", it.dafny)}</span> }) }
+                        { endpoint.as_ref().map(|endpoint| html! { <span class="chip">{format!("Dafny {}", endpoint.dafny)}</span> }) }
                     </div>
                     <div class="card-body" tabindex="0" role="group" aria-label="Verdicts">
                         { proxy_notices(&proxy, exercise.settings.dafny) }
                         <div class="summary" role="status">{ summary(exercise, answer.as_ref()) }</div>
                         { tasks(exercise, &workspace, grade.as_deref(), task, &chosen.setter()) }
-                        {specifications}
                         { main_notice(&workspace.program) }
                         if let Some(next) = on_next.clone().filter(|_| is_done) {
                             { button("primary", Icon::Forward, "Next exercise", next) }

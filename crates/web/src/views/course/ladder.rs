@@ -43,7 +43,8 @@ pub(super) fn Ladder(
     let repair = use_repair();
     let latest = use_state(|| None::<Climb>);
     let climb = latest.as_ref().filter(|climb| climb.task == *task);
-    let run = repair.run.clone().filter(|_| climb.is_some_and(|it| it.is_searched)).map(Run::Live);
+    let run =
+        repair.run.clone().filter(|_| climb.is_some_and(|climb| climb.is_searched)).map(Run::Live);
     let has_repair = run.as_ref().is_some_and(|run| !run.trace().repairs.is_empty());
     let is_current = climb.is_some_and(|climb| climb.program == workspace.program);
     let cancel = repair.cancel.clone();
@@ -58,7 +59,7 @@ pub(super) fn Ladder(
         Some(_) if !is_searching => steps(exercise, &exercise.tasks[*task], finding(run.as_ref())),
         _ => Vec::new(),
     };
-    let shown = &all[..climb.map_or(0, |it| it.shown.min(all.len()))];
+    let shown = &all[..climb.map_or(0, |climb| climb.shown.min(all.len()))];
     let (set_climb, count) = (latest.setter(), on_hint.clone());
     let control = if is_searching {
         Some(button("", Icon::Stop, "Stop searching", repair.cancel.clone()))
@@ -95,7 +96,7 @@ pub(super) fn Ladder(
             )
         })
     };
-    let status = match (run.as_ref().and(repair.run.as_ref()).map(|it| &it.status), climb) {
+    let status = match (run.as_ref().and(repair.run.as_ref()).map(|live| &live.status), climb) {
         (_, None) => {
             html! { <p class="muted">{"Each hint tells a little more, and fits what you have written so far."}</p> }
         }
@@ -120,7 +121,7 @@ pub(super) fn Ladder(
             <div class="card-head"><h2>{"Hints for "}<code>{&exercise.tasks[*task].name}</code></h2></div>
             <div class="card-body" tabindex="0" role="group" aria-label="Steps">
                 <div role="status">{status}</div>
-                <ol aria-live="polite">{ for shown.iter().map(|it| step(it, is_current.then_some(workspace), apply.clone())) }</ol>
+                <ol aria-live="polite">{ for shown.iter().map(|rung| step(rung, is_current.then_some(workspace), apply.clone())) }</ol>
             </div>
             <div class="card-foot">{control}</div>
         </section>
@@ -147,7 +148,12 @@ fn finding(run: Option<&Run>) -> Finding<'_> {
         (Some(repair), _) => Finding::Repair {
             repair,
             places: trace.placeholders.iter().map(Rc::as_ref).collect(),
-            examples: trace.selection.iter().flat_map(|it| &it.examples).map(Rc::as_ref).collect(),
+            examples: trace
+                .selection
+                .iter()
+                .flat_map(|selection| &selection.examples)
+                .map(Rc::as_ref)
+                .collect(),
             text: &run.program().files[0].text,
         },
         (None, Some(Ending::Explained(cause))) => Finding::Cause(cause),

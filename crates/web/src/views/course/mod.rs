@@ -4,7 +4,6 @@ mod changed;
 mod exercise;
 mod handing;
 mod ladder;
-mod specification;
 mod tasks;
 mod unchecked;
 
@@ -78,7 +77,10 @@ fn Lessons(Props { course }: &Props) -> Html {
     let exercises =
         use_memo((), |()| course.exercises.iter().cloned().map(Rc::new).collect::<Vec<_>>());
     let open = use_state(|| {
-        exercises.iter().position(|it| it.starter.name == site::query(EXERCISE)).unwrap_or(0)
+        exercises
+            .iter()
+            .position(|exercise| exercise.starter.name == site::query(EXERCISE))
+            .unwrap_or(0)
     });
     let exercise = &exercises[*open];
     use_effect_with(exercise.starter.name.clone(), |name| {
@@ -127,7 +129,7 @@ fn Lessons(Props { course }: &Props) -> Html {
                 <nav class="card" aria-label="Exercises">
                     <div class="card-head">
                         <h2>{&course.title}</h2>
-                        { score(earned.iter().sum(), exercises.iter().map(|it| it.points()).sum()) }
+                        { score(earned.iter().sum(), exercises.iter().map(|exercise| exercise.points()).sum()) }
                     </div>
                     <ol class="card-body">{ for exercises.iter().enumerate().map(entry) }</ol>
                     <Handing course={course.clone()} work={work.clone()} />

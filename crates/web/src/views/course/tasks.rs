@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use laurel_course::{Exercise, Grade, Remark};
+use laurel_course::{Exercise, Grade, Mark, Remark, Status, Task};
 use yew::prelude::*;
 
 use super::score;
@@ -18,14 +18,24 @@ pub(super) fn summary(exercise: &Exercise, answer: Option<&Result<Rc<Grade>, Str
         }
         Some(Ok(grade)) => grade,
     };
-    let done = grade.marks.iter().filter(|mark| mark.passes()).count();
-    if !grade.passes() {
-        notice(Tone::Plain, &format!("{done} of {} done.", exercise.tasks.len()), "")
-    } else if grade.remarks.is_empty() {
-        notice(Tone::Good, "The exercise is solved.", "")
-    } else {
-        notice(Tone::Caution, "Every task passes.", "Your teacher will read what is noted below.")
+    if grade.passes() {
+        return notice(Tone::Good, "The exercise is solved.", "");
     }
+    let count = |status| grade.marks.iter().filter(|mark| mark.status() == status).count();
+    let headline = format!("{} of {} done.", count(Status::Pass), exercise.tasks.len());
+    let mut pending = Vec::new();
+    for (status, fate) in [
+        (Status::NeedsReview, "for your teacher to decide"),
+        (Status::MarkedLater, "marked after the hand-in"),
+    ] {
+        match count(status) {
+            0 => {}
+            1 => pending.push(format!("1 is {fate}.")),
+            many => pending.push(format!("{many} are {fate}.")),
+        }
+    }
+    let tone = if pending.is_empty() { Tone::Plain } else { Tone::Caution };
+    notice(tone, &headline, &pending.join(" "))
 }
 
 /// `chosen` is the task that hints are for.
@@ -36,49 +46,59 @@ pub(super) fn tasks(
     chosen: Option<usize>,
     choose: &UseStateSetter<usize>,
 ) -> Html {
-    let remark = |remark: &Remark| {
-        note(
-            workspace,
-            remark.diagnostic.location.filter(|at| at.file == 0),
-            &remark.diagnostic.message,
-        )
+    let say = |remark: &Remark| {
+        let place = remark.diagnostic.location.filter(|at| at.file == 0);
+        note(workspace, place, &remark.diagnostic.message)
     };
-    let row = |(index, task): (usize, &laurel_course::Task)| {
+    let row = |(index, task): (usize, &Task)| {
         let mark = grade.map(|grade| &grade.marks[index]);
-        let standing = match mark {
-            None => badge(Tone::Busy, "Checking"),
-            Some(mark) if !mark.passes() => badge(Tone::Plain, "To do"),
-            Some(mark) if mark.leans_on.is_empty() => badge(Tone::Good, "Done"),
-            Some(_) => badge(Tone::Caution, "Conditional"),
+        let points = score(mark.map_or(0.0, Mark::earned), task.points);
+        let heading = html! { <><code>{&task.name}</code>{ standing(mark) }{points}</> };
+        let notes = |remarks: &[usize]| -> Html {
+            let all = grade.map_or(&[][..], |grade| &grade.remarks);
+            remarks.iter().map(|&remark| say(&all[remark])).collect()
         };
-        let heading = html! { <><code>{&task.name}</code>{standing}{ score(mark.map_or(0.0, |it| it.earned()), task.points) }</> };
-        if let Some(mark) = mark.filter(|mark| mark.passes()) {
-            let leans = mark
-                .leans_on
-                .iter()
-                .map(|it| note(workspace, None, &format!("Leans on `{it}`, which is not proved.")));
-            return html! { <li><div class="member">{heading}</div><ul class="notes">{for leans}</ul></li> };
+        if let Some(mark) = mark.filter(|mark| mark.status() != Status::Fail) {
+            let leans =
+                |other| note(workspace, None, &format!("Leans on `{other}`, which is not proved."));
+            return html! {
+                <li>
+                    <div class="member">{heading}</div>
+                    <ul class="notes">
+                        { notes(&mark.reviews) }
+                        { notes(&mark.deferred) }
+                        { for mark.leans_on.iter().map(leans) }
+                    </ul>
+                </li>
+            };
         }
         let (checked, choose) = (chosen == Some(index), choose.clone());
-        let faults = grade.zip(mark).filter(|_| checked).into_iter();
-        let faults =
-            faults.flat_map(|(grade, mark)| mark.faults.iter().map(|&it| &grade.remarks[it]));
         html! {
             <li class={checked.then_some("chosen")}>
                 <label class="member">
                     <input type="radio" name="task" {checked} onchange={move |_| choose.set(index)} />{heading}
                 </label>
-                <ul class="notes">{ for faults.map(remark) }</ul>
+                <ul class="notes">
+                    if let (Some(mark), true) = (mark, checked) { { notes(&mark.faults) } }
+                </ul>
             </li>
         }
     };
-    let others = grade
-        .into_iter()
-        .flat_map(|it| it.other_faults().chain(it.remarks.iter().filter(|it| !it.is_fault())));
     html! {
         <>
             <ul class="members">{ for exercise.tasks.iter().enumerate().map(row) }</ul>
-            <ul class="notes">{ for others.map(remark) }</ul>
+            <ul class="notes">{ for grade.into_iter().flat_map(Grade::other_faults).map(say) }</ul>
         </>
+    }
+}
+
+fn standing(mark: Option<&Mark>) -> Html {
+    let Some(mark) = mark else { return badge(Tone::Busy, "Checking") };
+    match mark.status() {
+        Status::Fail => badge(Tone::Plain, "To do"),
+        Status::NeedsReview => badge(Tone::Caution, "Needs review"),
+        Status::MarkedLater => badge(Tone::Caution, "Marked later"),
+        Status::Pass if mark.leans_on.is_empty() => badge(Tone::Good, "Done"),
+        Status::Pass => badge(Tone::Caution, "Conditional"),
     }
 }
