@@ -62,7 +62,9 @@ test("the user picks among failing members, and a false claim is refuted", async
   await expect(app.button("Apply")).toBeHidden();
 });
 
-test("a claim that is neither proved nor refuted gets no hint", async ({ app }) => {
+test("a claim that is neither proved nor refuted gets no hint", { tag: "@needs-dafny-4" }, async ({
+  app,
+}) => {
   await app.visit();
   await app.write("lemma Short(s: string)\n  ensures |s| < 1000\n{\n}\n");
   await expect(app.repairButton).toContainText("Short");

@@ -34,7 +34,7 @@ fn a_false_claim_is_left_untouched() {
 }
 
 #[test]
-fn partial_progress_is_told_and_not_written() {
+fn needs_dafny_4_partial_progress_is_told_and_not_written() {
     let text = "function F(s: seq<int>): int\nlemma Half(s: seq<int>) {\n  assert F(s + []) == F(s);\n  assert |s| < 1000;\n}\n".to_owned();
     let folder = Folder::with(&[("a.dfy", &text)]);
     // The whole search must run, which takes minutes where every check starts a new Dafny.

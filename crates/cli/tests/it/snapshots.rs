@@ -105,7 +105,7 @@ fn what_dafny_cannot_read_needs_dafny_4() {
 }
 
 #[test]
-fn mistakes_on_the_command_line() {
+fn mistakes_on_the_command_line_needs_dafny_4() {
     let files = [("good.dfy", "lemma Fine() {}\n"), ("notes.txt", "lemma A() {}\n")];
     let commands = [
         "fix absent.dfy",
