@@ -61,7 +61,11 @@ impl Program {
 
     /// What `owner` declares under `name` or, failing that, what its nearest ancestor does.
     pub(crate) fn declared_in(&self, owner: DeclId, name: &str) -> &[Symbol] {
-        let nearest = self.ancestry(owner).into_iter().find_map(|id| self[id].names.get(name));
+        // The synthesiser asks this very often, and most owners have no ancestry to work out.
+        let nearest = match self[owner].links[..] {
+            [] => self[owner].names.get(name),
+            _ => self.ancestry(owner).into_iter().find_map(|id| self[id].names.get(name)),
+        };
         nearest.map_or(&[], Vec::as_slice)
     }
 
