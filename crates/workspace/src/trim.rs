@@ -47,8 +47,13 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
         outcome.unproved = failing;
         view.claim(proved.clone());
 
-        // A refinement may name the assertions of what it refines, with `assert ...;`.
-        for name in proved.into_iter().filter(|name| !refined.contains(name)) {
+        for name in proved {
+            let has_body =
+                view.snapshot().find(&name).is_some_and(|id| view.snapshot().body(id).is_some());
+            // A refinement may name the assertions of what it refines, with `assert ...;`.
+            if !has_body || refined.contains(&name) {
+                continue;
+            }
             self.observer.step(Step::Working(&name));
             match trim(self.verifier, view.snapshot(), &name, &self.options).await? {
                 Outcome::Trimmed(trimmed) => {
