@@ -186,12 +186,12 @@ impl<'a> Grading<'a> {
         let own =
             submission.decls().filter(|(_, decl)| self.exercise.task_of(&decl.name).is_some());
         changed.extend(own.map(|(id, _)| id));
+        let is_in_play =
+            |id: DeclId| changed.contains(&id) || !submission.uses().all(id).is_disjoint(&changed);
+        let in_play = submission.decls().filter(|(id, decl)| decl.file == 0 && is_in_play(*id));
+        let in_play: BTreeSet<&String> = in_play.map(|(_, decl)| &decl.name).collect();
         let mut members = self.members();
-        members.retain(|name| {
-            submission.decls().filter(|(_, decl)| decl.name == *name).any(|(id, _)| {
-                changed.contains(&id) || !submission.uses().all(id).is_disjoint(&changed)
-            })
-        });
+        members.retain(|name| in_play.contains(name));
         members
     }
 
