@@ -3,8 +3,8 @@
 use laurel_core::model::{Message, Prompt, Role};
 use laurel_core::similarity::align;
 use laurel_gallery::GALLERY;
+use laurel_syntax::Span;
 use laurel_syntax::ast::ItemKind;
-use laurel_syntax::{Span, Uses};
 
 use crate::subject::{Subject, members};
 
@@ -55,8 +55,8 @@ pub(crate) fn prompt(subject: &Subject) -> Prompt {
 
 /// What the member uses, and the fields and functions beside it. Methods are cut to their contracts.
 fn surroundings(subject: &Subject) -> Vec<&str> {
-    let (program, uses) = (&subject.program, Uses::new(&subject.program));
-    let used = uses.direct(subject.id);
+    let program = &subject.program;
+    let used = program.uses().direct(subject.id);
     let is_term = |id| {
         matches!(program[id].item.kind, ItemKind::Field { .. })
             || program[id].callable().is_some_and(|callable| callable.value.is_some())
@@ -66,7 +66,7 @@ fn surroundings(subject: &Subject) -> Vec<&str> {
     });
     let all = used.iter().copied().chain(beside.map(|(id, _)| id)).filter(|id| *id != subject.id);
     let text = |id| {
-        let span = uses.own_span(id);
+        let span = program[id].own_span;
         let end = match program.body(id) {
             Some(body) if !is_term(id) => body.start,
             _ => span.end,

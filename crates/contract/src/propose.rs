@@ -62,7 +62,9 @@ pub async fn propose(
     let logic = Logic { verifier, subject };
     let (mut flaws, mut model_failure) = (Vec::new(), None);
     let before = logic.check(&subject.files, callers(subject), None).await?;
-    if let Some(error) = before.diagnostics.iter().find(|it| it.is_error() && !before.resolved) {
+    if let Some(error) =
+        before.diagnostics.iter().find(|diagnostic| diagnostic.is_error() && !before.resolved)
+    {
         return Err(VerifierError::Refused(format!(
             "Dafny cannot parse or resolve the program: {}.",
             error.message
@@ -94,8 +96,8 @@ fn candidates(subject: &Subject, offered: &Contract) -> Contract {
         (subject.all_inward(&offered.requires), subject.all_inward(&offered.ensures));
     let found = sketch(&subject.context(), &Sketch { requires, frame: Vec::new(), ensures });
     let gated = |all: &[laurel_syntax::Expr], is_postcondition| -> Vec<String> {
-        let admitted = all.iter().filter_map(|it| {
-            admit(subject, is_postcondition, &subject.outward(it), &mut Vec::new())
+        let admitted = all.iter().filter_map(|clause| {
+            admit(subject, is_postcondition, &subject.outward(clause), &mut Vec::new())
         });
         admitted.take(MOST_CLAUSES).collect()
     };
@@ -214,29 +216,37 @@ impl<V: Verifier> Search<'_, V> {
     /// Drops the clauses that are ill formed and, where no invariant could help, those that fail.
     /// Tells whether the member is then proved.
     async fn prune(&mut self) -> Result<bool, VerifierError> {
-        let has_loop =
-            self.hinted.callable().statements().any(|it| matches!(it.kind, StmtKind::Loop { .. }));
+        let has_loop = self
+            .hinted
+            .callable()
+            .statements()
+            .any(|statement| matches!(statement.kind, StmtKind::Loop { .. }));
         loop {
             let (written, report) = self.check(&self.contract).await?;
             let member = report.member(self.hinted.name());
-            if member.is_some_and(|it| it.verdict == Verdict::Proved) {
+            if member.is_some_and(|member| member.verdict == Verdict::Proved) {
                 return Ok(true);
             }
             let errors = report
                 .diagnostics
                 .iter()
-                .filter(|it| it.is_error())
-                .chain(member.into_iter().flat_map(|it| &it.errors));
+                .filter(|diagnostic| diagnostic.is_error())
+                .chain(member.into_iter().flat_map(|member| &member.errors));
             let blame = |error: &Diagnostic| {
-                let is_failure = error.kind() == Kind::Postcondition;
-                let related = error.related.iter().filter(|_| is_failure).map(|it| it.location);
-                let places = related
-                    .chain([error.location])
-                    .flatten()
-                    .filter(|at| at.file == self.hinted.decl().file);
-                places
-                    .filter(|_| !(is_failure && has_loop))
-                    .find_map(|at| written.clauses.iter().position(|it| it.contains(at.span.start)))
+                let mut places = Vec::new();
+                if error.kind() == Kind::Postcondition {
+                    // With a loop, the postcondition may only lack an invariant.
+                    if has_loop {
+                        return None;
+                    }
+                    places.extend(error.related.iter().filter_map(|related| related.location));
+                }
+                places.extend(error.location);
+                places.retain(|at| at.file == self.hinted.decl().file);
+                let clause_at = |at: &Location| {
+                    written.clauses.iter().position(|clause| clause.contains(at.span.start))
+                };
+                places.iter().find_map(clause_at)
             };
             // A later clause may be ill formed only for want of an earlier one, so one goes at a time.
             let Some(index) = errors.filter_map(blame).min() else { return Ok(false) };
@@ -258,7 +268,9 @@ impl<V: Verifier> Search<'_, V> {
 
     async fn verifies(&self, contract: &Contract) -> Result<bool, VerifierError> {
         let (_, report) = self.check(contract).await?;
-        Ok(report.member(self.hinted.name()).is_some_and(|it| it.verdict == Verdict::Proved))
+        Ok(report
+            .member(self.hinted.name())
+            .is_some_and(|member| member.verdict == Verdict::Proved))
     }
 
     /// Has the repair loop prove the contract, and keeps the hints that it takes.
@@ -324,13 +336,13 @@ impl<V: Verifier> Search<'_, V> {
         let verified: Vec<String> = before
             .members
             .iter()
-            .filter(|it| it.verdict == Verdict::Proved)
-            .map(|it| it.name.clone())
+            .filter(|member| member.verdict == Verdict::Proved)
+            .map(|member| member.name.clone())
             .collect();
         let after = self.logic().check(&files, verified.clone(), None).await?;
-        let broken = verified
-            .into_iter()
-            .filter(|name| after.member(name).is_none_or(|it| it.verdict != Verdict::Proved));
+        let broken = verified.into_iter().filter(|name| {
+            after.member(name).is_none_or(|member| member.verdict != Verdict::Proved)
+        });
         Ok(Ok(Proposal {
             added: self.contract.clone(),
             hints: self.hints.clone(),

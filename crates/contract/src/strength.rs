@@ -65,7 +65,7 @@ impl Strength {
 /// body is beyond the evaluator.
 pub fn strength(subject: &Subject) -> Option<Strength> {
     let (text, callable) = (subject.text(), subject.callable());
-    let body = callable.value.as_ref().map_or(subject.body(), |it| it.span);
+    let body = callable.value.as_ref().map_or(subject.body(), |value| value.span);
     let all = changes(subject, body);
     let (mut changes, mut mutants) = (Vec::new(), Vec::new());
     for (span, new) in all.iter().step_by(all.len() / MOST_MUTANTS + 1) {
@@ -73,7 +73,7 @@ pub fn strength(subject: &Subject) -> Option<Strength> {
             format!("{}{new}{}", &text[body.start..span.start], &text[span.end..body.end]);
         let mutant = match callable.value {
             Some(_) => parse_expression(&mutated).map(Mutant::Value),
-            None => parse_statement(&mutated).map(|it| Mutant::Statements(it.into())),
+            None => parse_statement(&mutated).map(|statement| Mutant::Statements(statement.into())),
         };
         changes.extend(mutant.is_ok().then_some((*span, new)));
         mutants.extend(mutant);
@@ -87,8 +87,11 @@ pub fn strength(subject: &Subject) -> Option<Strength> {
     );
     let survivor = fates.iter().zip(changes).find_map(|(fate, (span, new))| {
         let Fate::Survives(case) = fate else { return None };
-        let start = text[..span.start].rfind('\n').map_or(0, |it| it + 1).max(body.start);
-        let end = text[span.end..].find('\n').map_or(text.len(), |it| span.end + it).min(body.end);
+        let start = text[..span.start].rfind('\n').map_or(0, |ending| ending + 1).max(body.start);
+        let end = text[span.end..]
+            .find('\n')
+            .map_or(text.len(), |length| span.end + length)
+            .min(body.end);
         Some(Survivor {
             line: LineIndex::new(text).line(span.start) + 1,
             original: text[start..end].trim().to_owned(),
@@ -98,10 +101,10 @@ pub fn strength(subject: &Subject) -> Option<Strength> {
             case: describe(subject, case),
         })
     });
-    let mutants = fates.iter().filter(|it| **it != Fate::Alike).count();
+    let mutants = fates.iter().filter(|fate| **fate != Fate::Alike).count();
     (mutants > 0).then(|| Strength {
         mutants,
-        rejected: fates.iter().filter(|it| **it == Fate::Rejected).count(),
+        rejected: fates.iter().filter(|fate| **fate == Fate::Rejected).count(),
         survivor,
     })
 }
@@ -110,15 +113,20 @@ pub fn strength(subject: &Subject) -> Option<Strength> {
 fn changes(subject: &Subject, body: Span) -> Vec<(Span, String)> {
     let (text, callable) = (subject.text(), subject.callable());
     let (mut proof, mut found) = (Vec::new(), Vec::new());
-    for statement in callable.statements().filter(|it| body.covers(it.span)) {
+    for statement in callable.statements().filter(|statement| body.covers(statement.span)) {
         match &statement.kind {
             StmtKind::Assert(_) | StmtKind::Assume(_) | StmtKind::Calc(_) => {
                 proof.push(statement.span)
             }
-            StmtKind::Loop { clauses, .. } => proof.extend(clauses.iter().map(|it| it.span)),
+            StmtKind::Loop { clauses, .. } => {
+                proof.extend(clauses.iter().map(|clause| clause.span))
+            }
             StmtKind::Assign { values, .. } | StmtKind::Return(values) => {
-                let numbers = values.iter().filter(|it| subject.context().type_of(it).is("int"));
-                found.extend(numbers.map(|it| (it.span, format!("{} + 1", &text[it.span]))));
+                let numbers =
+                    values.iter().filter(|value| subject.context().type_of(value).is("int"));
+                found.extend(
+                    numbers.map(|number| (number.span, format!("{} + 1", &text[number.span]))),
+                );
                 found.extend(
                     matches!(statement.kind, StmtKind::Assign { .. })
                         .then(|| (statement.span, String::new())),
@@ -127,14 +135,16 @@ fn changes(subject: &Subject, body: Span) -> Vec<(Span, String)> {
             _ => {}
         }
     }
-    for token in
-        subject.tokens(body).iter().filter(|it| !proof.iter().any(|span| span.covers(it.span)))
+    for token in subject
+        .tokens(body)
+        .iter()
+        .filter(|token| !proof.iter().any(|span| span.covers(token.span)))
     {
         let word = &text[token.span];
         let swaps = SWAPS.iter().filter(|(old, _)| *old == word).flat_map(|(_, new)| *new);
         found.extend(swaps.map(|new| (token.span, (*new).to_owned())));
         let number = word.parse::<i64>().ok().filter(|_| token.kind == TokenKind::Int);
-        found.extend(number.map(|it| (token.span, (it.saturating_add(1)).to_string())));
+        found.extend(number.map(|number| (token.span, (number.saturating_add(1)).to_string())));
     }
     found.sort_by_cached_key(|(span, _)| span.start);
     found

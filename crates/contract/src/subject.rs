@@ -27,7 +27,10 @@ pub fn members(text: &str) -> Vec<Member> {
         Some(Member {
             name: decl.name.clone(),
             is_function: callable.kind == CallableKind::Function,
-            has_postcondition: callable.clauses.iter().any(|it| it.kind == ClauseKind::Ensures),
+            has_postcondition: callable
+                .clauses
+                .iter()
+                .any(|clause| clause.kind == ClauseKind::Ensures),
             has_interface: callable.parameters.len() + callable.results.len() > 0
                 || program.receiver_of(id).is_some(),
         })
@@ -36,16 +39,10 @@ pub fn members(text: &str) -> Vec<Member> {
 }
 
 fn can_have_contract(program: &Program, id: DeclId) -> bool {
-    let Decl { item, file, .. } = &program[id];
-    let mut words = program
-        .tokens(*file, Span::new(item.span.start, item.name_span.end))
-        .iter()
-        .map(|it| &program.text(id)[it.span]);
+    const SPECIAL: [&str; 5] = ["constructor", "iterator", "twostate", "least", "greatest"];
     program.body(id).is_some()
-        && item.callable().is_some_and(|it| it.kind != CallableKind::Lemma)
-        && !words.any(|word| {
-            matches!(word, "constructor" | "iterator" | "twostate" | "least" | "greatest")
-        })
+        && program[id].callable().is_some_and(|callable| callable.kind != CallableKind::Lemma)
+        && !program.is_declared_with(id, &SPECIAL)
 }
 
 /// The text without the pre- and postconditions of these members and, if asked, their invariants.
@@ -56,13 +53,14 @@ pub fn without_contracts(text: &str, members: &[String], invariants_too: bool) -
         let own = callable
             .clauses
             .iter()
-            .filter(|it| matches!(it.kind, ClauseKind::Requires | ClauseKind::Ensures));
+            .filter(|clause| matches!(clause.kind, ClauseKind::Requires | ClauseKind::Ensures));
         let of_loops = callable.statements().flat_map(|statement| match &statement.kind {
             StmtKind::Loop { clauses, .. } if invariants_too => &clauses[..],
             _ => &[],
         });
         spans.extend(
-            own.chain(of_loops.filter(|it| it.kind == ClauseKind::Invariant)).map(|it| it.span),
+            own.chain(of_loops.filter(|clause| clause.kind == ClauseKind::Invariant))
+                .map(|clause| clause.span),
         );
     }
     spans.sort_by_cached_key(|span| span.start);
@@ -137,10 +135,11 @@ impl Subject {
     /// The clauses that the member has.
     pub fn contract(&self) -> Contract {
         let of = |kinds: &[ClauseKind]| {
-            let clauses = self.callable().clauses.iter().filter(|it| kinds.contains(&it.kind));
+            let clauses =
+                self.callable().clauses.iter().filter(|clause| kinds.contains(&clause.kind));
             clauses
-                .flat_map(|it| &it.exprs)
-                .map(|it| one_line(self.text(), self.tokens(it.span)))
+                .flat_map(|clause| &clause.exprs)
+                .map(|expr| one_line(self.text(), self.tokens(expr.span)))
                 .collect()
         };
         Contract {
@@ -175,11 +174,11 @@ impl Subject {
             .callable()
             .clauses
             .iter()
-            .map(|it| it.span.start)
-            .chain(self.tokens(self.body()).get(1).map(|it| it.span.start));
+            .map(|clause| clause.span.start)
+            .chain(self.tokens(self.body()).get(1).map(|token| token.span.start));
         let indent = inside
             .map(indent_at)
-            .find(|it| it.len() > outer.len())
+            .find(|indent| indent.len() > outer.len())
             .map_or(format!("{outer}  "), str::to_owned);
 
         let is_alone = text[line_start(brace)..brace].trim().is_empty();
@@ -204,7 +203,8 @@ impl Subject {
     /// A function's call of itself on its own parameters, which is its result.
     fn own_call(&self) -> Option<(Expr, Expr)> {
         let callable = self.callable();
-        let arguments = callable.parameters.iter().map(|it| Expr::name(&it.name)).collect();
+        let arguments =
+            callable.parameters.iter().map(|parameter| Expr::name(&parameter.name)).collect();
         let name = &callable.results.first().filter(|_| self.is_function())?.name;
         let result = Expr::name(if name.is_empty() { RESULT } else { name });
         Some((ExprKind::Call(Expr::name(&self.decl().item.name), arguments).into(), result))
@@ -217,7 +217,7 @@ impl Subject {
     }
 
     pub(crate) fn all_inward(&self, clauses: &[String]) -> Vec<Expr> {
-        clauses.iter().filter_map(|it| self.inward(it)).collect()
+        clauses.iter().filter_map(|clause| self.inward(clause)).collect()
     }
 
     /// A clause as it can be written on the member.
@@ -230,5 +230,5 @@ impl Subject {
 
 /// Tokens as they are written, but with one space for each comment or line break.
 pub(crate) fn one_line(text: &str, tokens: &[Token]) -> String {
-    laurel_core::source::one_line(text, tokens.iter().map(|it| it.span))
+    laurel_core::source::one_line(text, tokens.iter().map(|token| token.span))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{DeclId, Program, Span};
+use crate::{DeclId, Program};
 
 /// A program's graph of uses. Its edges are worked out once, and kept with the program.
 #[derive(Clone, Copy, Debug)]
@@ -17,15 +17,6 @@ impl Program {
 }
 
 impl<'p> Uses<'p> {
-    pub fn new(program: &'p Program) -> Self {
-        Self { program }
-    }
-
-    /// A declaration's text up to its first member.
-    pub fn own_span(&self, id: DeclId) -> Span {
-        self.program[id].own_span
-    }
-
     /// What `id` uses itself.
     pub fn direct(&self, id: DeclId) -> BTreeSet<DeclId> {
         self.edges(id).iter().copied().collect()

@@ -90,9 +90,9 @@ impl Findings {
 }
 
 impl Label {
-    /// The label of a verdict that has come ahead of the rest of its check. A failure is final, but
-    /// a proof has no label until it is known what it rests on.
-    pub fn of_early(verdict: &MemberVerdict) -> Option<Self> {
+    /// The label that a verdict gives by itself. A failure is final, but a proof has no label until
+    /// it is known what it rests on.
+    pub fn of_failure(verdict: &MemberVerdict) -> Option<Self> {
         match verdict.verdict {
             Verdict::Proved => None,
             Verdict::NotProved => Some(Self::NotProved),

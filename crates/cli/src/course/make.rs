@@ -7,13 +7,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result, ensure};
 use laurel_core::source::SourceFile;
-use laurel_core::verify::{Options, Query, Scope, Verdict};
+use laurel_core::verify::{Options, Query, Scope};
 use laurel_course::Settings;
 use laurel_course::carve::{self, Carving, Hint, Name};
 use laurel_project::shown;
 use laurel_proxy::dafny::Checker;
 use laurel_syntax::{LineIndex, Span, outline, parse};
 use laurel_terminal::plain;
+use laurel_workspace::check::Label;
 
 use super::grader::{GraderArguments, Share};
 use super::manifest::Entry;
@@ -147,7 +148,7 @@ async fn failing_members(
     let error = report.diagnostics.iter().find(|diagnostic| diagnostic.is_error());
     let reason = error.map_or("", |error| &error.message);
     ensure!(report.resolved, "Dafny cannot read {}: {}", files[0].name, plain(reason));
-    let failing = report.members.into_iter().filter(|member| member.verdict != Verdict::Proved);
+    let failing = report.members.into_iter().filter(|member| Label::of_failure(member).is_some());
     Ok(failing.map(|member| member.name).collect())
 }
 

@@ -1,4 +1,4 @@
-use laurel_syntax::{Program, Scope, Symbol, Uses, parse_expression};
+use laurel_syntax::{Program, Scope, Symbol, parse_expression};
 
 const PROGRAM: &str = "
     module Base {
@@ -58,7 +58,7 @@ fn a_name_is_written_as_the_place_requires() {
 #[test]
 fn uses_tell_namesakes_apart() {
     let program = Program::new([PROGRAM]);
-    let used = Uses::new(&program).all(program.find("Main.M").unwrap());
+    let used = program.uses().all(program.find("Main.M").unwrap());
     assert!(used.contains(&program.find("Base.Fact").unwrap()));
     assert!(!used.contains(&program.find("Other.Fact").unwrap()));
 }

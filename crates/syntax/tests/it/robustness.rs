@@ -1,6 +1,6 @@
 //! No text makes the crate panic, loop or overflow the stack.
 
-use laurel_syntax::{Program, Scope, Uses, lex};
+use laurel_syntax::{Program, Scope, lex};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -16,7 +16,7 @@ fn exercise(text: &str) {
     let tokens = lex(text);
     assert!(tokens.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
     let program = Program::new([text]);
-    let uses = Uses::new(&program);
+    let uses = program.uses();
     assert!(program.files()[0].errors.iter().all(|error| text.get(error.span.range()).is_some()));
     for (id, decl) in program.decls().take(8) {
         assert!(

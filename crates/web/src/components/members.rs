@@ -126,7 +126,7 @@ fn awaited(expected: &[String], so_far: &[Rc<MemberVerdict>]) -> Html {
     let new = so_far.iter().map(|member| &member.name).filter(|name| !expected.contains(name));
     let row = |name: &String| {
         let arrived = so_far.iter().find(|member| member.name == *name);
-        let badge = match arrived.and_then(|member| Label::of_early(member)) {
+        let badge = match arrived.and_then(|member| Label::of_failure(member)) {
             Some(label) => label_badge(&label),
             None => badge(Tone::Busy, "Checking"),
         };

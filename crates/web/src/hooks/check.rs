@@ -56,7 +56,7 @@ impl Check {
                 let failing = so_far
                     .iter()
                     .map(Rc::as_ref)
-                    .filter(|member| Label::of_early(member).is_some());
+                    .filter(|member| Label::of_failure(member).is_some());
                 failing.min_by_key(|member| (Some(member.name.as_str()) != chosen, member.location))
             }
         }

@@ -125,7 +125,7 @@ fn members(workspace: &Workspace, subject: &Subject, run: Option<&Run>) -> Vec<M
     let recorded = run.filter(|run| run.fit(&workspace.program) == Fit::Current);
     let diagnosis = recorded.and_then(|run| run.trace().diagnosis.as_ref());
     if let Some(diagnosis) =
-        diagnosis.filter(|diagnosis| Label::of_early(&diagnosis.member).is_some())
+        diagnosis.filter(|diagnosis| Label::of_failure(&diagnosis.member).is_some())
     {
         return vec![with_first_error(&diagnosis.member)];
     }
