@@ -34,3 +34,9 @@ pub fn start_java() {
     console_error_panic_hook::set_once();
     worker::serve(worker::java::perform);
 }
+
+/// Serves the page as the worker that grades exercises.
+pub fn start_grader() {
+    console_error_panic_hook::set_once();
+    worker::serve(worker::grader::perform);
+}

@@ -10,7 +10,7 @@ use yew::prelude::*;
 
 use super::check::RETRY_MS;
 use crate::services::engine::{self, Job};
-use crate::worker::protocol::{Endpoint, LongTask, Task, Update};
+use crate::worker::protocol::{Endpoint, GradeTask, LongTask, Update};
 
 type Answer = Result<Rc<Grade>, String>;
 
@@ -32,7 +32,7 @@ pub(crate) fn use_grade(
             let retry = Callback::from(move |()| set_attempt.set(attempt + 1));
             let running = Rc::downgrade(&running);
             let request = Request { endpoint, exercise, text, set_answer, retry, running };
-            Timeout::new(pause, move || request.start(Task::Grade))
+            Timeout::new(pause, move || request.start(GradeTask))
         });
         move || drop((start, running))
     });

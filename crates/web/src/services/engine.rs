@@ -1,6 +1,6 @@
 //! The page's side of the workers. The search has one of its own, so that errors still follow the
 //! typing while examples are being ranked, and so that the first load is without its code. So
-//! has Java.
+//! have Java and the grader.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker};
 
-use crate::worker::protocol::{JavaTask, LongTask, Reply, Request, Task, Update};
+use crate::worker::protocol::{GradeTask, JavaTask, LongTask, Reply, Request, Task, Update};
 
 #[wasm_bindgen(js_namespace = laurel)]
 extern "C" {
@@ -21,7 +21,7 @@ extern "C" {
 }
 
 thread_local! {
-    static LANES: [Rc<Lane>; 3] = [Module::Playground, Module::Search, Module::Java]
+    static LANES: [Rc<Lane>; 4] = [Module::Playground, Module::Search, Module::Java, Module::Grader]
         .map(|module| Rc::new(Lane { module, ..Lane::default() }));
 }
 
@@ -32,11 +32,12 @@ pub(crate) enum Module {
     Playground,
     Search,
     Java,
+    Grader,
 }
 
 impl Module {
     fn name(self) -> &'static str {
-        ["playground", "search", "java"][self as usize]
+        ["playground", "search", "java", "grader"][self as usize]
     }
 
     fn lane(self) -> Rc<Lane> {
@@ -59,6 +60,10 @@ impl Work for LongTask {
 
 impl Work for JavaTask {
     const MODULE: Module = Module::Java;
+}
+
+impl Work for GradeTask {
+    const MODULE: Module = Module::Grader;
 }
 
 /// Has a worker perform `task`. No update arrives once the job is dropped.

@@ -1,6 +1,7 @@
 //! The workers' side: everything that could keep the page from answering a keystroke.
 
 mod contracts;
+pub(crate) mod grader;
 pub(crate) mod java;
 pub(crate) mod protocol;
 mod proxy;

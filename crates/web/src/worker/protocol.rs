@@ -43,9 +43,12 @@ pub(crate) enum Task {
     Connect(String),
     Parse(Rc<Program>),
     Check(Endpoint, Rc<Program>),
-    Grade(Endpoint, Rc<Exercise>, String),
     Align(Rc<str>, Rc<str>),
 }
+
+/// Grades a student's text, as far as that takes no search.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct GradeTask(pub(crate) Endpoint, pub(crate) Rc<Exercise>, pub(crate) String);
 
 /// Work for the search's worker, which may compute for a long time.
 #[derive(Serialize, Deserialize)]

@@ -22,16 +22,6 @@ pub(crate) async fn perform(task: Task, send: &dyn Fn(Update)) -> Result<(), Ver
             let mut tell = |member: &MemberVerdict| send(Update::Verdict(member.clone()));
             send(Update::Checked(check(&endpoint, &snapshot, &program.options, &mut tell).await?));
         }
-        Task::Grade(endpoint, exercise, text) => {
-            let mut grading = laurel_course::Grading::new(&exercise, &text);
-            grading.prove_all(&endpoint).await?;
-            // A course with no hints may be assessed, and then the search is not served.
-            if grading.awaits_comparison() && exercise.settings.ladder > laurel_course::Rung::None {
-                send(Update::AwaitsComparison);
-            } else {
-                send(Update::Graded(grading.grade()));
-            }
-        }
         Task::Align(left, right) => send(Update::Aligned(align(&left, &right))),
     }
     Ok(())
