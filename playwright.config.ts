@@ -11,6 +11,8 @@ export default defineConfig({
   expect: { timeout: Number(process.env.LAUREL_TEST_PATIENCE_MS ?? 180_000) },
   use: {
     viewport: { width: 1440, height: 900 },
+    // Without a graphics card, a spinner costs the processor time that Dafny is waiting for.
+    contextOptions: { reducedMotion: "reduce" },
     screenshot: "only-on-failure",
     launchOptions: { executablePath: process.env.LAUREL_CHROMIUM },
   },

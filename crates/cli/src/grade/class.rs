@@ -8,7 +8,7 @@ use laurel_submissions::{Handed, Submission};
 
 use super::journal::Journal;
 use super::outputs::Outputs;
-use super::rows::{Graded, text_of};
+use super::rows::{Graded, admitted};
 use super::summary;
 
 /// Fills `graded`, which has a place for each submission, so that it outlives a run that is stopped.
@@ -69,9 +69,9 @@ async fn grade_file(
     exercise: &Exercise,
     file: Option<&Handed>,
 ) -> Result<Grade> {
-    let text = match text_of(file) {
+    let text = match admitted(checker, exercise, file) {
         Ok(text) => text,
-        Err(reason) => return Ok(Grade::refused(exercise, reason)),
+        Err(reason) => return Ok(Grade::refused(exercise, &reason)),
     };
     let key = journal.key(exercise, text);
     if let Some(grade) = journal.earlier(&key) {

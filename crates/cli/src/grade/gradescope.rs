@@ -14,7 +14,7 @@ use laurel_submissions::Submission;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
 
-use super::rows::{self, Graded, Row, Status, Total, text_of};
+use super::rows::{self, Graded, Row, Status, Total, admitted};
 use crate::course::Share;
 
 /// For Laurel itself, Gradescope's harness, and what a solver takes between two measurements.
@@ -51,7 +51,7 @@ impl Container {
         let mut gradings = Vec::new();
         let mut waiting = Vec::new();
         for (index, (exercise, file)) in course.exercises.iter().zip(&submission.work).enumerate() {
-            match text_of(file.as_ref()) {
+            match admitted(checker, exercise, file.as_ref()) {
                 Ok(text) => {
                     let grading = Grading::new(exercise, text);
                     grades.push(grading.grade());
@@ -60,7 +60,7 @@ impl Container {
                     );
                     gradings.push(grading);
                 }
-                Err(reason) => grades.push(Grade::refused(exercise, reason)),
+                Err(reason) => grades.push(Grade::refused(exercise, &reason)),
             }
         }
         let save = |grades: &[Grade]| match out {

@@ -1,6 +1,7 @@
 //! A student's grades as rows, which every output is made from.
 
 use laurel_course::{Course, Exercise, Grade, Mark, Remark};
+use laurel_proxy::dafny::Checker;
 use laurel_submissions::{Handed, Submission};
 use serde::Serialize;
 
@@ -70,8 +71,19 @@ impl Total {
     }
 }
 
-/// The text to grade, or the reason that there is none.
-pub(super) fn text_of(file: Option<&Handed>) -> Result<&str, &str> {
+/// The text to grade, or the reason that there is none. The limits come before any parsing.
+pub(super) fn admitted<'a>(
+    checker: &Checker,
+    exercise: &Exercise,
+    file: Option<&'a Handed>,
+) -> Result<&'a str, String> {
+    let text = text_of(file)?;
+    let limits = &checker.config().limits;
+    limits.admit(&exercise.files_with(text)).map_err(|refusal| refusal.to_string())?;
+    Ok(text)
+}
+
+fn text_of(file: Option<&Handed>) -> Result<&str, &str> {
     file.ok_or("Nothing was handed in.")?.text.as_deref().map_err(String::as_str)
 }
 

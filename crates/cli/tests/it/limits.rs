@@ -63,7 +63,7 @@ async fn last_line(request: reqwest::RequestBuilder) -> Value {
 }
 
 #[tokio::test]
-async fn a_program_at_each_limit_is_checked_and_one_past_it_is_refused() {
+async fn needs_soak_a_program_at_each_limit_is_checked_and_one_past_it_is_refused() {
     let server = Server::start_from(capped(), &["--workers=1"]);
     let ask = |files: Vec<SourceFile>, scope: Value| {
         server.post("api/check").json(&json!({ "query": { "files": files, "scope": scope } }))
@@ -105,7 +105,7 @@ async fn a_program_at_each_limit_is_checked_and_one_past_it_is_refused() {
 }
 
 #[tokio::test]
-async fn the_server_outlasts_the_dearest_programs_that_it_admits() {
+async fn needs_soak_the_server_outlasts_the_dearest_programs_that_it_admits() {
     let server = Server::start_from(capped(), &["--workers=1", "--max-check-seconds=1"]);
     for (before, unit, after) in [
         ("", "lemma {:only} L#() {}\n", ""),
@@ -167,7 +167,7 @@ fn a_link_of_the_largest_size_opens_and_meets_the_limits_on_programs() {
 }
 
 #[test]
-fn a_submission_past_a_limit_is_refused_and_the_grader_goes_on() {
+fn needs_soak_a_submission_past_a_limit_is_refused_and_the_grader_goes_on() {
     let starter = format!("{COURSE}/08-stairs.dfy");
     let grade = |size| {
         let text = filled("", "lemma L#() {}\n", "", size);
@@ -179,7 +179,7 @@ fn a_submission_past_a_limit_is_refused_and_the_grader_goes_on() {
 }
 
 #[test]
-fn java_at_each_limit_gets_contracts_and_past_it_an_error() {
+fn needs_soak_java_at_each_limit_gets_contracts_and_past_it_an_error() {
     let annotate = |text: &str| run_on(&["contracts"], "A.java", text);
     let in_class = |members: String| format!("class A {{ {members} }}");
     let members = |count: usize| in_class(repeated("public int m#(int x) { return x; }\n", count));
