@@ -22,6 +22,10 @@ use crate::dafny::{Checkers, query, shortfall};
 use crate::record::{FoundHint, Measurement, Setup, Status};
 use crate::task::Task;
 
+/// The limit under a budget of checks, whose result must not depend on the machine's speed. A job
+/// with no limit at all would give each member two minutes.
+const UNTIMED: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+
 /// Told of each event, with the seconds and the checks spent so far.
 pub(crate) type Watcher<'a> = &'a mut dyn FnMut(&Event, f64, usize);
 
@@ -48,10 +52,11 @@ pub(crate) async fn measure(
         origins: Vec::new(),
         repairs: Vec::new(),
     };
+    let limit = setup.time_limit.map_or(UNTIMED, Duration::from_secs);
     let mut job = Job {
         verifier,
         clock,
-        limit: setup.time_limit.map(Duration::from_secs),
+        limit: Some(limit),
         options: Options::default(),
         selection: &task
             .member
@@ -83,7 +88,7 @@ pub(crate) async fn measure(
                 (None, Some(Err(why))) => {
                     Err(Failure::Task(Status::Unconfirmed, Some(why.to_string())))
                 }
-                (None, Some(Ok(_))) if job.limit.is_some_and(|limit| elapsed > limit) => {
+                (None, Some(Ok(_))) if elapsed > limit => {
                     Err(Failure::Task(Status::OutOfTime, None))
                 }
                 (None, Some(Ok(checked))) => {

@@ -26,6 +26,7 @@ fn needs_dafny_4_needs_soak_the_rate_on_the_standard_library_has_not_dropped() {
     write(folder, "list.toml", include_str!("../../../../../benchmarks/standard-library.toml"));
     let printed = bench(folder, "run list.tsv --max-checks 25 --out results.jsonl", 0);
     let records = results(&folder.join("results.jsonl"));
+    assert!(records.iter().all(|record| record["status"] != "out_of_time"), "{printed}");
     assert!(
         records.iter().filter(|record| record["status"] == "solved").count() >= SOLVED,
         "{printed}"
