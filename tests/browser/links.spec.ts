@@ -117,7 +117,7 @@ lemma SecretSplit(secretRow: seq<int>, secretCut: nat)
 {
   // A secret remark.
   assert secretRow[..secretCut] + secretRow[secretCut..] == secretRow;
-  assert forall secretAt | 0 <= secretAt < secretCut :: secretRow[secretAt] != SECRET_LIMIT;
+  assert forall secretAt | 0 <= secretAt < secretCut :: secretAt != SECRET_LIMIT;
 }
 `;
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
