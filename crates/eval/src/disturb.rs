@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use laurel_syntax::Expr;
 
-use crate::machine::{CLAIM_FUEL, Machine};
+use crate::machine::{CLAIM_FUEL, CLAIMS_WORK, Machine};
 use crate::samples::Samples;
 use crate::state::{Cell, State};
 use crate::value::{REAL_UNIT, Value};
@@ -17,6 +17,8 @@ impl Samples<'_> {
     pub fn disturb(&mut self, targets: &[Expr]) {
         let Self { machine, states, .. } = self;
         let originals = std::mem::take(states);
+        // Had the claims on the originals used up the work, no claim could rule out a copy.
+        machine.work = CLAIMS_WORK;
         if targets.is_empty() {
             return;
         }

@@ -84,3 +84,32 @@ fn a_result_that_is_set_after_the_loop_stands_for_the_variable_it_gets() {
         &["now == Steps(stair)", "next == Steps(stair + 1)"],
     );
 }
+
+#[test]
+fn bounds_are_found_beside_a_goal_that_is_dear_to_evaluate() {
+    proposes(
+        "predicate Grouped(row: string) {
+           forall p, q :: 0 <= p <= q < |row| && row[p] == 'x' && row[q] != 'x' ==> p < q &&
+           forall p, q :: 0 <= p <= q < |row| && row[p] != 'z' && row[q] == 'z' ==> p < q
+         }
+         method Target(mixed: string) returns (row: string)
+           requires forall p :: 0 <= p < |mixed| ==> mixed[p] in {'x', 'y', 'z'}
+           ensures Grouped(row) && multiset(row[..]) == multiset(mixed[..])
+         {
+           row := mixed;
+           var low: int, at: int, high: int := 0, 0, |row|;
+           while at != high { /*here*/
+             if row[at] == 'x' {
+               row := row[at := row[low]][low := row[at]];
+               low, at := low + 1, at + 1;
+             } else if row[at] == 'z' {
+               high := high - 1;
+               row := row[at := row[high]][high := row[at]];
+             } else {
+               at := at + 1;
+             }
+           }
+         }",
+        &["low <= at", "high <= |row|"],
+    );
+}
