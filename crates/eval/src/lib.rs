@@ -2,6 +2,7 @@
 //!
 //! - [`Samples`] are states that can arise at one place in a member, in which to try claims.
 //! - A [`Runner`] makes whole runs of a member, and outcomes that differ a little from theirs.
+//! - A [`Calculator`] evaluates single expressions, on values that it can make up.
 //! - [`suspect`] looks for inputs on which a member breaks one of its own claims.
 //!
 //! The evaluator understands only part of Dafny, and says so by getting [`Stuck`]. Its answers order
@@ -10,6 +11,7 @@
 
 mod arbitrary;
 mod audit;
+mod calculator;
 mod disturb;
 mod expressions;
 mod machine;
@@ -23,6 +25,7 @@ mod statements;
 mod suspect;
 mod value;
 
+pub use calculator::Calculator;
 pub use runs::{Code, Moment, RESULT, Runner, result_name};
 pub use samples::Samples;
 pub use suspect::suspect;
