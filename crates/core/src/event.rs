@@ -32,6 +32,8 @@ pub enum Event {
     /// What became of some candidates, by index into the proposals so far. A later judgement of a
     /// candidate replaces an earlier one.
     Judged(Vec<(usize, Judgement)>),
+    /// The whole proof that is being worked on. It replaces any earlier one.
+    Sketched(Outline),
     /// Dafny proved the whole member with these hints. Alternatives may follow. A repair with the
     /// insertions of an earlier one replaces it: more is known of what it leans on.
     Repaired(Repair),
@@ -121,6 +123,40 @@ pub enum Judgement {
     Verified,
 }
 
+/// A proof as a tree of goals.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outline {
+    /// One sentence on the idea of the whole.
+    pub approach: String,
+    /// In the order of the text: the member's own tree, and then that of each new lemma.
+    pub goals: Vec<OutlineGoal>,
+    /// The proof so far, with a comment in each open case. Empty unless a case is open. Dafny does
+    /// not prove the member with it, so it must be offered as partial.
+    pub skeleton: Vec<Insertion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OutlineGoal {
+    /// 0 for the member and for a new lemma. A goal's parent is the last one of a smaller depth.
+    pub depth: usize,
+    pub kind: GoalKind,
+    /// Dafny text: the member's name, a lemma's statement on several lines, a case, or a step.
+    pub text: String,
+    /// One sentence for a student, with code in backticks. It may be empty.
+    pub explanation: String,
+    /// Whether Dafny complains of it, or of something inside it. A probe's finding, not a verdict.
+    pub is_open: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GoalKind {
+    Member,
+    Lemma,
+    Case,
+    Step,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Repair {
     pub member: String,
@@ -159,7 +195,7 @@ impl fmt::Display for Stability {
     }
 }
 
-/// One line of a repair.
+/// One statement, clause or new lemma of a repair. Its text may have several lines.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hint {
     /// An index into the proposals.

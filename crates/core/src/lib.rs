@@ -15,6 +15,7 @@ pub mod mend;
 pub mod model;
 pub mod place;
 pub mod prompt;
+pub mod proof;
 pub mod propose;
 pub mod repair;
 mod reply;

@@ -5,6 +5,7 @@ use laurel_syntax::{Context, Expr, Scope};
 
 use crate::event::Origin;
 use crate::examples::Example;
+use crate::proof::Sketch;
 use crate::suspicion::Suspicion;
 
 /// A source of candidates that needs no outside world.
@@ -22,6 +23,16 @@ pub trait Proposer {
         Vec::new()
     }
 
+    /// Whole proofs of what fails at the site, most promising first. They come in rounds, and the
+    /// work of a round is done only when it is asked for.
+    fn suggest_proofs<'a>(
+        &'a self,
+        _: Site<'a>,
+        _: ProofKind,
+    ) -> Box<dyn Iterator<Item = Vec<Sketch>> + 'a> {
+        Box::new(std::iter::empty())
+    }
+
     /// What the member's `reads` or `modifies` clause might have to name.
     fn suggest_frames(&self, _: &Context<'_>, _: ClauseKind) -> Vec<Expr> {
         Vec::new()
@@ -32,6 +43,14 @@ pub trait Proposer {
     fn suspect(&self, _: &Context<'_>, _with_detours: bool) -> Vec<Suspicion> {
         Vec::new()
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProofKind {
+    /// Every case has been worked out, so Dafny is likely to agree.
+    Plan,
+    /// Only the shape is given, such as a case split, and the cases may need hints.
+    Skeleton,
 }
 
 /// Each list has the most promising first. In the loop, one with a [`Suggestion::guard`] is put

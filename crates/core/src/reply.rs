@@ -1,6 +1,9 @@
 //! Finds the statements in a model's reply, however it is dressed. Judging them is the gate's job.
 
-use laurel_syntax::{leading_expression, lex, parse_expression, parse_statement};
+use laurel_syntax::ast::{ClauseKind, clauses_of};
+use laurel_syntax::{DeclId, Program, leading_expression, lex, parse_expression, parse_statement};
+
+use crate::proof::{Body, Lemma, read_lemmas, read_steps};
 
 /// Of a rambling reply, only so many statements are taken.
 const MAX_STATEMENTS: usize = 8;
@@ -27,6 +30,49 @@ pub(crate) fn read(reply: &str) -> Reply {
     }
     statements.truncate(MAX_STATEMENTS);
     Reply { statements, line: line_number(answer) }
+}
+
+/// The proof and the new lemmas in a reply, if it has more to it than assertions or one call. A reply
+/// that repeats the whole member counts only if the member `is_empty`.
+pub(crate) fn whole_proof(
+    reply: &str,
+    program: &Program,
+    member: DeclId,
+    is_empty: bool,
+) -> Option<(Body, Vec<Lemma>)> {
+    let answer = reply.rsplit("</think>").next().unwrap_or(reply);
+    let mut blocks: Vec<&str> =
+        answer.split("```").skip(1).step_by(2).map(without_language).collect();
+    if blocks.is_empty() {
+        blocks.push(answer);
+    }
+    let (mut body, mut lemmas) = (None, Vec::new());
+    for code in blocks.into_iter().filter(|code| code.len() <= MAX_STATEMENTS * MAX_LENGTH) {
+        let Some(declared) = read_lemmas(code) else {
+            body = read_steps(code).map(|steps| Body { measure: None, steps }).or(body);
+            continue;
+        };
+        for lemma in declared {
+            if lemma.name == program[member].item.name && is_empty {
+                body = Some(lemma.body);
+            } else if program.lookup(member, &lemma.name).is_none() {
+                lemmas.push(lemma);
+            }
+        }
+    }
+    let mut body: Body = body?;
+    if clauses_of(&program[member].callable()?.clauses, ClauseKind::Decreases).next().is_some() {
+        body.measure = None;
+    }
+    let is_assertion = |text: &str| text.starts_with("assert ");
+    let are_single_hints = match body.steps.as_slice() {
+        [only] => {
+            only.branches.is_empty()
+                && only.as_statement().is_some_and(|text| !text.starts_with("calc"))
+        }
+        steps => steps.iter().all(|step| step.as_statement().is_some_and(is_assertion)),
+    };
+    (!are_single_hints || !lemmas.is_empty()).then_some((body, lemmas))
 }
 
 fn without_language(code: &str) -> &str {

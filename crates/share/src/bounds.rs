@@ -93,6 +93,9 @@ impl SoFar<'_> {
             }
             Event::Judged(all) => all.iter().all(|(index, _)| *index < self.proposals),
             Event::Repaired(repair) => self.has_repair(repair),
+            Event::Sketched(outline) => outline.skeleton.iter().all(|insertion| {
+                self.has(Location { file: insertion.file, span: Span::empty(insertion.offset) })
+            }),
             Event::Finished(Ending::AlreadyProved { leans_on }) => self.has_reliances(leans_on),
             Event::Finished(Ending::Explained(cause)) => self.has(cause.location),
             Event::Prompted { .. }

@@ -142,6 +142,14 @@ impl View<'_, '_> {
         self.evidence = evidence;
     }
 
+    /// Has the final check prove the lemmas that a repair has added to the target.
+    pub(crate) fn note_new_lemmas(&mut self, names: &[String]) {
+        let file = self.files[TARGET];
+        let added =
+            names.iter().map(|name| ChangedMember { file, name: name.clone(), part: Part::Proof });
+        self.workspace.changed_members.extend(added);
+    }
+
     /// Leaves to the final check what has been said of the target, and what is known of it.
     pub(crate) fn claim(&mut self, members: Vec<String>) {
         let claims = Claims { members, evidence: self.evidence.clone() };

@@ -45,7 +45,15 @@ fn print_member(member: &MemberOutcome, dafny: DafnyVersion) {
     };
     eprintln!("{}{}: {verdict} (Dafny {dafny})", at(Some(&member.place)), plain(&member.name));
     for hint in &member.hints {
-        eprintln!("  line {}, from the {}: {}", hint.place.line, hint.origin, plain(&hint.text));
+        let (line, origin) = (hint.place.line, hint.origin);
+        if hint.text.contains('\n') {
+            eprintln!("  line {line}, from the {origin}:");
+            for row in hint.text.lines() {
+                eprintln!("      {}", plain(row));
+            }
+        } else {
+            eprintln!("  line {line}, from the {origin}: {}", plain(&hint.text));
+        }
         if !hint.explanation.is_empty() {
             eprintln!("    {}", plain(&hint.explanation));
         }

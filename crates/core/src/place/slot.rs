@@ -16,25 +16,41 @@ pub(crate) struct Slot {
     open: String,
     separator: String,
     close: String,
+    /// One level of the file's indentation.
+    step: String,
+    /// For an empty block on one line, the line break and the indentation with which it is opened
+    /// up when it gets more than one row.
+    spread: Option<String>,
 }
 
 impl Slot {
-    fn new(offset: usize, scope: usize, [open, separator, close]: [&str; 3]) -> Self {
+    fn new(text: &str, offset: usize, scope: usize, [open, separator, close]: [&str; 3]) -> Self {
         let (open, separator, close) = (open.to_owned(), separator.to_owned(), close.to_owned());
-        Self { offset, scope, unless: None, in_expression: false, open, separator, close }
+        let step = deeper(text, "");
+        Self {
+            offset,
+            scope,
+            unless: None,
+            in_expression: false,
+            open,
+            separator,
+            close,
+            step,
+            spread: None,
+        }
     }
 
     /// Whole lines, above the line that starts at `line`.
     fn above(text: &str, line: usize, indent: &str, scope: usize) -> Self {
         let newline = newline(text);
-        Self::new(line, scope, [indent, &format!("{newline}{indent}"), newline])
+        Self::new(text, line, scope, [indent, &format!("{newline}{indent}"), newline])
     }
 
     /// Before the statement that starts at `start`.
     pub(crate) fn before(text: &str, start: usize) -> Self {
         match leading_indent(text, start) {
             Some(indent) => Self::above(text, start - indent.len(), indent, start),
-            None => Self::new(start, start, ["", " ", " "]),
+            None => Self::new(text, start, start, ["", " ", " "]),
         }
     }
 
@@ -60,9 +76,9 @@ impl Slot {
             return match last {
                 Some(indent) if ends_line => {
                     let next_line = format!("{}{indent}", newline(text));
-                    Self::new(end + rest.len(), end, [&next_line, &next_line, ""])
+                    Self::new(text, end + rest.len(), end, [&next_line, &next_line, ""])
                 }
-                _ => Self::new(end, end, [" ", " ", ""]),
+                _ => Self::new(text, end, end, [" ", " ", ""]),
             };
         }
         let brace = end - 1;
@@ -71,12 +87,24 @@ impl Slot {
                 let indent = last.map_or_else(|| deeper(text, outer), str::to_owned);
                 Self::above(text, brace - outer.len(), &indent, brace)
             }
-            None => Self::new(
-                brace,
-                brace,
-                [if text[..brace].ends_with([' ', '\t']) { "" } else { " " }, " ", " "],
-            ),
+            None => {
+                let open = if text[..brace].ends_with([' ', '\t']) { "" } else { " " };
+                let line = text[..brace].rsplit(['\r', '\n']).next().unwrap_or_default();
+                let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+                let spread = block.statements.is_empty().then(|| [newline(text), indent].concat());
+                Self { spread, ..Self::new(text, brace, brace, [open, " ", " "]) }
+            }
         }
+    }
+
+    /// After the declaration at `span`, for another one beside it.
+    pub(crate) fn after_declaration(text: &str, span: Span) -> Self {
+        let rest = text[span.end..].split(['\r', '\n']).next().unwrap_or_default();
+        let ends_line = rest.trim().is_empty() || rest.trim_start().starts_with("//");
+        let indent = leading_indent(text, span.start).unwrap_or_default();
+        let next_line = format!("{}{indent}", newline(text));
+        let offset = span.end + if ends_line { rest.len() } else { 0 };
+        Self::new(text, offset, span.end, [&next_line, &next_line, ""])
     }
 
     /// A new `else` for an `if` that has none.
@@ -86,6 +114,7 @@ impl Slot {
             Some(outer) => {
                 let next_line = format!("{}{}", newline(text), deeper(text, outer));
                 Self::new(
+                    text,
                     end,
                     scope,
                     [
@@ -95,7 +124,7 @@ impl Slot {
                     ],
                 )
             }
-            None => Self::new(end, scope, [" else { ", " ", " }"]),
+            None => Self::new(text, end, scope, [" else { ", " ", " }"]),
         };
         Self { unless: condition.cloned(), ..slot }
     }
@@ -115,6 +144,7 @@ impl Slot {
         let (newline, gap) = (newline(text), &text[header_end..brace]);
         let next_line = format!("{newline}{indent}");
         Self::new(
+            text,
             header_end,
             brace,
             [
@@ -129,6 +159,7 @@ impl Slot {
     pub(crate) fn new_calc_hint(text: &str, calc: &Stmt, line: &Expr) -> Self {
         let plain = Self::before(text, line.span.start);
         Self::new(
+            text,
             plain.offset,
             calc.span.start,
             [&format!("{}{{ ", plain.open), " ", &format!(" }}{}", plain.close)],
@@ -145,21 +176,44 @@ impl Slot {
         self.scope - usize::from(self.is_else())
     }
 
+    /// Whether each of several rows gets a line of its own here.
+    pub(crate) fn has_own_rows(&self) -> bool {
+        self.spread.is_some() || self.close.contains(['\r', '\n'])
+    }
+
     fn is_else(&self) -> bool {
         self.open.starts_with(" else")
     }
 
-    /// The text to insert, and where each line stands in it.
+    /// The text to insert, and where each line stands in it. A line may have several rows, each
+    /// indented by two spaces for a level.
     pub(crate) fn fill<'a>(&self, lines: impl IntoIterator<Item = &'a str>) -> (String, Vec<Span>) {
-        let (mut text, mut spans) = (self.open.clone(), Vec::new());
+        let lines: Vec<&str> = lines.into_iter().collect();
+        let has_one_row = matches!(lines.as_slice(), [only] if !only.contains('\n'));
+        let inner = self.spread.as_ref().map(|outer| [outer.as_str(), &self.step].concat());
+        let (mut before, separator, close) = match (&inner, &self.spread) {
+            (Some(inner), Some(outer)) if !has_one_row => (inner, inner, outer),
+            _ => (&self.open, &self.separator, &self.close),
+        };
+        let step = if separator.contains(['\r', '\n']) { self.step.as_str() } else { "" };
+        let (mut text, mut spans) = (String::new(), Vec::new());
         for line in lines {
-            if !spans.is_empty() {
-                text.push_str(&self.separator);
+            let mut start = None;
+            for row in line.split('\n') {
+                let code = row.trim_start_matches(' ');
+                if code.is_empty() {
+                    text.push_str(before.trim_end_matches([' ', '\t']));
+                } else {
+                    text.push_str(before);
+                    text.push_str(&step.repeat((row.len() - code.len()) / 2));
+                    start.get_or_insert(text.len());
+                    text.push_str(code);
+                }
+                before = separator;
             }
-            spans.push(Span::new(text.len(), text.len() + line.len()));
-            text.push_str(line);
+            spans.push(Span::new(start.unwrap_or(text.len()), text.len()));
         }
-        text.push_str(&self.close);
+        text.push_str(close);
         (text, spans)
     }
 }

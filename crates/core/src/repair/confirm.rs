@@ -2,6 +2,7 @@
 //! limits and nothing cut from a file.
 
 use std::cell::{Ref, RefCell};
+use std::collections::BTreeSet;
 
 use laurel_syntax::{Edit, Snapshot, Span};
 
@@ -10,6 +11,7 @@ use super::minimise::minimise;
 use super::session::{Attempt, Session, Stop};
 use super::side_effects::{affected_members, new_warning, only_adds};
 use crate::event::{Event, Hint, Judgement, Repair};
+use crate::gate::Form;
 use crate::source::{Location, SourceFile};
 use crate::trust::{Evidence, Reliance};
 use crate::verify::{Budget, Report, Scope, Verdict, Verifier};
@@ -20,6 +22,7 @@ use crate::verify::{Budget, Report, Scope, Verdict, Verifier};
 pub struct VerifiedPatch {
     repair: Repair,
     edit: Edit,
+    new_lemmas: Vec<String>,
     evidence: Box<Evidence>,
 }
 
@@ -31,6 +34,11 @@ impl VerifiedPatch {
     /// The change to the job's files.
     pub fn edit(&self) -> &Edit {
         &self.edit
+    }
+
+    /// The qualified names of the lemmas that it adds.
+    pub fn new_lemmas(&self) -> &[String] {
+        &self.new_lemmas
     }
 
     /// The job's files with the hints in them.
@@ -165,15 +173,39 @@ impl<'a, 's, V: Verifier> Confirmer<'a, 's, V> {
             insertions: proof.draft.insertions,
             leans_on: Vec::new(),
         };
-        session.judge_all(&proof.hints, &Judgement::Verified);
-        if self.patches().iter().any(|known| known.repair.insertions == repair.insertions) {
+        let is_known = |known: &VerifiedPatch| known.repair.insertions == repair.insertions;
+        let has_same_hints = |known: &VerifiedPatch| texts(&known.repair) == texts(&repair);
+        if self.patches().iter().any(|known| has_same_hints(known) && !is_known(known)) {
+            let why =
+                Judgement::Screened("It works here as well as in its other place.".to_owned());
+            let is_shown = |hint: &&Attempt| {
+                let patches = self.patches();
+                patches
+                    .iter()
+                    .flat_map(|known| &known.repair.hints)
+                    .any(|shown| shown.index == hint.index)
+            };
+            session.judge_all(proof.hints.iter().filter(|hint| !is_shown(hint)), &why);
             return Ok(());
         }
+        session.judge_all(&proof.hints, &Judgement::Verified);
+        if self.patches().iter().any(is_known) {
+            return Ok(());
+        }
+        let new_lemma = |hint: &Attempt| match hint.candidate.form() {
+            Form::Lemma { name, .. } => Some(name.clone()),
+            _ => None,
+        };
+        let new_lemmas = proof.hints.iter().filter_map(new_lemma).collect();
         let mut evidence =
             session.evidence.borrow().after_new_proof(session.job.member, &proof.patched);
         evidence.note(&Scope::Members(proof.checked), &proof.report);
-        let patch =
-            VerifiedPatch { repair, edit: proof.draft.edit, evidence: Box::new(evidence.clone()) };
+        let patch = VerifiedPatch {
+            repair,
+            edit: proof.draft.edit,
+            new_lemmas,
+            evidence: Box::new(evidence.clone()),
+        };
         if !session.job.settings.establish {
             self.publish(patch.with_evidence(evidence));
             return Ok(());
@@ -211,4 +243,9 @@ impl<'a, 's, V: Verifier> Confirmer<'a, 's, V> {
             None => patches.push(patch),
         }
     }
+}
+
+/// What a repair adds, wherever it stands.
+fn texts(repair: &Repair) -> BTreeSet<&str> {
+    repair.hints.iter().map(|hint| hint.proposal.text.as_str()).collect()
 }

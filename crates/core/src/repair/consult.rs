@@ -1,21 +1,27 @@
 //! The paper's own path: the placeholder, the examples, the prompt, and a check of each reply. Where
 //! that fails, the replies are tried at the other places, and the model is told why they failed.
 
+use std::rc::Rc;
+
 use super::confirm::{Confirmation, Confirmer};
-use super::search;
+use super::scheduler::{Progress, Search};
 use super::session::{Attempt, Session, Stop};
+use super::sketch::{Tried, Workbench, has_no_proof};
 use super::state::SearchState;
 use crate::event::{Event, Judgement, Origin, Proposal};
 use crate::gate::Candidate;
 use crate::model::{Model, Prompt, Variant};
 use crate::place::{Place, after_line, locate};
 use crate::prompt::{self, has_placeholder};
+use crate::proof::Sketch;
 use crate::propose::{Proposer, Site, Suggestion};
 use crate::verify::Verifier;
 use crate::{mend, reply};
 
 /// Enough to screen one round of replies at the other places.
 const CHECKS_ELSEWHERE: usize = 8;
+/// Enough to probe a whole proof, shorten it a little and confirm it.
+const CHECKS_FOR_A_PROOF: usize = 12;
 
 /// Announces the places, the examples and the prompt. `None` if there is no place for a hint.
 pub(super) fn present<V: Verifier>(
@@ -127,7 +133,17 @@ impl<V: Verifier> Consultation<'_, '_, V> {
         let (session, start, settings) = (self.session, self.start, &self.session.job.settings);
         let checked = self.known.len();
         let mut groups: Vec<Vec<Attempt>> = Vec::new();
+        let mut proofs: Vec<Sketch> = Vec::new();
         for reply in replies {
+            if let Some(proof) = self.whole_proof(reply) {
+                if proofs
+                    .iter()
+                    .all(|known| known.body != proof.body || known.lemmas != proof.lemmas)
+                {
+                    proofs.push(proof);
+                }
+                continue;
+            }
             let statements = self.admit(reply, variant);
             if statements.len() > 1 {
                 groups.push(statements);
@@ -161,11 +177,16 @@ impl<V: Verifier> Consultation<'_, '_, V> {
                 self.judge(hint.index, judgement);
             }
         }
+        match self.try_whole_proofs(proofs).await {
+            Ok(advanced) => progress = progress.or(advanced),
+            Err(Stop::OutOfChecks) => {}
+            Err(failed) => return Err(failed),
+        }
         let searched = match progress {
-            Some(state) => search::run(self.confirmer, self.proposer, &state).await,
+            Some(state) => Search::new(self.confirmer, self.proposer).run(&state).await,
             None if settings.follow_ups > 0 => {
                 session.grant(CHECKS_ELSEWHERE);
-                search::run(self.confirmer, &Elsewhere::new(session, &new), start).await
+                Search::new(self.confirmer, &Elsewhere::new(session, &new)).run(start).await
             }
             None => Ok(()),
         };
@@ -174,6 +195,50 @@ impl<V: Verifier> Consultation<'_, '_, V> {
             Err(Stop::OutOfChecks) => Ok(()),
             other => other,
         }
+    }
+
+    /// The proof in a reply that is more than single hints. The paper's experiment, which has no
+    /// follow-ups, takes only those.
+    fn whole_proof(&mut self, reply: &str) -> Option<Sketch> {
+        let session = self.session;
+        if session.job.settings.follow_ups == 0 {
+            return None;
+        }
+        let is_empty = has_no_proof(session, self.start);
+        let (body, lemmas) = reply::whole_proof(reply, session.program, session.member, is_empty)?;
+        self.samples += 1;
+        let approach = "The model wrote this proof.".to_owned();
+        Some(Sketch { origin: Origin::Model(self.samples), approach, before: None, body, lemmas })
+    }
+
+    /// A case that such a proof leaves failing is a goal for the built-in strategies.
+    async fn try_whole_proofs(&self, proofs: Vec<Sketch>) -> Result<Option<SearchState>, Stop> {
+        let session = self.session;
+        let places = locate(session.program, session.member, &self.start.error).places;
+        let Some(place) = places.first() else { return Ok(None) };
+        let (search, state) =
+            (Search::new(self.confirmer, self.proposer), Rc::new(self.start.clone()));
+        let mut unfinished = Vec::new();
+        for proof in proofs {
+            if session.is_repaired() {
+                return Ok(None);
+            }
+            session.grant(CHECKS_FOR_A_PROOF);
+            let mut workbench = Workbench::new(search, Rc::clone(&state), place, proof);
+            match workbench.try_as_it_is().await? {
+                Tried::Confirmed(Progress::Advanced(next)) => return Ok(Some(next)),
+                Tried::HasOpenCases => unfinished.push(workbench),
+                Tried::Confirmed(_) | Tried::Useless => {}
+            }
+        }
+        for workbench in &mut unfinished {
+            if !session.is_repaired()
+                && let Progress::Advanced(next) = workbench.close_open_cases().await?
+            {
+                return Ok(Some(next));
+            }
+        }
+        Ok(None)
     }
 
     fn judge(&mut self, index: usize, judgement: Judgement) {

@@ -20,7 +20,7 @@ pub(super) struct Draft {
     pub(super) insertions: Vec<Insertion>,
     pub(super) edit: Edit,
     /// Where each line stands in the edited text.
-    spans: Vec<Span>,
+    pub(super) spans: Vec<Span>,
     /// Where each insertion stands in the edited text, with its slot's [`Slot::path`].
     paths: Vec<(Span, usize)>,
 }
@@ -163,7 +163,7 @@ impl Draft {
     }
 
     /// The index of the added line that `diagnostic` points into.
-    fn line_of(&self, diagnostic: &Diagnostic) -> Option<usize> {
+    pub(super) fn line_of(&self, diagnostic: &Diagnostic) -> Option<usize> {
         let at = diagnostic.location.filter(|at| at.file == self.file)?;
         self.spans.iter().position(|span| span.contains(at.span.start))
     }

@@ -9,14 +9,16 @@ pub(super) async fn minimise<V: Verifier>(
     session: &Session<'_, V>,
     hints: &[Attempt],
 ) -> Result<Vec<Attempt>, Stop> {
-    let mut kept = hints.to_vec();
+    // A whole proof has been shortened as a tree, with its lemmas.
+    let (whole, mut kept): (Vec<Attempt>, Vec<Attempt>) =
+        hints.iter().cloned().partition(|hint| hint.candidate.is_of_whole_proof());
     let mut run_length = kept.len() / 2;
     while run_length > 0 {
         let mut end = kept.len();
         while end > 0 && kept.len() > 1 && session.checks_left() > 1 {
             let start = end.saturating_sub(run_length);
             let fewer = [&kept[..start], &kept[end..]].concat();
-            let lines: Vec<_> = fewer.iter().map(Attempt::line).collect();
+            let lines: Vec<_> = fewer.iter().chain(&whole).map(Attempt::line).collect();
             let finding = session.probe(&lines, &[], session.probe_settings.budget()).await?;
             if finding.verdict == Some(Verdict::Proved) {
                 kept = fewer;
@@ -28,5 +30,7 @@ pub(super) async fn minimise<V: Verifier>(
         }
         run_length = (run_length.min(kept.len()) / 2).max(1);
     }
-    Ok(kept)
+    let is_needed =
+        |hint: &&Attempt| kept.iter().chain(&whole).any(|needed| needed.index == hint.index);
+    Ok(hints.iter().filter(is_needed).cloned().collect())
 }

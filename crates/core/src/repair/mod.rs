@@ -1,9 +1,10 @@
 //! The repair loop, written once for the page, the terminal and the benchmark.
 //!
-//! Dafny's errors are taken one at a time. For each, candidates are screened in batches on a cut
-//! of the program (`screen`), and whatever comes out is confirmed on the exact text (`confirm`).
-//! Loops that lack invariants get them first (`invariants`). A model, if there is one, is asked at
-//! the same time (`consult`). Where no hint can help, `explain` finds out why.
+//! Dafny's errors are taken one at a time. For each, the `scheduler` chooses among the `strategies`:
+//! single lines (`screen`), `invariants`, `measures` and whole proofs (`sketch`). They probe a cut
+//! of the program, and whatever comes out is confirmed on the exact text (`confirm`). A model, if
+//! there is one, is asked at the same time (`consult`). Where no hint can help, `explain` finds out
+//! why.
 
 mod confirm;
 mod consult;
@@ -17,11 +18,13 @@ mod probe;
 mod probe_settings;
 mod recheck;
 mod reenact;
+mod scheduler;
 mod screen;
-mod search;
 mod session;
 mod side_effects;
+mod sketch;
 mod state;
+mod strategies;
 
 use std::pin::pin;
 
@@ -32,6 +35,7 @@ use self::confirm::Confirmer;
 pub use self::confirm::VerifiedPatch;
 use self::explain::Causes;
 pub use self::job::{Job, NoModel, Settings, Tools};
+use self::scheduler::Search;
 use self::session::{Session, Stop};
 use self::state::SearchState;
 use crate::event::{Cause, Ending, Event};
@@ -162,7 +166,7 @@ async fn look_for_hints<V: Verifier, M: Model>(
     prompt: Prompt,
 ) -> Result<(), Stop> {
     let session = confirmer.session;
-    let synthesis = pin!(search::run(confirmer, tools.proposer, start));
+    let synthesis = pin!(Search::new(confirmer, tools.proposer).run(start));
     let Some(model) = tools.model else { return synthesis.await };
     let consultation = pin!(consult::run(confirmer, model, prompt, tools.proposer, start));
     let (first, rest) = match select(synthesis, consultation).await {

@@ -58,7 +58,7 @@ impl<V: Verifier> Session<'_, V> {
     }
 
     /// The files with spaces in place of what is left out, so that every offset stays as it was.
-    fn cut(&self, lines: &[Line], skipped: &[Span]) -> Vec<SourceFile> {
+    pub(super) fn cut(&self, lines: &[Line], skipped: &[Span]) -> Vec<SourceFile> {
         let mut files = self.program.sources().to_vec();
         let omitted = self.probe_settings.omitted();
         if omitted == Omitted::Nothing {

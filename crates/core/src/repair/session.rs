@@ -10,9 +10,9 @@ use laurel_syntax::{DeclId, Expr, ExprKind, FileId, Scope, Snapshot, Step};
 use super::draft::{Draft, Line, locations};
 use super::job::Job;
 use super::probe_settings::ProbeSettings;
-use crate::event::{Event, Judgement, Proposal};
+use crate::event::{Event, Judgement, Outline, Proposal};
 use crate::examples::Pool;
-use crate::gate::Candidate;
+use crate::gate::{Candidate, Form};
 use crate::place::{Place, Slot};
 use crate::propose::{Site, Suggestion};
 use crate::source::SourceFile;
@@ -33,6 +33,7 @@ pub(super) struct Session<'a, V> {
     pub(super) probe_settings: ProbeSettings,
     checks_left: Cell<usize>,
     is_repaired: Cell<bool>,
+    has_outline: Cell<bool>,
 
     /// The places and the proposals that have been announced. Events name them by their indices.
     slots: RefCell<Vec<Slot>>,
@@ -57,7 +58,9 @@ pub(super) struct Attempt {
 
 impl Attempt {
     pub(super) fn line(&self) -> Line {
-        Line { slot: self.slot.clone(), text: self.candidate.text().to_owned() }
+        // An empty row sets a lemma off from what stands above it.
+        let gap = if matches!(self.candidate.form(), Form::Lemma { .. }) { "\n" } else { "" };
+        Line { slot: self.slot.clone(), text: [gap, self.candidate.text()].concat() }
     }
 }
 
@@ -89,6 +92,7 @@ impl<'a, V: Verifier> Session<'a, V> {
             evidence: RefCell::new(evidence),
             pool,
             is_repaired: Cell::new(false),
+            has_outline: Cell::new(false),
             verifier,
             needed: program.files_needed_by(program[member].file),
             checks_left: Cell::new(job.settings.max_checks),
@@ -118,6 +122,20 @@ impl<'a, V: Verifier> Session<'a, V> {
     /// Allows so many checks beyond the job's own limit.
     pub(super) fn grant(&self, checks: usize) {
         self.checks_left.set(self.checks_left.get().saturating_add(checks));
+    }
+
+    /// Accounts for checks that a search of an open case has made.
+    pub(super) fn spend(&self, checks: usize) {
+        self.checks_left.set(self.checks_left.get().saturating_sub(checks));
+    }
+
+    pub(super) fn has_outline(&self) -> bool {
+        self.has_outline.get()
+    }
+
+    pub(super) fn announce_outline(&self, outline: Outline) {
+        self.has_outline.set(true);
+        self.emit(Event::Sketched(outline));
     }
 
     /// Announces the places that are new, and gives the index of each.

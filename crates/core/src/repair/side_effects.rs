@@ -24,8 +24,8 @@ pub(super) fn only_adds<V>(session: &Session<'_, V>, patched: &Program, draft: &
     kept.eq(old.tokens.iter().map(|token| token.span)) && new.errors.len() <= old.errors.len()
 }
 
-/// The other members that must verify too: the lemmas that the hints call with all that those
-/// use, and the members of a cycle that the hints close, whose termination is now in question.
+/// The other members that must verify too: the lemmas that the hints add, those that they call with
+/// all that those use, and the members of a cycle that the hints close, whose termination is now in question.
 /// `member` is the session's member in `patched`.
 pub(super) fn affected_members<V>(
     session: &Session<'_, V>,
@@ -36,12 +36,20 @@ pub(super) fn affected_members<V>(
     let (original, uses) = (session.program, patched.uses());
     let mut affected = BTreeSet::new();
     for hint in hints {
-        if let Form::LemmaCall(lemma) = *hint.candidate.form()
-            && lemma != session.member
-            && let Some(lemma) = patched.find(&original[lemma].name)
-        {
-            affected.insert(lemma);
-            affected.extend(uses.all(lemma));
+        let called = match hint.candidate.form() {
+            Form::LemmaCall(lemma) => std::slice::from_ref(&original[*lemma].name),
+            Form::Proof { calls } => calls,
+            Form::Lemma { name, calls } => {
+                affected.extend(patched.find(name));
+                calls
+            }
+            _ => &[],
+        };
+        for lemma in called.iter().filter_map(|name| patched.find(name)) {
+            if lemma != member {
+                affected.insert(lemma);
+                affected.extend(uses.all(lemma));
+            }
         }
     }
     let used_before: HashSet<&str> = original

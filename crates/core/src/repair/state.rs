@@ -14,12 +14,20 @@ pub(super) struct SearchState {
     pub(super) hints: Vec<Attempt>,
     /// The first error that is left with those hints.
     pub(super) error: Diagnostic,
+    /// How widely loop invariants have been looked for on the way here.
+    pub(super) invariants: Option<Breadth>,
 }
 
 impl SearchState {
     /// `finding` is what Dafny says of the member with `hints` in it.
     pub(super) fn new<V>(session: &Session<'_, V>, hints: Vec<Attempt>, finding: &Finding) -> Self {
-        Self { hints, error: first_error(session, finding) }
+        Self { hints, error: first_error(session, finding), invariants: None }
+    }
+
+    /// The file and offset of the error, and of each place that is related to it.
+    pub(super) fn failure(&self) -> Vec<(usize, usize)> {
+        let related = self.error.related.iter().filter_map(|related| related.location);
+        self.error.location.into_iter().chain(related).map(|at| (at.file, at.span.start)).collect()
     }
 
     /// What the hints so far assert.
@@ -54,7 +62,7 @@ fn first_error<V>(session: &Session<'_, V>, finding: &Finding) -> Diagnostic {
 pub(super) enum Breadth {
     Likeliest,
     All,
-    /// The likeliest assertions, then new loop invariants, and only then the other assertions.
-    /// Ruling out every assertion costs far more checks than trying invariants.
-    AllAfterInvariants,
+    /// The likeliest, then a pause for other strategies, and only then the rest. Ruling out every
+    /// assertion costs far more checks than trying invariants or an induction.
+    AllAfterPause,
 }

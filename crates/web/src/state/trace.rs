@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use laurel_core::event::{
-    Ending, Event, Judgement, Origin, Placeholder, Proposal, Repair, SelectedExample, Stability,
+    Ending, Event, Judgement, Origin, Outline, Placeholder, Proposal, Repair, SelectedExample,
+    Stability,
 };
 use laurel_core::model::{Prompt, Variant};
 use laurel_core::verify::{DafnyVersion, MemberVerdict};
@@ -17,6 +18,7 @@ pub(crate) struct Trace {
     pub(crate) prompts: Vec<Rc<Prompted>>,
     pub(crate) model_failure: Option<Rc<str>>,
     pub(crate) candidates: Vec<Rc<Candidate>>,
+    pub(crate) outline: Option<Rc<Outline>>,
     pub(crate) repairs: Vec<Rc<Repair>>,
     /// Each with the index of its repair.
     pub(crate) stabilities: Vec<(usize, Stability)>,
@@ -75,6 +77,7 @@ impl Trace {
                     }
                 }
             }
+            Event::Sketched(outline) => self.outline = Some(Rc::new(outline)),
             Event::Repaired(repair) => {
                 match self.repairs.iter_mut().find(|known| known.insertions == repair.insertions) {
                     Some(known) => *known = Rc::new(repair),

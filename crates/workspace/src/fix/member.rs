@@ -77,6 +77,7 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
                     view.evidence.after_new_proof(&member.name, patch.evidence().snapshot());
                 evidence.absorb(patch.evidence());
                 view.apply(&member.name, Part::Proof, patch.edit(), evidence);
+                view.note_new_lemmas(patch.new_lemmas());
             }
             // It failed on an earlier text, or only just.
             Some(Ok(Outcome::AlreadyProved(_))) => member.status = Status::Verified,

@@ -44,7 +44,7 @@ pub(super) async fn take_needed<V: Verifier>(
 
         let finding = goal.probe(needed.iter().map(|entry| entry.attempt.line())).await?;
         if finding.faults.is_empty() {
-            if finding.clears(goal.error) {
+            if finding.clears(&goal.error) {
                 return Ok(Some(into_attempts(needed)));
             }
         } else if enough == 0 || goal.is_met_by(needed.iter().map(|entry| entry.line(mode))).await?
@@ -82,7 +82,7 @@ async fn try_fallbacks<V: Verifier>(
         finding = goal.probe(entries.iter().map(|entry| entry.attempt.line())).await?;
     }
     let attempts = into_attempts(entries);
-    if !finding.clears(goal.error) {
+    if !finding.clears(&goal.error) {
         session.judge_all(&attempts, &Judgement::Failed(finding.why_unproved()));
         return Ok(None);
     }

@@ -11,7 +11,7 @@ use crate::verify::Verifier;
 
 pub(super) struct Goal<'a, 's, V> {
     pub(super) session: &'a Session<'s, V>,
-    pub(super) error: &'a Diagnostic,
+    pub(super) error: Diagnostic,
     /// An assertion that would remove the error. It follows the candidates in every probe, and the
     /// error counts as removed only once Dafny proves it.
     pub(super) subgoal: Option<Attempt>,
@@ -25,7 +25,7 @@ pub(super) struct Goal<'a, 's, V> {
 impl<'a, 's, V: Verifier> Goal<'a, 's, V> {
     pub(super) fn new(
         session: &'a Session<'s, V>,
-        state: &'a SearchState,
+        state: &SearchState,
         located: &Located,
         subgoal: Option<Attempt>,
     ) -> Self {
@@ -42,7 +42,7 @@ impl<'a, 's, V: Verifier> Goal<'a, 's, V> {
         let fixed = closed.chain(hints).filter(is_outside_skipped_code).collect();
         let mut skipped = located.skipped.clone();
         skipped.extend(session.skippable_postconditions(&state.error));
-        Self { session, error: &state.error, subgoal, fixed, skipped }
+        Self { session, error: state.error.clone(), subgoal, fixed, skipped }
     }
 
     /// Probes the member with `candidates` added. The finding's faults are in those lines alone,
@@ -77,6 +77,6 @@ impl<'a, 's, V: Verifier> Goal<'a, 's, V> {
         &self,
         candidates: impl IntoIterator<Item = Line>,
     ) -> Result<bool, Stop> {
-        Ok(self.probe(candidates).await?.clears(self.error))
+        Ok(self.probe(candidates).await?.clears(&self.error))
     }
 }

@@ -50,7 +50,7 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
     pub(super) fn new(
         session: &'a Session<'s, V>,
         proposer: &'a dyn Proposer,
-        state: &'a SearchState,
+        state: &SearchState,
         subgoal: Option<Attempt>,
         breadth: Breadth,
     ) -> Self {
@@ -75,7 +75,7 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
     }
 
     /// The next candidates that hold, and that together remove the error. `None` when there are no
-    /// more, and at the pause that [`Breadth::AllAfterInvariants`] asks for.
+    /// more, and at the pause that [`Breadth::AllAfterPause`] asks for.
     pub(super) async fn next_hints(&mut self) -> Result<Option<Vec<Attempt>>, Stop> {
         while let Some(mut batch) = self.next_batch() {
             let Some(finding) = self.drop_faulty(&mut batch).await? else { continue };
@@ -84,7 +84,7 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
             } else if batch.mode == Mode::Isolate {
                 // What is left of the batch holds, so it can be asserted.
                 self.schedule.push_front(Batch { mode: Mode::Assert, ..batch });
-            } else if !finding.clears(self.goal.error) {
+            } else if !finding.clears(&self.goal.error) {
                 self.set_aside(batch);
             } else {
                 let is_best = self.schedule.is_at_first_batch();
@@ -100,7 +100,7 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
         Ok(None)
     }
 
-    /// Goes on past the pause that [`Breadth::AllAfterInvariants`] asks for. Returns whether there
+    /// Goes on past the pause that [`Breadth::AllAfterPause`] asks for. Returns whether there
     /// was such a pause to end.
     pub(super) fn resume(&mut self) -> bool {
         self.schedule.resume()
@@ -171,7 +171,7 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
             // removed the error.
             let may_mislead = batch.mode != Mode::Isolate
                 && !finding.faults.is_empty()
-                && finding.clears(self.goal.error);
+                && finding.clears(&self.goal.error);
             if finding.verdict.is_some() && !may_mislead {
                 return Ok(Some(finding));
             }

@@ -37,10 +37,10 @@ impl<'a> Schedule<'a> {
             supply,
             sizes: match breadth {
                 Breadth::Likeliest => &BATCH_SIZES[..LIKELIEST_BATCHES],
-                Breadth::All | Breadth::AllAfterInvariants => &BATCH_SIZES,
+                Breadth::All | Breadth::AllAfterPause => &BATCH_SIZES,
             },
             draws: 0,
-            pauses_after_likeliest: breadth == Breadth::AllAfterInvariants,
+            pauses_after_likeliest: breadth == Breadth::AllAfterPause,
             waiting: VecDeque::new(),
             to_prove: VecDeque::new(),
         }

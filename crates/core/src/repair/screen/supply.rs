@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::batch::Entry;
-use crate::diagnostic::Diagnostic;
 use crate::gate::Candidate;
 use crate::place::{Place, Slot};
 use crate::propose::{Proposer, Site, Suggestion};
@@ -39,7 +38,7 @@ impl<'a> Supply<'a> {
     ) -> Self {
         let (goal, failure) = match subgoal {
             Some(subgoal) => (subgoal.candidate.claim(), Vec::new()),
-            None => (None, positions(&state.error)),
+            None => (None, state.failure()),
         };
         let mut sources = Vec::new();
         for (place, placeholder) in places.iter().zip(session.announce(places)) {
@@ -86,10 +85,4 @@ impl<'a> Supply<'a> {
         }
         entries
     }
-}
-
-/// The file and offset of an error, and of each place that is related to it.
-fn positions(error: &Diagnostic) -> Vec<(usize, usize)> {
-    let related = error.related.iter().filter_map(|related| related.location);
-    error.location.into_iter().chain(related).map(|at| (at.file, at.span.start)).collect()
 }

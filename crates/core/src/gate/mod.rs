@@ -1,13 +1,17 @@
 //! The repair gate: the only way from text to a [`Candidate`].
 //!
-//! It allows what it knows to be proof text, and nothing else: one assertion, invariant, `decreases`
-//! clause or `reveal`, or one call, perhaps under an `if`, of a lemma that takes nothing on trust.
+//! It allows what it knows to be proof text, and nothing else. A single hint is one assertion,
+//! invariant, `decreases` clause or `reveal`, or one call, perhaps under an `if`, of a lemma that
+//! takes nothing on trust. An [`Addition`] judges whole proofs.
+
+mod whole;
 
 use laurel_syntax::ast::{CallableKind, Stmt, StmtKind};
 use laurel_syntax::{
     Context, DeclId, Expr, ExprKind, Symbol, TokenKind, lex, parse_expression, parse_statement,
 };
 
+pub use self::whole::Addition;
 use crate::trust::assumptions;
 
 /// Text that can only help a proof, never stand in for one.
@@ -28,6 +32,15 @@ pub(crate) enum Form {
     Reveal,
     /// The other members of its cycle have still to be checked.
     Measure,
+    /// A statement of a whole proof. The user's lemmas that it calls have still to be checked.
+    Proof {
+        calls: Vec<String>,
+    },
+    /// A new lemma, by its qualified name. It has still to be checked, as have those that it calls.
+    Lemma {
+        name: String,
+        calls: Vec<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,6 +57,13 @@ pub enum Refusal {
     NotProofText,
     #[error("`{0}` is not proved, so a hint may not call it.")]
     Unproved(String),
+    #[error(
+        "A proof may hold only assertions, calls of lemmas, `reveal`, `if`, `match`, `forall`, \
+         `calc` and ghost variables, and a new lemma only those and its specification."
+    )]
+    NotProof,
+    #[error("The program already uses the name `{0}`.")]
+    NameTaken(String),
 }
 
 impl Candidate {
@@ -101,10 +121,15 @@ impl Candidate {
         self.form == Form::Measure
     }
 
+    /// Whether it came as a part of a whole proof, from which it cannot be taken alone.
+    pub(crate) fn is_of_whole_proof(&self) -> bool {
+        matches!(self.form, Form::Proof { .. } | Form::Lemma { .. })
+    }
+
     pub(crate) fn claim(&self) -> Option<Expr> {
         match &self.form {
             Form::Assertion(claim) | Form::Invariant(claim) => parse_expression(claim).ok(),
-            Form::LemmaCall(_) | Form::Reveal | Form::Measure => None,
+            _ => None,
         }
     }
 
