@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use laurel_core::event::CauseKind;
 use laurel_core::repair::Outcome;
 use laurel_core::trust::{assumptions, establish, has_obligations};
 use laurel_core::verify::{Verifier, VerifierError};
@@ -240,7 +239,7 @@ impl<V: Verifier> Logic<'_, V> {
         let files = self.subject.with(&contract).files;
         Ok(match self.repair(&files, self.subject.name(), REPAIR_CHECKS).await? {
             Outcome::Repaired(_) | Outcome::AlreadyProved(_) => Some(true),
-            Outcome::Explained(cause) if cause.kind == CauseKind::FalseClaim => Some(false),
+            Outcome::Explained(cause) if cause.kind.is_refutation() => Some(false),
             _ => None,
         })
     }

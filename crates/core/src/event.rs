@@ -8,6 +8,7 @@ use std::fmt;
 use laurel_syntax::Span;
 use serde::{Deserialize, Serialize};
 
+pub use crate::cause::{Cause, CauseKind, SuggestedChange};
 use crate::model::{Prompt, Variant};
 use crate::source::{Insertion, Location};
 pub use crate::trust::Reliance;
@@ -39,6 +40,13 @@ pub enum Event {
     Repaired(Repair),
     /// How the repair of this index, among those so far, fared under other seeds.
     Rechecked(usize, Stability),
+    /// A cause that Dafny has confirmed. A later one replaces it, and so does a repair.
+    Explained(Cause),
+    /// One more change with which the member verifies.
+    Suggested(SuggestedChange),
+    /// What is known of a member that has neither a repair nor a cause so far, a sentence each.
+    /// They replace those of an earlier event.
+    Learnt(Vec<String>),
     /// The last event, unless the search is cancelled or the verifier fails.
     Finished(Ending),
 }
@@ -211,44 +219,10 @@ pub enum Ending {
     Repaired,
     /// The member needed no hint.
     AlreadyProved { leans_on: Vec<Reliance> },
-    /// No hint was found, and the claim may be false.
+    /// No hint was found, and no cause.
     NoHint,
     /// No hint can help, for a reason that Dafny confirmed.
     Explained(Cause),
     /// The search cannot start, for the reason given: the program does not resolve, say.
     CannotStart(String),
-}
-
-/// Why a member cannot verify as it stands.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Cause {
-    pub kind: CauseKind,
-    /// What has to change.
-    pub location: Location,
-    /// A sentence or two, with code in backticks.
-    pub message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CauseKind {
-    FalseClaim,
-    InvariantFalseOnEntry,
-    InvariantNotPreserved,
-    InvariantTooWeak,
-    CalleeTooWeak,
-    MissingFrame,
-}
-
-impl CauseKind {
-    pub const fn headline(self) -> &'static str {
-        match self {
-            Self::FalseClaim => "The claim is false.",
-            Self::InvariantFalseOnEntry => "An invariant is false on entry.",
-            Self::InvariantNotPreserved => "An invariant is not preserved.",
-            Self::InvariantTooWeak => "The invariants are too weak.",
-            Self::CalleeTooWeak => "A method promises too little.",
-            Self::MissingFrame => "A frame clause is missing.",
-        }
-    }
 }

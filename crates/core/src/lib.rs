@@ -6,6 +6,7 @@
 //! The crates that the page is built from sort with `sort_by_cached_key` where they can, even if the
 //! key is cheap. Its uses with one type of key share one compiled sort, which keeps the WebAssembly small.
 
+pub mod cause;
 pub mod diagnostic;
 pub mod event;
 pub mod examples;

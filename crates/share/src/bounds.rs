@@ -97,8 +97,15 @@ impl SoFar<'_> {
                 self.has(Location { file: insertion.file, span: Span::empty(insertion.offset) })
             }),
             Event::Finished(Ending::AlreadyProved { leans_on }) => self.has_reliances(leans_on),
-            Event::Finished(Ending::Explained(cause)) => self.has(cause.location),
+            Event::Explained(cause) | Event::Finished(Ending::Explained(cause)) => {
+                self.has(cause.location)
+            }
+            Event::Suggested(change) => {
+                change.edits.len() <= MOST_HINTS
+                    && change.edits.iter().all(|edit| self.has(edit.location))
+            }
             Event::Prompted { .. }
+            | Event::Learnt(_)
             | Event::Rechecked(..)
             | Event::ModelFailed(_)
             | Event::Finished(_) => true,

@@ -105,7 +105,7 @@ fn findings(files: &[SourceFile], recording: &Recording) -> Vec<String> {
     let Some(repair) = recording.repairs().next() else {
         return match recording.events().last() {
             Some(Event::Finished(Ending::NoHint)) => {
-                vec!["A recorded search found no hint; the claim may be false.".into()]
+                vec!["A recorded search found no hint, and no cause.".into()]
             }
             Some(Event::Finished(Ending::Explained(cause))) => {
                 let words = format!("{} {}", cause.kind.headline(), cause.message);

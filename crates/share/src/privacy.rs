@@ -79,7 +79,12 @@ fn shared_part(whole: &Recording, files: &[SourceFile]) -> Result<Recording, Not
             Event::Finished(Ending::Repaired) if !is_kept.contains(&true) => {
                 return Err(NotRecorded::PrivateRepair);
             }
-            Event::Diagnosed { .. } | Event::Placed(_) | Event::Finished(_) => keep(event.clone()),
+            Event::Diagnosed { .. }
+            | Event::Placed(_)
+            | Event::Explained(_)
+            | Event::Suggested(_)
+            | Event::Learnt(_)
+            | Event::Finished(_) => keep(event.clone()),
             Event::Selected { target, examples } => {
                 let shared = examples.iter().filter(|example| is_shared(example, files));
                 keep(Event::Selected {

@@ -3,7 +3,7 @@
 use console::{Style, StyledObject};
 use laurel_core::verify::DafnyVersion;
 use laurel_terminal::plain;
-use laurel_workspace::fix::{FileOutcome, MemberOutcome, Status};
+use laurel_workspace::fix::{FileOutcome, MemberOutcome, Status, SuggestionOutcome};
 use laurel_workspace::{Place, Remark};
 
 use super::report::{Conclusion, Run};
@@ -86,9 +86,13 @@ fn print_member(member: &MemberOutcome, dafny: DafnyVersion) {
     if let Some(cause) = &member.cause {
         eprintln!("  {}{}", at(Some(&cause.place)), BAD.apply_to(cause.kind.headline()));
         eprintln!("    {} Dafny confirmed this.", plain(&cause.message));
+        if !cause.calls.is_empty() {
+            eprintln!("    A run gets there by: {}", plain(&cause.calls.join(" ")));
+        }
     }
+    member.suggestions.iter().for_each(print_suggestion);
     let ending = match member.status {
-        Status::NoHint => Some("No hint found; the claim may be false."),
+        Status::NoHint => Some("No hint found."),
         Status::OutOfTime => Some("No hint found in the time allowed; --time-limit gives more."),
         Status::Unstable => Some("It fails once all the hints are in."),
         _ => None,
@@ -98,6 +102,19 @@ fn print_member(member: &MemberOutcome, dafny: DafnyVersion) {
     {
         eprintln!("  {}", plain(line));
     }
+    for note in &member.learnt {
+        eprintln!("    {}", plain(note));
+    }
+}
+
+fn print_suggestion(suggestion: &SuggestionOutcome) {
+    let place = at(suggestion.edits.first().map(|edit| &edit.start));
+    eprintln!("  {place}{}: {}", DOUBTFUL.apply_to("suggestion"), plain(&suggestion.title));
+    let but = match suggestion.breaks.as_slice() {
+        [] => String::new(),
+        broken => format!(", but no longer `{}`", plain(&broken.join("`, `"))),
+    };
+    eprintln!("    Dafny then proves it{but}. That change is yours to make.");
 }
 
 fn print_remark(indent: usize, kind: StyledObject<&str>, remark: &Remark) {

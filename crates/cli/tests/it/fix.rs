@@ -40,7 +40,7 @@ fn needs_dafny_4_partial_progress_is_told_and_not_written() {
     // The whole search must run, which takes minutes where every check starts a new Dafny.
     let ran = folder.fix("a.dfy --write --time-limit 1800", 1);
     ran.says("partial: at line 3, this removes one error: assert s + [] == s;");
-    ran.says("No hint found; the claim may be false.");
+    ran.says("No hint found.");
     assert_eq!((ran.stdout, folder.read("a.dfy")), (String::new(), text));
 }
 

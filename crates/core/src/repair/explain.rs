@@ -107,7 +107,12 @@ impl<V: Verifier> Session<'_, V> {
                         "This error goes once `{name}` declares `{}`. That changes its specification, so it is yours to add.",
                         line.text
                     );
-                    return Ok(Some(Cause { kind: CauseKind::MissingFrame, location, message }));
+                    return Ok(Some(Cause {
+                        kind: CauseKind::MissingFrame,
+                        location,
+                        message,
+                        run: None,
+                    }));
                 }
             }
         }
@@ -199,7 +204,12 @@ impl<V: Verifier> Session<'_, V> {
                 (kind, Span::empty(detour.statement), message)
             }
         };
-        Cause { kind, location: Location { file: self.program[self.member].file, span }, message }
+        Cause {
+            kind,
+            location: Location { file: self.program[self.member].file, span },
+            message,
+            run: None,
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use laurel_core::event::{
-    Ending, Event, Judgement, Origin, Outline, Placeholder, Proposal, Repair, SelectedExample,
-    Stability,
+    Cause, Ending, Event, Judgement, Origin, Outline, Placeholder, Proposal, Repair,
+    SelectedExample, Stability, SuggestedChange,
 };
 use laurel_core::model::{Prompt, Variant};
 use laurel_core::verify::{DafnyVersion, MemberVerdict};
@@ -22,6 +22,9 @@ pub(crate) struct Trace {
     pub(crate) repairs: Vec<Rc<Repair>>,
     /// Each with the index of its repair.
     pub(crate) stabilities: Vec<(usize, Stability)>,
+    pub(crate) cause: Option<Rc<Cause>>,
+    pub(crate) suggestions: Vec<Rc<SuggestedChange>>,
+    pub(crate) learnt: Vec<String>,
     pub(crate) ending: Option<Ending>,
 }
 
@@ -85,6 +88,9 @@ impl Trace {
                 }
             }
             Event::Rechecked(repair, stability) => self.stabilities.push((repair, stability)),
+            Event::Explained(cause) => self.cause = Some(Rc::new(cause)),
+            Event::Suggested(change) => self.suggestions.push(Rc::new(change)),
+            Event::Learnt(notes) => self.learnt = notes,
             Event::Finished(ending) => self.ending = Some(ending),
         }
     }

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use laurel_core::event::{Cause, Event, Hint, Origin};
+use laurel_core::event::{Event, Hint, Origin};
 use laurel_core::model::Model;
 use laurel_core::propose::Proposer;
 use laurel_core::repair::{self, Outcome, Settings, Tools};
 use laurel_core::verify::{Report, Verifier, VerifierError};
 
-use super::outcome::{CauseOutcome, HintOutcome, MemberOutcome, Status};
+use super::explanation::Explanation;
+use super::outcome::{HintOutcome, MemberOutcome, Status};
 use super::partial::Partial;
 use crate::clock::{Clock, until};
 use crate::files::{Part, View};
@@ -50,8 +51,10 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
         let tools =
             Tools { verifier: self.verifier, model: search.model, proposer: search.proposer };
         let mut partial = Partial::default();
+        let mut explanation = Explanation::default();
         let mut on_event = |event| {
             self.observer.event(&event);
+            explanation.note(&event);
             match event {
                 Event::ModelFailed(reason) => member.model_failure = Some(reason),
                 Event::Rechecked(_, stability) => {
@@ -82,15 +85,13 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
             // It failed on an earlier text, or only just.
             Some(Ok(Outcome::AlreadyProved(_))) => member.status = Status::Verified,
             Some(Ok(Outcome::NoHint)) => member.status = Status::NoHint,
-            Some(Ok(Outcome::Explained(Cause { kind, location, message }))) => {
-                member.status = Status::Explained;
-                member.cause = Some(CauseOutcome { kind, place: view.place(location), message });
-            }
+            Some(Ok(Outcome::Explained(_))) => member.status = Status::Explained,
             Some(Ok(Outcome::CannotStart(reason))) => member.reason = Some(reason),
             Some(Err(error @ VerifierError::Unavailable(_))) => return Err(error),
             Some(Err(error)) => member.reason = Some(error.to_string()),
             None => member.status = Status::OutOfTime,
         }
+        explanation.tell(view, member);
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Repairing one file: each failing member in turn, as soon as its verdict is in.
 
+mod explanation;
 mod member;
 mod outcome;
 mod partial;
@@ -16,7 +17,9 @@ use laurel_core::verify::{MemberVerdict, Report, Scope, Verdict, Verifier, Verif
 use laurel_syntax::{FileId, Location};
 
 pub use self::member::Search;
-pub use self::outcome::{CauseOutcome, FileOutcome, HintOutcome, MemberOutcome, Status};
+pub use self::outcome::{
+    CauseOutcome, EditOutcome, FileOutcome, HintOutcome, MemberOutcome, Status, SuggestionOutcome,
+};
 use crate::clock::{Clock, unless, until};
 use crate::files::{TARGET, View, Workspace};
 use crate::job::{FileError, Job, Step};
@@ -195,6 +198,8 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
             stability: None,
             progress: Vec::new(),
             cause: None,
+            suggestions: Vec::new(),
+            learnt: Vec::new(),
             errors: errors.map(|error| view.diagnostic(error)).collect(),
             reason: None,
             model_failure: None,

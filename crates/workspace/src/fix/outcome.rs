@@ -1,6 +1,7 @@
 //! What became of each file and member. These types are also the format of `laurel fix --json`.
 
-use laurel_core::event::{CauseKind, Stability};
+use laurel_core::cause::{CauseKind, ChangeKind};
+use laurel_core::event::Stability;
 use serde::Serialize;
 
 use crate::remark::{Place, Remark};
@@ -34,6 +35,10 @@ pub struct MemberOutcome {
     pub progress: Vec<HintOutcome>,
     /// Why no hint can help.
     pub cause: Option<CauseOutcome>,
+    /// Changes to the specification or the code with which it verifies. They are in no diff.
+    pub suggestions: Vec<SuggestionOutcome>,
+    /// What is known, where there is neither a repair nor a cause.
+    pub learnt: Vec<String>,
     /// Dafny's errors, before any hint.
     pub errors: Vec<Remark>,
     /// Why the search did not start, or broke off.
@@ -47,7 +52,7 @@ pub enum Status {
     /// It needed no hint.
     Verified,
     Repaired,
-    /// The search ended with nothing, and the claim may be false.
+    /// The search ended with nothing, and `learnt` says what is known.
     NoHint,
     /// No hint can help, and `cause` says why.
     Explained,
@@ -74,6 +79,25 @@ pub struct CauseOutcome {
     pub kind: CauseKind,
     pub place: Place,
     pub message: String,
+    /// The statements with which the interpreter built the objects that the message speaks of.
+    pub calls: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SuggestionOutcome {
+    pub kind: ChangeKind,
+    pub title: String,
+    pub edits: Vec<EditOutcome>,
+    /// The members that verify now and would no longer.
+    pub breaks: Vec<String>,
+}
+
+/// Text that takes the place of what lies from `start` up to `end`.
+#[derive(Debug, Serialize)]
+pub struct EditOutcome {
+    pub start: Place,
+    pub end: Place,
+    pub text: String,
 }
 
 impl FileOutcome {
