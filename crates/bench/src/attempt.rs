@@ -8,7 +8,6 @@ use futures_util::FutureExt;
 use laurel_core::event::{Event, Origin, Repair};
 use laurel_core::propose::{Proposer, Silent};
 use laurel_core::repair::Settings;
-use laurel_core::source::SourceFile;
 use laurel_core::verify::{MemberVerdict, Options, Query, Report, Verifier, VerifierError};
 use laurel_proxy::dafny::Checker;
 use laurel_proxy::model::Client;
@@ -16,9 +15,12 @@ use laurel_syntax::Snapshot;
 use laurel_synth::Synthesiser;
 use laurel_terminal::clock::Stopwatch;
 use laurel_workspace::fix::{self, FileOutcome, Search};
-use laurel_workspace::{Clock, FileError, Job, Observer, OneProgram, Selection, Step, Workspace};
+use laurel_workspace::{
+    Change, Clock, FileError, Job, Observer, OneProgram, Selection, Step, Withheld, Workspace,
+};
 
-use crate::dafny::{Checkers, query, shortfall};
+use crate::confirm;
+use crate::dafny::Checkers;
 use crate::record::{FoundHint, Measurement, Setup, Status};
 use crate::task::Task;
 
@@ -29,6 +31,12 @@ const UNTIMED: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// Told of each event, with the seconds and the checks spent so far.
 pub(crate) type Watcher<'a> = &'a mut dyn FnMut(&Event, f64, usize);
 
+pub(crate) struct Attempt {
+    pub(crate) result: Measurement,
+    /// The task's file with the repair that the job offered, whatever the cold run made of it.
+    pub(crate) patched: Option<String>,
+}
+
 /// Fails only if Dafny cannot be run at all, when no other task would fare better.
 pub(crate) async fn measure(
     checkers: &Checkers,
@@ -36,7 +44,7 @@ pub(crate) async fn measure(
     setup: &Setup,
     task: &Task,
     watcher: Watcher<'_>,
-) -> Result<Measurement, VerifierError> {
+) -> Result<Attempt, VerifierError> {
     checkers.warm.warm_up().await?;
     let verifier = &Counted { checker: &checkers.warm, checks: Cell::new(0) };
     let all_files = [&task.files[..], &task.examples].concat();
@@ -76,33 +84,18 @@ pub(crate) async fn measure(
     // A bug that one task sets off must not end a run of hours.
     let changes = AssertUnwindSafe(repairing).catch_unwind().await;
     let elapsed = clock.now();
-    let ended = match changes {
+    let patched = match changes {
         Err(_) => Err(Failure::Task(Status::Error, Some("Laurel panicked".to_owned()))),
         Ok(Err(FileError::Verifier(error))) => Err(Failure::Verifier(error)),
         Ok(Err(FileError::Input(why))) => Err(Failure::Task(Status::Error, Some(why))),
-        Ok(Ok(changes)) => {
-            match (failure(&outcome, checks_left()), changes.first().map(|change| &change.verdict))
-            {
-                (Some(failure), _) => Err(failure),
-                (None, None) => Err(Failure::Task(Status::PassesWithout, None)),
-                (None, Some(Err(why))) => {
-                    Err(Failure::Task(Status::Unconfirmed, Some(why.to_string())))
-                }
-                (None, Some(Ok(_))) if elapsed > limit => {
-                    Err(Failure::Task(Status::OutOfTime, None))
-                }
-                (None, Some(Ok(checked))) => {
-                    let mut files = task.files.clone();
-                    files[0].text = checked.new_text().to_owned();
-                    Ok(files)
-                }
-            }
-        }
+        Ok(Ok(changes)) => failure(&outcome, checks_left()).map_or_else(|| new_text(&changes), Err),
     };
     let result = tracker.into_measurement(&outcome);
-    let confirmed = match ended {
-        Ok(files) => confirm(&checkers.cold, &files, task.member.as_deref()).await,
-        Err(failure) => Err(failure),
+    let (confirmed, patched) = match patched {
+        Err(failure) => (Err(failure), None),
+        Ok(text) if elapsed > limit => (Err(Failure::Task(Status::OutOfTime, None)), text),
+        Ok(Some(text)) => (confirm_repair(&checkers.cold, task, &text).await, Some(text)),
+        Ok(None) => (confirm_unaided(&checkers.cold, task).await, None),
     };
     let (status, error) = match confirmed {
         Ok(()) => (Status::Solved, result.error),
@@ -111,14 +104,26 @@ pub(crate) async fn measure(
         Err(Failure::Task(_, None)) if result.error.is_some() => (Status::Error, result.error),
         Err(Failure::Task(status, error)) => (status, error),
     };
-    Ok(Measurement {
+    let result = Measurement {
         status,
         error,
         seconds: elapsed.as_millis() as f64 / 1000.0,
         checks: verifier.checks.get(),
+        unaided: status == Status::Solved && patched.is_none(),
         rank: result.rank.filter(|_| status == Status::Solved),
         ..result
-    })
+    };
+    Ok(Attempt { result, patched })
+}
+
+/// The task's file as it passed the final check, or `None` if the job left it alone.
+fn new_text(changes: &[Change]) -> Result<Option<String>, Failure> {
+    match changes.first().map(|change| &change.verdict) {
+        None => Ok(None),
+        Some(Ok(checked)) => Ok(Some(checked.new_text().to_owned())),
+        Some(Err(Withheld::OutOfTime)) => Err(Failure::Task(Status::OutOfTime, None)),
+        Some(Err(why)) => Err(Failure::Task(Status::Unconfirmed, Some(why.to_string()))),
+    }
 }
 
 enum Failure {
@@ -168,14 +173,22 @@ fn settings(setup: &Setup, checks_left: Option<usize>) -> Settings {
     }
 }
 
-async fn confirm(
-    cold: &Checker,
-    files: &[SourceFile],
-    member: Option<&str>,
-) -> Result<(), Failure> {
-    match shortfall(&cold.run(&query(files, member), |_| {}).await?) {
+async fn confirm_repair(cold: &Checker, task: &Task, patched: &str) -> Result<(), Failure> {
+    match confirm::shortfall(cold, task, patched).await? {
         Some(reason) => Err(Failure::Task(Status::Unconfirmed, Some(reason))),
         None => Ok(()),
+    }
+}
+
+/// That the job found nothing to repair is no more proof than a repair is.
+async fn confirm_unaided(cold: &Checker, task: &Task) -> Result<(), Failure> {
+    match confirm::shortfall(cold, task, &task.files[0].text).await? {
+        Some(reason) => {
+            let why = format!("no repair was sought, but a cold run disagrees: {reason}");
+            Err(Failure::Task(Status::Error, Some(why)))
+        }
+        None if task.count_unaided => Ok(()),
+        None => Err(Failure::Task(Status::PassesWithout, None)),
     }
 }
 
@@ -217,14 +230,13 @@ impl Observer for Tracker<'_, '_> {
 }
 
 impl Tracker<'_, '_> {
-    /// The number of a model's reply, or a proposal's place among the synthesiser's.
+    /// The number of a model's reply, or a proposal's place among the synthesiser's. A hint that
+    /// was never one candidate among others comes after them all.
     fn rank(&self, proposal: usize) -> usize {
         let is_synthesised = |origin: &&Origin| matches!(origin, Origin::Synthesiser(_));
-        match self.origins[proposal] {
-            Origin::Model(sample) => sample,
-            Origin::Synthesiser(_) => {
-                self.origins[..=proposal].iter().filter(is_synthesised).count()
-            }
+        match self.origins.get(proposal) {
+            Some(Origin::Model(sample)) => *sample,
+            _ => self.origins.iter().take(proposal).filter(is_synthesised).count() + 1,
         }
     }
 

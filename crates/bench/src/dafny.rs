@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use laurel_core::source::SourceFile;
-use laurel_core::verify::{Budget, Options, Priority, Query, Report, Scope, Verdict};
+use laurel_core::verify::{Budget, Options, Priority, Query, Scope};
 use laurel_proxy::dafny::{Backend, Checker, Config, Trust};
 use laurel_proxy::install::{self, Installation};
 
@@ -83,16 +83,4 @@ pub(crate) fn query(files: &[SourceFile], member: Option<&str>) -> Query {
         budget: Budget::default(),
         priority: Priority::default(),
     }
-}
-
-/// Why a report falls short of proving all that was asked, if it does.
-pub(crate) fn shortfall(report: &Report) -> Option<String> {
-    if let Some(error) = report.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
-        return Some(error.message.clone());
-    }
-    if let Some(member) = report.members.iter().find(|member| member.verdict != Verdict::Proved) {
-        let reason = member.errors.first().map_or("not proved", |error| &error.message);
-        return Some(format!("{}: {reason}", member.name));
-    }
-    report.members.is_empty().then(|| "Dafny verified nothing".to_owned())
 }

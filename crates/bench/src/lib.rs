@@ -8,6 +8,7 @@
 
 mod attempt;
 mod classes;
+mod confirm;
 mod contracts;
 mod dafny;
 mod grade;
@@ -15,6 +16,7 @@ mod java;
 mod list;
 mod load;
 mod mine;
+mod patches;
 mod record;
 mod report;
 mod run;
@@ -22,6 +24,7 @@ mod scale;
 mod select;
 mod task;
 mod terminal;
+mod tip;
 mod verdicts;
 
 use std::process::ExitCode;

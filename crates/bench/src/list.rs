@@ -20,13 +20,14 @@ pub(crate) struct Manifest {
     /// The tasks known to verify with no repair. They count as not repaired.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) passes_without: Vec<String>,
-    /// By the name of the folder that each is checked out in.
     pub(crate) codebases: BTreeMap<String, Codebase>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Codebase {
+    /// The folder that it is checked out in, if that has another name than the codebase.
+    pub(crate) folder: Option<String>,
     pub(crate) repository: Option<String>,
     pub(crate) commit: Option<String>,
     pub(crate) licence: Option<String>,
@@ -40,6 +41,9 @@ pub(crate) struct Codebase {
     pub(crate) examples: Vec<String>,
     /// Whether every member of the file must verify, and not only the one that lost an assertion.
     pub(crate) whole_file: bool,
+    /// Whether a task that Dafny proves with no repair is solved, as published scores for TIP have it.
+    #[serde(skip_serializing)]
+    pub(crate) count_unaided: bool,
 }
 
 /// A line of the `.tsv`. Columns of other names are for people.
@@ -61,6 +65,9 @@ pub(crate) struct Row {
     pub(crate) shape: Option<String>,
     #[serde(skip_serializing)]
     pub(crate) laurel_solved: Option<u8>,
+    /// 1 if Dafny is known to prove the task with no repair.
+    #[serde(skip_serializing)]
+    pub(crate) unaided: Option<u8>,
 }
 
 /// A row, with what the manifest adds to it.
@@ -181,6 +188,18 @@ mod tests {
                 .iter()
                 .all(|entry| entry.cut.is_none() && entry.file.ends_with("_no_hints.dfy"))
         );
+    }
+
+    #[test]
+    fn the_lists_of_whole_proofs_are_whole() {
+        let tip = shipped("tip.tsv");
+        for (suite, problems, unaided) in [("isaplanner", 86, 56), ("clam", 50, 7)] {
+            let own = tip.iter().filter(|entry| entry.codebase_name == suite);
+            assert_eq!(own.clone().count(), problems);
+            assert_eq!(own.filter(|entry| entry.row.unaided == Some(1)).count(), unaided);
+        }
+        assert_eq!(tip.last().unwrap().file, "benchmarks/prod/prop_50.smt2");
+        assert_eq!(shipped("dafnybench-lemmas.tsv").len(), 39);
     }
 
     #[test]

@@ -63,6 +63,9 @@ pub(crate) struct Measurement {
     pub(crate) seconds: f64,
     pub(crate) checks: usize,
     pub(crate) candidates: usize,
+    /// Whether it was solved by Dafny alone.
+    #[serde(default)]
+    pub(crate) unaided: bool,
     /// Whether a place for a hint was found.
     pub(crate) placeholder: bool,
     /// How many candidates it took to reach the last hint of the repair. With several members,
@@ -78,12 +81,14 @@ pub(crate) struct Measurement {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Status {
-    /// Repaired in time, and proved by a cold run. No other status is a success.
+    /// Repaired in time, or in no need of it where the list counts that, and proved by a cold run.
+    /// No other status is a success.
     Solved,
     #[default]
     NoHint,
     OutOfTime,
     OutOfChecks,
+    /// A cold run proves the task with no repair.
     PassesWithout,
     /// The cold run did not prove the repair.
     Unconfirmed,

@@ -12,9 +12,10 @@ use laurel_core::model::Variant;
 use laurel_core::verify::DafnyVersion;
 use laurel_proxy::model::Client;
 
-use crate::attempt::measure;
+use crate::attempt::{Attempt, measure};
 use crate::dafny::{Checkers, DafnyArguments};
 use crate::list::{self, Entry};
+use crate::patches::Patches;
 use crate::record::{self, Log, Measurement, ModelSetup, Record, Setup, Status};
 use crate::select::Selection;
 use crate::task::Task;
@@ -40,6 +41,10 @@ pub(crate) struct Arguments {
     /// Run those tasks again; the later result counts
     #[arg(long, requires = "out")]
     again: bool,
+
+    /// Write each task's file here, with its repair if it has one, and the diff beside it
+    #[arg(long, value_name = "FOLDER")]
+    patches: Option<PathBuf>,
 
     /// Print each step of each search
     #[arg(long, short)]
@@ -112,6 +117,8 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
         Task::load(&arguments.checkouts, &codebase[0])?;
     }
 
+    let patches = arguments.patches.as_deref().map(|folder| Patches::create(folder, &entries));
+    let patches = patches.transpose()?;
     let (mut log, earlier) = arguments.out.as_deref().map(Log::open).transpose()?.unzip();
     let key = |entry: &Entry, setup: &Setup| (entry.list.clone(), entry.id.clone(), setup.clone());
     let runs = entries.iter().flat_map(|entry| setups.iter().map(move |setup| (entry, setup)));
@@ -131,8 +138,9 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
             Some((_, checkers)) => checkers,
             None => Checkers::new(installation, &task.flags, task.project.clone())?,
         };
-        let result = if entry.passes_without {
-            Measurement { status: Status::PassesWithout, ..Measurement::default() }
+        let Attempt { result, patched } = if entry.passes_without {
+            let result = Measurement { status: Status::PassesWithout, ..Measurement::default() };
+            Attempt { result, patched: None }
         } else {
             let mut trace = arguments.verbose.then(|| Trace::new(&progress, entry, &task));
             measure(&checkers, model.as_ref(), setup, &task, &mut |event, seconds, checks| {
@@ -141,6 +149,9 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
             .await?
         };
         held = Some((needs, checkers));
+        if let Some(patches) = &patches {
+            patches.write(entry, &task.files[0].text, patched.as_deref())?;
+        }
         let record = describe(entry, task, installation.version, setup, result);
         log.as_mut().map(|log| log.add(&record)).transpose()?;
         progress.finish(&record, setups.len() > 1);

@@ -11,6 +11,10 @@ pub(crate) struct Selection {
     #[arg(long)]
     sample: bool,
 
+    /// Leave out the tasks that the list marks as proved by Dafny alone
+    #[arg(long)]
+    skip_unaided: bool,
+
     /// Only the tasks with these ids
     #[arg(long, value_name = "ID,…", value_delimiter = ',')]
     id: Vec<String>,
@@ -35,6 +39,7 @@ impl Selection {
         }
         let allows = |names: &[String], name| names.is_empty() || names.contains(name);
         entries.retain(|entry| !self.sample || entry.row.sample == Some(1));
+        entries.retain(|entry| !self.skip_unaided || entry.row.unaided != Some(1));
         let (index, count) = self.shard;
         let chosen = entries.iter().filter(|entry| {
             allows(&self.id, &entry.id) && allows(&self.codebase, &entry.codebase_name)
@@ -63,7 +68,8 @@ mod tests {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../benchmarks/dafnygym.tsv");
         let ids = |text| {
             let (id, codebase) = (Vec::new(), vec!["vmc".to_owned()]);
-            let selection = Selection { sample: true, id, codebase, shard: shard(text).unwrap() };
+            let shard = shard(text).unwrap();
+            let selection = Selection { sample: true, skip_unaided: false, id, codebase, shard };
             let chosen = selection.choose(list::read(&path).unwrap()).unwrap();
             chosen.into_iter().map(|entry| entry.id).collect::<Vec<_>>().join(" ")
         };

@@ -91,7 +91,11 @@ pub(crate) fn print_summary(records: &[Record]) {
             .iter()
             .filter(|record| record.result.rank.is_some_and(|rank| rank <= PAPER_ATTEMPTS));
         let (all, early) = (records.len(), early.count());
-        format!("{solved} of {all} solved, {early} within {PAPER_ATTEMPTS} candidates")
+        let unaided = match records.iter().filter(|record| record.result.unaided).count() {
+            0 => String::new(),
+            count => format!(", {count} by Dafny alone"),
+        };
+        format!("{solved} of {all} solved{unaided}, {early} within {PAPER_ATTEMPTS} candidates")
     };
     for (name, codebases) in groups {
         let all: Vec<&Record> = codebases.values().flatten().copied().collect();

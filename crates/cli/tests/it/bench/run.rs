@@ -94,6 +94,37 @@ fn needs_dafny_4_a_whole_file_is_not_solved_while_a_member_fails() {
     assert_eq!(record["hints"][0]["member"], "Whole");
 }
 
+#[test]
+fn needs_dafny_4_a_cut_body_and_a_tip_problem_are_tasks_whose_patches_can_be_read() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    list(folder, "whole_file = true", &[&format!("\r\n\t{SPARE}\r\n\t{NEEDED}\r\n")]);
+    write(folder, "shop/sum.smt2", "\u{feff}(prove (forall ((x Int)) (= (+ x 0) x)))\r\n");
+    write(folder, "sums.tsv", "id\tfile\tunaided\nsum\tsum.smt2\t1\n");
+    let codebase = "folder = 'shop'\nwhole_file = true\ncount_unaided = true";
+    write(folder, "sums.toml", &format!("format = 1\n[codebases.sums]\n{codebase}"));
+    assert!(bench(folder, "run sums.tsv --skip-unaided", 2).contains("no task meets"));
+
+    let printed = bench(folder, "run shop.tsv sums.tsv --max-checks 60 --patches out", 0);
+    assert!(printed.contains("shop (synthesiser, 60 checks): 1 of 1 solved"), "{printed}");
+    assert!(printed.contains("1 of 1 solved, 1 by Dafny alone"), "{printed}");
+    let read = |name: &str| fs::read_to_string(folder.join("out").join(name)).unwrap();
+    assert!(read("shop/0.dfy").contains("assert") && !read("shop/0.dfy").contains(SPARE));
+    assert!(read("shop/0.diff").starts_with("--- 0.dfy\n+++ 0.dfy\n@@"));
+    assert_eq!(read("sums/sum.dfy"), "lemma Goal(x: int)\n  ensures (x + 0) == x\n{\n}\n");
+    assert_eq!(read("sums/sum.diff"), "");
+}
+
+#[test]
+fn needs_dafny_4_a_member_that_dafny_skips_does_not_pass() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    list(folder, "", &[]);
+    write(folder, "shop/a.dfy", "lemma {:verify false} No() ensures false { assert true; }");
+    write(folder, "shop.tsv", "file\tstart\tend\na.dfy\t43\t55\n");
+    assert!(bench(folder, "run shop.tsv", 1).contains("Dafny gave no verdict on No"));
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn needs_dafny_4_a_task_that_the_model_failed_is_tried_again() {
     let requests = Arc::new(AtomicUsize::new(0));
