@@ -137,6 +137,8 @@ struct Run<'a> {
     /// The member that the output is now about.
     current: Option<MemberId>,
     begun: HashSet<MemberId>,
+    /// Whether Dafny began on something whose name is that of no member.
+    has_begun_unknown: bool,
     /// The members of which Dafny said that they failed.
     failed: HashSet<MemberId>,
     /// Diagnostics from before it was known whether the program resolves.
@@ -167,6 +169,7 @@ impl<'a> Run<'a> {
             ledger: Ledger::new(job.query, job.audience),
             current: None,
             begun: HashSet::new(),
+            has_begun_unknown: false,
             failed: HashSet::new(),
             early: Vec::new(),
             closing: None,
@@ -274,9 +277,8 @@ impl<'a> Run<'a> {
             self.settle(previous);
         }
         self.current = member;
-        if let Some(member) = member {
-            self.begun.insert(member);
-        }
+        self.begun.extend(member);
+        self.has_begun_unknown |= member.is_none();
     }
 
     fn fail(&mut self, resources_used: Option<u64>) {
@@ -330,13 +332,17 @@ impl<'a> Run<'a> {
     }
 
     /// Before 4.6, Dafny does not mention a member that has nothing to prove. Its closing line
-    /// vouches for those, provided that every error has been traced to a declaration.
+    /// vouches for those, provided that every error has been traced to a declaration. It does not
+    /// vouch for a claim that Dafny is known not to have begun on.
     fn settle_the_rest(&mut self, settings: &Settings) {
         let vouched = !since(settings.version, 4, 6) && self.stray.is_none();
+        // Dafny 4.5 does not say what it begins on.
+        let knows_all_begun = !since(settings.version, 4, 5) && !self.has_begun_unknown;
         for member in self.ledger.unsettled() {
+            let is_missed = knows_all_begun && self.ledger.needs_solver(member);
             if self.begun.contains(&member)
                 || self.ledger.has_errors(member)
-                || (vouched && self.ledger.is_callable(member))
+                || (vouched && self.ledger.is_callable(member) && !is_missed)
             {
                 self.settle(member);
             }

@@ -15,12 +15,8 @@ use super::job::Job;
 use super::ledger::{Ledger, MemberId};
 use super::lsp::{Connection, Message};
 use super::scratch::Scratch;
+use super::symbol::{CORRECT, FAILED, RUNNING, STALE, Symbol};
 use super::version::since;
-
-const STALE: u8 = 0;
-const RUNNING: u8 = 2;
-const FAILED: u8 = 4;
-const CORRECT: u8 = 5;
 
 /// How long a server may be silent about a symbol that it has agreed to verify. That of 4.3 never
 /// starts on an iterator, or on a least or greatest predicate or lemma.
@@ -43,13 +39,6 @@ struct Verifiable {
     status: u8,
 }
 
-/// Something in scope that the server can verify. A member may have several: a function and its
-/// `by method`, for one.
-struct Symbol {
-    member: Option<MemberId>,
-    status: u8,
-}
-
 pub(super) struct Document<'a> {
     pub(super) ledger: Ledger<'a>,
     places: Places<'a>,
@@ -59,6 +48,7 @@ pub(super) struct Document<'a> {
     diagnostics_lead: bool,
     /// The latest diagnostics of each file, by URI.
     diagnostics: BTreeMap<String, Vec<Diagnostic>>,
+    /// Those that are in scope.
     symbols: HashMap<(String, Range), Symbol>,
     /// The requests for verification that are still to be sent. They go one at a time, because
     /// several at once can stall the server.
@@ -261,21 +251,33 @@ impl<'a> Document<'a> {
         for Verifiable { name_range, status } in named_verifiables {
             let key = (uri.clone(), name_range);
             if let Some(symbol) = self.symbols.get_mut(&key) {
-                if std::mem::replace(&mut symbol.status, status) != status && status >= FAILED {
+                if symbol.update(status)? {
                     finished.extend(symbol.member);
                 }
                 continue;
             }
             let member = self.ledger.at(name_range.locate(&self.places, &uri));
             if self.ledger.wants(member) {
-                self.symbols.insert(key, Symbol { member, status });
+                self.symbols.insert(key, Symbol::new(member, status)?);
                 let request =
                     json!({ "textDocument": { "uri": uri }, "position": name_range.start() });
                 self.unasked.push_back(request);
             }
         }
-        finished.into_iter().for_each(|member| self.settle_early(member));
+        for member in finished {
+            if self.is_correct_by_default(member) {
+                return Err(io::Error::other("the server passed a claim without solving it"));
+            }
+            self.settle_early(member);
+        }
         Ok(())
+    }
+
+    /// Whether the server calls a claim correct only because it found no task for the solver.
+    fn is_correct_by_default(&self, member: MemberId) -> bool {
+        let mut own = self.symbols.values().filter(|symbol| symbol.member == Some(member));
+        self.ledger.needs_solver(member)
+            && own.all(|symbol| symbol.status == CORRECT && !symbol.has_run)
     }
 
     /// Passes a verdict on while other members are still running, if its errors are at hand.

@@ -93,6 +93,11 @@ impl<'a> Ledger<'a> {
         self.is_callable(member) && !self.members[member.0].skipped
     }
 
+    /// Whether `member` cannot have been proved unless Dafny took it to the solver.
+    pub(super) fn needs_solver(&self, member: MemberId) -> bool {
+        self.is_due(member) && self.members[member.0].has_claim
+    }
+
     pub(super) fn has_errors(&self, member: MemberId) -> bool {
         !self.entries[member.0].errors.is_empty()
     }

@@ -4,6 +4,7 @@ use std::iter::successors;
 
 use laurel_core::source::{Location, SourceFile};
 use laurel_core::trust::not_verified;
+use laurel_syntax::ast::{Callable, ClauseKind, StmtKind};
 use laurel_syntax::{Program, Span};
 
 /// A declaration at any level.
@@ -16,6 +17,8 @@ pub(super) struct Member {
     parent: Option<usize>,
     /// A lemma, method or function. Most other declarations have nothing to prove.
     pub(super) is_callable: bool,
+    /// It has a body, and a postcondition or an assertion to prove there.
+    pub(super) has_claim: bool,
     /// An attribute switches off all or part of its proof. Dafny calls such a member correct.
     pub(super) skipped: bool,
 }
@@ -38,10 +41,18 @@ pub(super) fn members(files: &[SourceFile]) -> Vec<Member> {
             span: decl.item.span,
             parent: innermost(&members, decl.file, decl.item.span.start),
             is_callable: decl.callable().is_some(),
+            has_claim: decl.callable().is_some_and(has_claim),
             skipped: skipped.contains(&id),
         });
     }
     members
+}
+
+fn has_claim(callable: &Callable) -> bool {
+    let has_body = callable.body.is_some() || callable.value.is_some();
+    let promises = callable.clauses.iter().any(|clause| clause.kind == ClauseKind::Ensures);
+    let asserts = || callable.statements().any(|step| matches!(step.kind, StmtKind::Assert(_)));
+    has_body && (promises || asserts())
 }
 
 /// The index of the innermost declaration around a place.

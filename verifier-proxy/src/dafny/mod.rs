@@ -27,6 +27,7 @@ mod scratch;
 mod settings;
 mod stall;
 mod stats;
+mod symbol;
 mod tree;
 mod version;
 mod worker;

@@ -5,6 +5,8 @@ mod admission;
 mod containment;
 #[cfg(target_os = "linux")]
 mod lost_solver;
+#[cfg(unix)]
+mod passed_over;
 mod pool;
 #[cfg(target_os = "linux")]
 mod processes;
