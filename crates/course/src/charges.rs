@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use laurel_syntax::Program;
 use laurel_syntax::ast::CallableKind;
 
-use crate::exercise::{Exercise, Task, is_within};
+use crate::exercise::{Exercise, Task, is_within, reach};
 use crate::mark::Mark;
 use crate::remark::{Concern, Remark};
 
@@ -119,11 +119,4 @@ impl Account<'_> {
             && self.charges.exercise.task_of(member).is_none()
             && reach(self.charges.starter, member).contains(self.task.name.as_str())
     }
-}
-
-/// A declaration, its members, and everything that they may use.
-pub(crate) fn reach<'a>(program: &'a Program, name: &str) -> BTreeSet<&'a str> {
-    let own = program.decls().filter(|(_, decl)| is_within(&decl.name, name));
-    let all = own.flat_map(|(id, _)| program.uses().all(id).into_iter().chain([id]));
-    all.map(|id| program[id].name.as_str()).collect()
 }

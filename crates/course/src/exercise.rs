@@ -1,16 +1,16 @@
 //! A course and its exercises, as plain data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use laurel_core::trust::Evidence;
 use laurel_core::verify::{
     Budget, DafnyVersion, Options, Priority, Query, Report, Scope, Verifier, VerifierError,
 };
-use laurel_syntax::{Snapshot, SourceFile};
+use laurel_syntax::{Program, Snapshot, SourceFile};
 use serde::{Deserialize, Serialize};
 
-use crate::gate::Template;
+use crate::template::Template;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Course {
@@ -189,6 +189,13 @@ impl Exercise {
 /// Whether `member` is `owner`, or is declared in it.
 pub(crate) fn is_within(member: &str, owner: &str) -> bool {
     member.strip_prefix(owner).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// A declaration, its members, and everything that they may use.
+pub(crate) fn reach<'a>(program: &'a Program, name: &str) -> BTreeSet<&'a str> {
+    let own = program.decls().filter(|(_, decl)| is_within(&decl.name, name));
+    let all = own.flat_map(|(id, _)| program.uses().all(id).into_iter().chain([id]));
+    all.map(|id| program[id].name.as_str()).collect()
 }
 
 /// Answers about the solution, by member, which the gradings of a class share. They are no part of

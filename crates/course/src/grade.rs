@@ -12,10 +12,11 @@ use laurel_syntax::{Decl, DeclId, Snapshot, lex};
 
 use crate::charges::{Account, Bearing, Charges};
 use crate::exercise::Exercise;
-use crate::gate::{self, Inspection, Question, Text};
+use crate::gate::{self, Inspection, Question};
 use crate::induction::Induction;
 use crate::mark::{Grade, Mark};
 use crate::remark::{Concern, Remark};
+use crate::template::Text;
 use crate::vacuity::Contradiction;
 use crate::{salvage, specification, verdicts};
 

@@ -4,24 +4,13 @@
 //! adds code or a specification, so may the student. Without one, that is read from the starter.
 
 use laurel_core::source::SourceFile;
-use laurel_syntax::{LineIndex, Span, lex, parse};
+use laurel_syntax::{Span, lex, parse};
 
+use crate::bad_starter::BadStarter;
 use crate::exercise::{Exercise, Settings, Task};
-use crate::gate::{Template, open_members};
+use crate::gate::open_members;
 use crate::regions;
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {reason}")]
-pub struct BadStarter {
-    pub line: usize,
-    pub reason: String,
-}
-
-impl BadStarter {
-    pub(crate) fn at(text: &str, span: Span, reason: &str) -> Self {
-        Self { line: LineIndex::new(text).line(span.start) + 1, reason: reason.to_owned() }
-    }
-}
+use crate::template::Template;
 
 impl Exercise {
     /// An exercise with the default settings, and one point for each thing that may be left open,

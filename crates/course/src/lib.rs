@@ -3,6 +3,7 @@
 //! A teacher's files become an [`Exercise`], which says what is open and holds no answer that it
 //! was not told to. [`grade`] puts a submission through this crate's own gate, and then to Dafny.
 
+mod bad_starter;
 pub mod carve;
 mod charges;
 mod exercise;
@@ -20,13 +21,14 @@ mod remark;
 mod salvage;
 mod specification;
 mod tasks;
+mod template;
 mod vacuity;
 mod verdicts;
 
+pub use bad_starter::BadStarter;
 pub use exercise::{Course, Exercise, Freedom, Rung, Settings, Task};
 pub use gate::inspect;
 pub use grade::{Grading, grade};
-pub use import::BadStarter;
 pub use mark::{Grade, Mark, Status};
 pub use markers::check_markers;
 pub use regions::{has_regions, marks_answers};

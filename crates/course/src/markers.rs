@@ -4,7 +4,7 @@
 
 use laurel_syntax::{LineIndex, Span};
 
-use crate::import::BadStarter;
+use crate::bad_starter::BadStarter;
 use crate::regions::{Marker, comments};
 
 /// The first marker that is mistyped, or has no partner.

@@ -2,8 +2,10 @@
 
 use laurel_syntax::{Span, lex, parse, parse_expression};
 
-use crate::gate::HOLE;
-use crate::import::BadStarter;
+use crate::bad_starter::BadStarter;
+
+/// In a template, a name that stands for any tokens.
+pub(crate) const HOLE: &str = "ANSWER'?";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Marker {

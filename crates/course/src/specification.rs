@@ -6,8 +6,9 @@ use laurel_syntax::ast::ClauseKind;
 use laurel_syntax::{Program, Snapshot};
 
 use crate::exercise::Exercise;
-use crate::gate::{Question, Text, Topic};
+use crate::gate::{Question, Topic};
 use crate::remark::{Concern, Remark};
+use crate::template::Text;
 
 impl Question {
     pub(crate) fn concerns(&self) -> Concern {

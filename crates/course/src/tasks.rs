@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use laurel_core::verify::{Verifier, VerifierError};
 use laurel_syntax::{Decl, Program};
 
-use crate::charges::reach;
-use crate::exercise::{Exercise, Task};
-use crate::gate::claims_something;
+use crate::exercise::{Exercise, Task, reach};
 use crate::grade::Grading;
+use crate::template::claims_something;
 use crate::verdicts::member_at;
 
 impl Exercise {

@@ -9,8 +9,8 @@ use laurel_core::trust::{Assumption, AssumptionKind, assumptions};
 use laurel_syntax::ast::{ClauseKind, StmtKind, clauses_of};
 use laurel_syntax::{DeclId, Span};
 
-use super::text::Text;
 use crate::remark::{Concern, Remark};
+use crate::template::Text;
 
 #[derive(Clone, Copy)]
 pub(super) struct Additions<'a> {

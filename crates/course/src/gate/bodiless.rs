@@ -9,10 +9,9 @@ use laurel_core::trust::assumptions;
 use laurel_syntax::DeclId;
 use laurel_syntax::ast::CallableKind;
 
-use super::template::lacks_body;
-use super::text::Text;
 use crate::exercise::Exercise;
 use crate::remark::{Concern, Remark};
+use crate::template::{Text, lacks_body};
 
 pub(super) fn remarks(exercise: &Exercise, teacher: Text<'_>, student: Text<'_>) -> Vec<Remark> {
     let template = &exercise.template;

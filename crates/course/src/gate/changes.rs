@@ -4,11 +4,11 @@ use laurel_core::trust::assumptions;
 use laurel_syntax::Span;
 use laurel_syntax::ast::{CallableKind, ItemKind};
 
-use super::compare::{Difference, How, Part};
-use super::template::{claims_something, has_postcondition, is_proved_in_full};
-use super::text::Text;
 use crate::exercise::{Exercise, Freedom};
 use crate::remark::{Concern, Remark};
+use crate::template::{
+    Difference, How, Part, Text, claims_something, has_postcondition, is_proved_in_full,
+};
 
 pub(super) struct Rules<'a> {
     pub(super) exercise: &'a Exercise,

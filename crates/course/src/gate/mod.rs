@@ -6,13 +6,8 @@
 mod additions;
 mod bodiless;
 mod changes;
-mod compare;
-mod learn;
 mod names;
 mod questions;
-mod statements;
-mod template;
-mod text;
 
 use std::collections::BTreeSet;
 
@@ -20,13 +15,11 @@ use laurel_syntax::{Decl, Program, Span};
 
 use self::additions::Additions;
 use self::changes::Rules;
-use self::compare::{How, Pair, Part};
 use self::questions::Questions;
 pub(crate) use self::questions::{Question, Topic};
-pub(crate) use self::template::{Template, claims_something};
-pub(crate) use self::text::{HOLE, Text};
 use crate::exercise::{Exercise, Freedom};
 use crate::remark::{Concern, Remark};
+use crate::template::{How, Pair, Part, Text};
 
 /// What the gate makes of a submission.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use laurel_syntax::ast::{CallableKind, StmtKind};
 use laurel_syntax::{DeclId, Program, Symbol, TokenKind};
 
-use super::text::Text;
+use crate::template::Text;
 
 /// Each declaration of the teacher's, with a name in it that now means something else.
 pub(super) fn captured(teacher: &Program, student: &Program) -> BTreeSet<(String, String)> {

@@ -4,12 +4,9 @@ use laurel_contract::Aspect;
 use laurel_syntax::ast::{Callable, CallableKind, ClauseKind, StmtKind};
 use laurel_syntax::{DeclId, Program, Span};
 
-use super::compare::{Difference, How, Part};
 use super::names;
-use super::template::is_proved_in_full;
-use super::text::Text;
-use crate::charges::reach;
-use crate::exercise::Exercise;
+use crate::exercise::{Exercise, reach};
+use crate::template::{Difference, How, Part, Text, is_proved_in_full};
 
 /// Something of the student's that has to be compared with the solution.
 #[derive(Clone, Debug, PartialEq, Eq)]

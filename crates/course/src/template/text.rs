@@ -6,8 +6,7 @@ use laurel_core::source::one_line;
 use laurel_syntax::ast::{Item, ItemKind};
 use laurel_syntax::{Decl, DeclId, Program, Span, Token, TokenKind};
 
-/// In a template, a name that stands for any tokens.
-pub(crate) const HOLE: &str = "ANSWER'?";
+use crate::regions::HOLE;
 
 /// Attributes that change how a proof is searched for, and not what must be proved.
 const HARMLESS: &str = "autotriggers contradiction focus fuel induction inductionTrigger isolate \
@@ -19,36 +18,36 @@ const HARMLESS: &str = "autotriggers contradiction focus fuel induction inductio
 pub(crate) struct Text<'a>(pub(crate) &'a Program);
 
 /// `{:name …}` or `@Name(…)`.
-pub(super) struct Attribute<'a> {
-    pub(super) name: &'a str,
-    pub(super) span: Span,
+pub(crate) struct Attribute<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) span: Span,
 }
 
 impl Attribute<'_> {
-    pub(super) fn is_harmless(&self) -> bool {
+    pub(crate) fn is_harmless(&self) -> bool {
         HARMLESS.split_whitespace().any(|name| name.eq_ignore_ascii_case(self.name))
     }
 }
 
 impl<'a> Text<'a> {
-    pub(super) fn of(self, span: Span) -> &'a str {
+    pub(crate) fn of(self, span: Span) -> &'a str {
         &self.0.files()[0].text[span]
     }
 
-    pub(super) fn decls(self) -> impl Iterator<Item = (DeclId, &'a Decl)> {
+    pub(crate) fn decls(self) -> impl Iterator<Item = (DeclId, &'a Decl)> {
         self.0.decls().filter(|(_, decl)| decl.file == 0)
     }
 
-    pub(super) fn tokens(self, span: Span) -> &'a [Token] {
+    pub(crate) fn tokens(self, span: Span) -> &'a [Token] {
         self.0.tokens(0, span)
     }
 
-    pub(super) fn words(self, span: Span) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn words(self, span: Span) -> impl Iterator<Item = &'a str> {
         self.tokens(span).iter().map(move |token| self.of(token.span))
     }
 
     /// The words of a declaration, without those of its members.
-    pub(super) fn own_words(self, id: DeclId) -> Vec<&'a str> {
+    pub(crate) fn own_words(self, id: DeclId) -> Vec<&'a str> {
         let decl = &self.0[id];
         let span = if decl.callable().is_some() { decl.item.span } else { self.header(id) };
         self.words(span).collect()
@@ -66,13 +65,13 @@ impl<'a> Text<'a> {
     }
 
     /// The statement of a member that starts where `span` does, or else `span`.
-    pub(super) fn statement_or(self, member: DeclId, span: Span) -> Span {
+    pub(crate) fn statement_or(self, member: DeclId, span: Span) -> Span {
         let statements = self.0[member].callable().into_iter().flat_map(|own| own.statements());
         statements.map(|one| one.span).find(|whole| whole.start == span.start).unwrap_or(span)
     }
 
     /// The tokens that bear on what a piece of text means.
-    pub(super) fn essence(self, span: Span) -> Vec<Token> {
+    pub(crate) fn essence(self, span: Span) -> Vec<Token> {
         let harmless = self.attributes(span).into_iter().filter(Attribute::is_harmless);
         let mut tokens =
             self.without(span, &harmless.map(|attribute| attribute.span).collect::<Vec<_>>());
@@ -80,13 +79,13 @@ impl<'a> Text<'a> {
         tokens
     }
 
-    pub(super) fn without(self, span: Span, parts: &[Span]) -> Vec<Token> {
+    pub(crate) fn without(self, span: Span, parts: &[Span]) -> Vec<Token> {
         let is_outside = |token: &&Token| !parts.iter().any(|part| part.covers(token.span));
         self.tokens(span).iter().filter(is_outside).copied().collect()
     }
 
     /// Whether `tokens` of `other` are this text's `pattern`, with anything for each [`HOLE`].
-    pub(super) fn fits(self, pattern: &[Token], other: Text<'_>, mut tokens: &[Token]) -> bool {
+    pub(crate) fn fits(self, pattern: &[Token], other: Text<'_>, mut tokens: &[Token]) -> bool {
         let same = |run: &[Token], found: &[Token]| {
             let lines =
                 |(a, b): (&Token, &Token)| self.of(a.span).lines().eq(other.of(b.span).lines());
@@ -105,12 +104,12 @@ impl<'a> Text<'a> {
         true
     }
 
-    pub(super) fn has_hole(self, tokens: &[Token]) -> bool {
+    pub(crate) fn has_hole(self, tokens: &[Token]) -> bool {
         tokens.iter().any(|token| self.of(token.span) == HOLE)
     }
 
     /// The attributes that start in `span`, those inside others included.
-    pub(super) fn attributes(self, span: Span) -> Vec<Attribute<'a>> {
+    pub(crate) fn attributes(self, span: Span) -> Vec<Attribute<'a>> {
         let tokens = self.tokens(span);
         let word = |index: usize| tokens.get(index).map_or("", |token| self.of(token.span));
         let is_label = |at: usize| {
@@ -157,7 +156,7 @@ impl<'a> Text<'a> {
     }
 
     /// A declaration up to its specification, its body or its members.
-    pub(super) fn header(self, id: DeclId) -> Span {
+    pub(crate) fn header(self, id: DeclId) -> Span {
         let Item { span, kind, .. } = &*self.0[id].item;
         let may_have_members = match kind {
             ItemKind::Module { .. } | ItemKind::Class { .. } | ItemKind::Datatype(_) => true,

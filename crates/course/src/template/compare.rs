@@ -11,7 +11,7 @@ use super::text::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Part {
+pub(crate) enum Part {
     Declaration,
     /// A new field of one of the teacher's types.
     Field,
@@ -33,13 +33,13 @@ pub(super) enum Part {
 }
 
 impl Part {
-    pub(super) fn is_of_contract(self) -> bool {
+    pub(crate) fn is_of_contract(self) -> bool {
         matches!(self, Self::Precondition | Self::Frame | Self::Postcondition)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum How {
+pub(crate) enum How {
     /// This span of the teacher's text is gone.
     Lost(Span),
     Added,
@@ -48,29 +48,29 @@ pub(super) enum How {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Difference {
-    pub(super) member: String,
-    pub(super) part: Part,
-    pub(super) how: How,
+pub(crate) struct Difference {
+    pub(crate) member: String,
+    pub(crate) part: Part,
+    pub(crate) how: How,
     /// In the other text.
-    pub(super) at: Option<Span>,
+    pub(crate) at: Option<Span>,
 }
 
 #[derive(Default)]
-pub(super) struct Comparison {
-    pub(super) differences: Vec<Difference>,
+pub(crate) struct Comparison {
+    pub(crate) differences: Vec<Difference>,
     /// Where each token starts that is the teacher's own, in its own place.
-    pub(super) kept: BTreeSet<usize>,
+    pub(crate) kept: BTreeSet<usize>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Pair<'a> {
-    pub(super) teacher: Text<'a>,
-    pub(super) student: Text<'a>,
+pub(crate) struct Pair<'a> {
+    pub(crate) teacher: Text<'a>,
+    pub(crate) student: Text<'a>,
     /// The pieces of the teacher's text that are only placeholders.
-    pub(super) loose: &'a [Span],
+    pub(crate) loose: &'a [Span],
     /// Whether all code is a placeholder.
-    pub(super) code_is_loose: bool,
+    pub(crate) code_is_loose: bool,
 }
 
 /// One declaration in both texts.
@@ -81,7 +81,7 @@ pub(super) struct Member<'a> {
 }
 
 impl Pair<'_> {
-    pub(super) fn compare(self) -> Comparison {
+    pub(crate) fn compare(self) -> Comparison {
         let mut found = Comparison::default();
         let mut unmatched: BTreeMap<String, Vec<DeclId>> = BTreeMap::new();
         for (id, decl) in self.student.decls() {
@@ -112,7 +112,7 @@ impl Pair<'_> {
         found
     }
 
-    pub(super) fn is_loose(self, span: Span) -> bool {
+    pub(crate) fn is_loose(self, span: Span) -> bool {
         self.loose.contains(&span)
     }
 }

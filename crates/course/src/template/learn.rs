@@ -6,8 +6,8 @@ use laurel_syntax::ast::{CallableKind, Clause, ClauseKind, StmtKind};
 use laurel_syntax::{Decl, DeclId, Expr, ExprKind, Literal, Program, Span};
 
 use super::compare::{Difference, How, Pair, Part};
-use super::template::{Template, claims_something, has_postcondition, is_empty, lacks_body};
 use super::text::Text;
+use super::{Template, claims_something, has_postcondition, is_empty, lacks_body};
 use crate::regions;
 
 const CONTRACT: [Part; 3] = [Part::Precondition, Part::Frame, Part::Postcondition];
