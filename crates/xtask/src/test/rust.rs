@@ -15,7 +15,8 @@ use crate::workspace::{step, target};
 /// dependency is compiled with one set of features. The `laurel` that it gives holds no page.
 pub(super) fn build() -> Result<Laurel> {
     step("Building the tests, with Clippy");
-    laurel_provision::run(cargo("build").args(["--bins", "--tests", "--bench", "*"]))?;
+    // The other binaries are the page's, which run only as WebAssembly, and this program.
+    laurel_provision::run(cargo("build").args(["--bin", "laurel", "--tests", "--bench", "*"]))?;
     Ok(Laurel { path: target()?.join("debug/laurel") })
 }
 
