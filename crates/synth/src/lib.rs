@@ -17,7 +17,8 @@ mod measures;
 mod rank;
 mod terms;
 
-use laurel_core::propose::{Invariants, Proposer, Site, Suggestion};
+use laurel_core::proof::Sketch;
+use laurel_core::propose::{Invariants, ProofKind, Proposer, Site, Suggestion};
 use laurel_core::suspicion::Suspicion;
 use laurel_eval::Samples;
 use laurel_syntax::ast::ClauseKind;
@@ -43,6 +44,14 @@ impl Proposer for Synthesiser {
 
     fn suggest_measures(&self, site: &Site<'_>) -> Vec<Suggestion> {
         measures::suggest(&focused(site))
+    }
+
+    fn suggest_proofs<'a>(
+        &'a self,
+        site: Site<'a>,
+        kind: ProofKind,
+    ) -> Box<dyn Iterator<Item = Vec<Sketch>> + 'a> {
+        laurel_prover::proofs(&site, kind)
     }
 
     fn suggest_frames(&self, member: &Context<'_>, kind: ClauseKind) -> Vec<Expr> {
