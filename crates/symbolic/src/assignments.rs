@@ -9,17 +9,24 @@ use crate::make::unwritable;
 
 /// Each target of a statement that assigns or declares, with its value.
 pub fn assignments(statement: &Stmt) -> Vec<(Expr, &Expr)> {
+    match &statement.kind {
+        StmtKind::Assign { assign: Assign::Value, values, .. }
+        | StmtKind::Var { assign: Assign::Value, values, .. } => {
+            targets(statement).into_iter().zip(values).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// What a statement assigns or declares, also where one call gives all the values.
+pub fn targets(statement: &Stmt) -> Vec<Expr> {
     let name = |pattern: &Pattern| match pattern {
         Pattern::Name(variable) => Expr::name(&variable.name),
         _ => unwritable(),
     };
     match &statement.kind {
-        StmtKind::Assign { targets, assign: Assign::Value, values } => {
-            targets.iter().cloned().zip(values).collect()
-        }
-        StmtKind::Var { patterns, assign: Assign::Value, values } => {
-            patterns.iter().map(name).zip(values).collect()
-        }
+        StmtKind::Assign { targets, .. } => targets.clone(),
+        StmtKind::Var { patterns, .. } => patterns.iter().map(name).collect(),
         _ => Vec::new(),
     }
 }

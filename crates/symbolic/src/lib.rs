@@ -4,10 +4,13 @@
 //! out is only ever a candidate: Dafny decides whether it is well formed and true.
 
 pub mod assignments;
+pub mod chains;
 pub mod make;
+pub mod plain;
 pub mod simplify;
 pub mod size;
 pub mod sum;
 pub mod tidy;
+pub mod triggers;
 pub mod unfold;
 pub mod well_formed;
