@@ -1,7 +1,7 @@
 //! What a source of candidates is told, and what it gives back.
 
 use laurel_syntax::ast::ClauseKind;
-use laurel_syntax::{Context, Expr, Scope};
+use laurel_syntax::{Context, DeclId, Expr, Scope};
 
 use crate::event::Origin;
 use crate::examples::Example;
@@ -13,7 +13,14 @@ pub trait Proposer {
     /// Hints for one place, most promising first. The search takes only as many as it needs.
     fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a>;
 
-    /// Invariants for the loop at whose head the site lies.
+    /// For each loop of a member, the few invariants that its proof seems to need, in the order in
+    /// which to write them. The sites lie at the loops' heads, outer loops first. None of `refused`
+    /// is used again for the loop with that index.
+    fn plan_invariants(&self, _: &[Site<'_>], _refused: &[(usize, Expr)]) -> Vec<Vec<Suggestion>> {
+        Vec::new()
+    }
+
+    /// Many invariants for the loop at whose head the site lies, for when no plan works.
     fn suggest_invariants(&self, _: &Site<'_>) -> Invariants {
         Invariants::default()
     }
@@ -31,6 +38,11 @@ pub trait Proposer {
         _: ProofKind,
     ) -> Box<dyn Iterator<Item = Vec<Sketch>> + 'a> {
         Box::new(std::iter::empty())
+    }
+
+    /// Ways to give a `decreases` clause to each member of this one's cycle of calls, best first.
+    fn plan_measures(&self, _: &Context<'_>) -> Vec<Vec<(DeclId, Suggestion)>> {
+        Vec::new()
     }
 
     /// What the member's `reads` or `modifies` clause might have to name.

@@ -2,6 +2,7 @@
 //!
 //! - [`Samples`] are states that can arise at one place in a member, in which to try claims.
 //! - A [`Runner`] makes whole runs of a member, and outcomes that differ a little from theirs.
+//! - A [`Stepper`] runs single statements, from states that its caller chooses.
 //! - A [`Calculator`] evaluates single expressions, on values that it can make up.
 //! - [`suspect`] looks for inputs on which a member breaks one of its own claims.
 //!
@@ -22,11 +23,13 @@ mod runs;
 mod samples;
 mod state;
 mod statements;
+mod stepper;
 mod suspect;
 mod value;
 
 pub use calculator::Calculator;
 pub use runs::{Code, Moment, RESULT, Runner, result_name};
 pub use samples::Samples;
+pub use stepper::{Point, Stepper};
 pub use suspect::suspect;
 pub use value::{Outcome, Stuck, Value};

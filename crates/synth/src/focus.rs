@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use laurel_core::propose::Site;
-use laurel_syntax::Expr;
+use laurel_symbolic::assignments::assignments;
 use laurel_syntax::ast::Stmt;
+use laurel_syntax::{Context, Expr, Type};
 
 /// Names are looked up one by one and variables are combined in pairs, so few can be afforded.
 const MAX_VARIABLES: usize = 96;
@@ -14,6 +15,7 @@ const MAX_VARIABLES: usize = 96;
 /// then those that are used nearest to the place or to the error.
 pub(crate) fn focused<'p>(site: &Site<'p>) -> Site<'p> {
     let mut site = site.clone();
+    infer_types(&mut site.scope.context);
     let context = &site.scope.context;
     let Some(callable) = context.program[context.owner].callable() else { return site };
     if context.variables.len() <= MAX_VARIABLES {
@@ -41,4 +43,21 @@ pub(crate) fn focused<'p>(site: &Site<'p>) -> Site<'p> {
         nearest.map(|(_, Reverse(index))| context.variables[index].name.clone()).collect();
     site.scope.context.variables.retain(|variable| kept.contains(&variable.name));
     site
+}
+
+/// A variable that is declared with neither a type nor a value has the type of what it is given later.
+fn infer_types(context: &mut Context<'_>) {
+    let Some(callable) = context.program[context.owner].callable() else { return };
+    if context.variables.len() > MAX_VARIABLES {
+        return;
+    }
+    for (target, value) in callable.statements().flat_map(assignments) {
+        let mut variables = context.variables.iter();
+        let untyped = variables.position(|variable| {
+            variable.ty == Type::Unknown && target.as_name() == Some(&variable.name)
+        });
+        if let Some(index) = untyped {
+            context.variables[index].ty = context.type_of(value);
+        }
+    }
 }

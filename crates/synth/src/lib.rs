@@ -15,6 +15,7 @@ mod generators;
 mod invariants;
 mod measures;
 mod rank;
+mod runs;
 mod terms;
 
 use laurel_core::proof::Sketch;
@@ -22,7 +23,7 @@ use laurel_core::propose::{Invariants, ProofKind, Proposer, Site, Suggestion};
 use laurel_core::suspicion::Suspicion;
 use laurel_eval::Samples;
 use laurel_syntax::ast::ClauseKind;
-use laurel_syntax::{Context, Expr};
+use laurel_syntax::{Context, DeclId, Expr};
 
 use crate::focus::focused;
 use crate::generators::{GENERATORS, Idea, Material};
@@ -36,6 +37,14 @@ pub struct Synthesiser;
 impl Proposer for Synthesiser {
     fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
         Box::new(std::iter::once(site).flat_map(|site| ranked(&focused(&site))))
+    }
+
+    fn plan_invariants(
+        &self,
+        sites: &[Site<'_>],
+        refused: &[(usize, Expr)],
+    ) -> Vec<Vec<Suggestion>> {
+        invariants::plan(&sites.iter().map(focused).collect::<Vec<_>>(), refused)
     }
 
     fn suggest_invariants(&self, site: &Site<'_>) -> Invariants {
@@ -52,6 +61,10 @@ impl Proposer for Synthesiser {
         kind: ProofKind,
     ) -> Box<dyn Iterator<Item = Vec<Sketch>> + 'a> {
         laurel_prover::proofs(&site, kind)
+    }
+
+    fn plan_measures(&self, member: &Context<'_>) -> Vec<Vec<(DeclId, Suggestion)>> {
+        measures::plans(member)
     }
 
     fn suggest_frames(&self, member: &Context<'_>, kind: ClauseKind) -> Vec<Expr> {

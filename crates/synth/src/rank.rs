@@ -8,8 +8,9 @@ use laurel_core::propose::Suggestion;
 use laurel_eval::{Samples, Stuck, Value};
 use laurel_symbolic::make::{implies, not};
 use laurel_symbolic::size::checking_work;
+use laurel_symbolic::tidy::folded;
 use laurel_symbolic::well_formed::{guards, is_well_typed};
-use laurel_syntax::{Expr, ExprKind, Op};
+use laurel_syntax::{Expr, ExprKind, Literal, Op};
 
 use crate::generators::{Idea, Role};
 use crate::terms::Terms;
@@ -212,7 +213,7 @@ impl Iterator for Ranked<'_> {
                 work += checking_work(&idea.expr);
                 match self.try_out(&idea) {
                     Some((expr, extra)) => {
-                        self.ideas[index].1.expr = expr;
+                        self.ideas[index].1.expr = with_settled_premises(&expr);
                         self.queues[own].0.push(Reverse((cost + extra, false, index)));
                     }
                     // Another generator may have a better reason to believe it.
@@ -225,5 +226,18 @@ impl Iterator for Ranked<'_> {
         }
         self.queues.clear();
         None
+    }
+}
+
+/// Nobody would write `0 <= 1 < |"menu"| ==> …`. The conclusion stays as it is, since a hint often
+/// works by the very terms that it mentions.
+fn with_settled_premises(claim: &Expr) -> Expr {
+    let ExprKind::Binary(Op::Implies, premise, conclusion) = claim.kind() else {
+        return claim.clone();
+    };
+    let (premise, conclusion) = (folded(premise), with_settled_premises(conclusion));
+    match premise.kind() {
+        ExprKind::Literal(Literal::Bool(true)) => conclusion,
+        _ => implies(&premise, &conclusion),
     }
 }

@@ -69,7 +69,7 @@ fn a_witness_may_be_a_constructor() {
 fn a_product_is_distributed() {
     proposes(
         "lemma Target(n: int, k: int) ensures (n + 1) * k > n * k { /*here*/ }",
-        "arithmetic: assert (n + 1) * k == n * k + 1 * k;",
+        "arithmetic: assert (n + 1) * k == n * k + k;",
     );
 }
 

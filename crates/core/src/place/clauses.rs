@@ -21,19 +21,33 @@ pub(crate) fn measure_for(program: &Program, member: DeclId, error: &Diagnostic)
     if location.file != program[member].file || error.kind() != Kind::Termination {
         return None;
     }
-    let has_none =
-        |clauses: &[Clause]| clauses.iter().all(|clause| clause.kind != ClauseKind::Decreases);
     let innermost = callable
         .statements()
         .filter(|statement| statement.span.contains(location.span.start))
         .last();
-    let (slot, what) = match innermost.map(|statement| (statement.span.start, &statement.kind)) {
-        Some((start, StmtKind::Loop { clauses, body: Some(body), .. })) if has_none(clauses) => {
-            (Slot::last_clause(program.text(member), start, clauses, body.span.start), "pass")
+    match innermost.map(|statement| (statement.span.start, &statement.kind)) {
+        Some((start, StmtKind::Loop { clauses, body: Some(body), .. }))
+            if has_no_measure(clauses) =>
+        {
+            let slot = Slot::last_clause(program.text(member), start, clauses, body.span.start);
+            Some(place_of_measure(slot, "pass"))
         }
-        Some((_, StmtKind::Loop { .. })) => return None,
-        _ if has_none(&callable.clauses) => (header(program, member)?, "recursive call"),
-        _ => return None,
-    };
-    Some(Place { slot, reason: format!("Dafny cannot guess what gets smaller with each {what}.") })
+        Some((_, StmtKind::Loop { .. })) => None,
+        _ => measure_of(program, member),
+    }
+}
+
+/// Where a member that has no `decreases` clause would have it.
+pub(crate) fn measure_of(program: &Program, member: DeclId) -> Option<Place> {
+    let slot = header(program, member)?;
+    has_no_measure(&program[member].callable()?.clauses)
+        .then(|| place_of_measure(slot, "recursive call"))
+}
+
+fn has_no_measure(clauses: &[Clause]) -> bool {
+    clauses.iter().all(|clause| clause.kind != ClauseKind::Decreases)
+}
+
+fn place_of_measure(slot: Slot, step: &str) -> Place {
+    Place { slot, reason: format!("Dafny cannot guess what gets smaller with each {step}.") }
 }

@@ -11,9 +11,9 @@ mod slot;
 use laurel_syntax::{DeclId, LineIndex, Program};
 
 use self::branches::{blocks, end_of, results};
-pub(crate) use self::clauses::{header, measure_for};
+pub(crate) use self::clauses::{header, measure_for, measure_of};
 pub(crate) use self::finder::{Located, locate};
-pub(crate) use self::loops::loops;
+pub(crate) use self::loops::{Loop, loops};
 pub use self::placeholder::MARKER;
 pub(crate) use self::placeholder::{Place, excerpt};
 pub(crate) use self::slot::Slot;

@@ -143,16 +143,12 @@ impl Slot {
         let header_end = text[..brace].trim_end_matches([' ', '\t']).len();
         let (newline, gap) = (newline(text), &text[header_end..brace]);
         let next_line = format!("{newline}{indent}");
-        Self::new(
-            text,
-            header_end,
-            brace,
-            [
-                &next_line,
-                &next_line,
-                &format!("{newline}{}", outer.strip_suffix(gap).unwrap_or(outer)),
-            ],
-        )
+        let close = match outer.strip_suffix(gap) {
+            // The space before the brace stays, and would stand after the tabs of a new line.
+            None if outer.ends_with('\t') => String::new(),
+            shorter => format!("{newline}{}", shorter.unwrap_or(outer)),
+        };
+        Self::new(text, header_end, brace, [&next_line, &next_line, &close])
     }
 
     /// A new hint block for the step of a `calc` that arrives at `line`.
@@ -234,6 +230,9 @@ pub(crate) fn leading_indent(text: &str, offset: usize) -> Option<&str> {
 
 /// `outer`, and one more step of the indentation that the file starts with.
 fn deeper(text: &str, outer: &str) -> String {
+    if outer.ends_with('\t') {
+        return format!("{outer}\t");
+    }
     let code =
         text.split(['\r', '\n']).filter(|line| line.trim_start().starts_with(char::is_alphabetic));
     let step = code

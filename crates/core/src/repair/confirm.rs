@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use laurel_syntax::{Edit, Snapshot, Span};
 
 use super::draft::{Draft, Finding};
+use super::invariants::joined;
 use super::minimise::minimise;
 use super::session::{Attempt, Session, Stop};
 use super::side_effects::{affected_members, new_warning, only_adds};
@@ -149,7 +150,7 @@ impl<'a, 's, V: Verifier> Confirmer<'a, 's, V> {
     /// Drops the hints that the proof does not need, and announces the repair.
     pub(super) async fn accept(&self, mut proof: Proof) -> Result<(), Stop> {
         let session = self.session;
-        let needed = minimise(session, &proof.hints).await?;
+        let needed = joined(session, minimise(session, &proof.hints).await?);
         if needed.len() < proof.hints.len()
             && let Confirmation::Proved(smaller) = self.confirm(&needed).await?
         {

@@ -3,6 +3,8 @@
 use super::session::{Attempt, Session, Stop};
 use crate::verify::{Verdict, Verifier};
 
+const FEW_HINTS: usize = 14;
+
 /// Tries to do without ever shorter runs of hints, the last run first. The result rests on probes
 /// alone, so one check is left over for confirming it.
 pub(super) async fn minimise<V: Verifier>(
@@ -12,7 +14,8 @@ pub(super) async fn minimise<V: Verifier>(
     // A whole proof has been shortened as a tree, with its lemmas.
     let (whole, mut kept): (Vec<Attempt>, Vec<Attempt>) =
         hints.iter().cloned().partition(|hint| hint.candidate.is_of_whole_proof());
-    let mut run_length = kept.len() / 2;
+    // Of a few hints most are needed, so there longer runs would only waste checks.
+    let mut run_length = if kept.len() <= FEW_HINTS { 1 } else { kept.len() / 2 };
     while run_length > 0 {
         let mut end = kept.len();
         while end > 0 && kept.len() > 1 && session.checks_left() > 1 {

@@ -1,12 +1,13 @@
 //! Single steps of nonlinear arithmetic, which the solver can check but seldom finds.
 
 use laurel_symbolic::make::{add, as_int, equal, int};
+use laurel_symbolic::tidy::folded;
 use laurel_syntax::{Expr, ExprKind, Op};
 
 use super::idea::{Idea, Material, Role};
 
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
-    let times = |a: &Expr, b: &Expr| Expr::binary(Op::Mul, a, b);
+    let times = |a: &Expr, b: &Expr| folded(&Expr::binary(Op::Mul, a, b));
     let numbers = material.terms.iter().filter(|term| term.ty.is("int") || term.ty.is("real"));
     let products: Vec<_> =
         numbers.clone().filter(|term| factors(&term.expr).is_some()).take(12).collect();

@@ -11,17 +11,14 @@ use laurel_symbolic::size::is_within;
 use laurel_symbolic::sum::{minus, plus, shifted};
 use laurel_symbolic::tidy::{denied, unused};
 use laurel_syntax::ast::{LoopHead, Stmt, StmtKind};
-use laurel_syntax::{BindingKind, Collection, Expr, ExprKind, Op, Step, Type, Variable};
+use laurel_syntax::{BindingKind, Collection, Expr, ExprKind, Op, Type, Variable};
 
 use super::effects::Loop;
-use super::ideas::{BOUND, EACH_PASS, MAX_CLAIM_NODES, RELATION};
+use super::ideas::{BOUND, EACH_PASS, MAX_CLAIM_NODES, PERMUTATION, RELATION, UNTOUCHED};
 
 /// The assignments of a block are combined in pairs.
 const MAX_PAIRED: usize = 48;
 const MAX_EFFECTS: usize = 400;
-
-const UNTOUCHED: &str =
-    "Dafny forgets all of an array that a loop writes to, even the part that it has not reached.";
 
 impl Loop<'_, '_> {
     /// Bounds and equations among the numbers and collections in sight.
@@ -130,7 +127,8 @@ impl Loop<'_, '_> {
                     ExprKind::Negate(step) => minus(&scaled(pace, &start), &times(step, &distance)),
                     _ => plus(&scaled(pace, &start), &times(step, &distance)),
                 };
-                self.ideas.offer(1, equal(&scaled(pace, variable), &moved), RELATION);
+                let cost = 1 + u32::from(pace.abs() > 1);
+                self.ideas.offer(cost, equal(&scaled(pace, variable), &moved), RELATION);
             }
         }
     }
@@ -242,27 +240,11 @@ impl Loop<'_, '_> {
     /// The parts of a written array that are as they were.
     pub(super) fn untouched(&mut self) {
         let (context, counters) = (&self.terms.context, self.counters());
-        let results = context.program[context.owner].callable().map(|callable| &callable.results);
-        // `old` cannot look into an array that the member has made.
-        let is_made_here = |array: &Expr| {
-            let declared = self.before.iter().flat_map(|step| match step {
-                Step::Passed(statement) => assignments(statement),
-                _ => Vec::new(),
-            });
-            declared
-                .into_iter()
-                .any(|(target, value)| target == *array && matches!(value.kind(), ExprKind::As(..)))
-                || results.into_iter().flatten().any(|result| array.as_name() == Some(&result.name))
-        };
         let arrays: Vec<Expr> =
-            self.written.iter().filter(|array| !is_made_here(array)).cloned().collect();
+            self.written.iter().filter(|array| !self.is_made_here(array)).cloned().collect();
         for array in arrays {
             let elements = multiset(&slice(&array, None, None));
-            self.ideas.offer(
-                4,
-                equal(&elements, &old(&elements)),
-                "The loop only moves the elements about.",
-            );
+            self.ideas.offer(4, equal(&elements, &old(&elements)), PERMUTATION);
             let end = length(context, &array);
             for counter in &counters {
                 let same = equal(&index(&array, counter), &old(&index(&array, counter)));
@@ -285,13 +267,13 @@ impl Loop<'_, '_> {
         }
     }
 
-    fn counters(&self) -> Vec<Expr> {
+    pub(super) fn counters(&self) -> Vec<Expr> {
         let integers = self.changed.iter().filter(|(_, ty)| ty.is("int"));
         integers.map(|(variable, _)| variable.clone()).take(3).collect()
     }
 
     /// `claim` for all, or for some, values of `counter` in a half-open range.
-    fn over(
+    pub(super) fn over(
         &self,
         kind: BindingKind,
         counter: &Expr,

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use laurel_symbolic::assignments::assignments;
-use laurel_symbolic::make::int;
+use laurel_symbolic::make::{int, old};
 use laurel_symbolic::size::is_within;
 use laurel_symbolic::sum::minus;
 use laurel_symbolic::unfold::Call;
@@ -11,6 +11,7 @@ use laurel_syntax::ast::{ClauseKind, LoopHead, Stmt, StmtKind, clauses_of};
 use laurel_syntax::{Expr, ExprKind, Step, Type};
 
 use super::ideas::{Ideas, MAX_CLAIM_NODES};
+use super::objects::{is_field, updates};
 use crate::terms::Terms;
 
 const MAX_CHANGED: usize = 96;
@@ -28,7 +29,7 @@ pub(super) struct Loop<'a, 'p> {
     pub(super) changed: Vec<(Expr, Type)>,
     /// The arrays whose elements it assigns.
     pub(super) written: Vec<Expr>,
-    writes_heap: bool,
+    pub(super) writes_heap: bool,
     /// Every part of its guard and its clauses.
     head: HashSet<&'p Expr>,
     /// The value with which each of `changed` enters the loop, where that is known.
@@ -84,6 +85,11 @@ impl<'a, 'p> Loop<'a, 'p> {
             _ => {}
         }
         let context = &self.terms.context;
+        for (field, value) in updates(context, statement) {
+            if field != value && !matches!(statement.kind, StmtKind::Var { .. }) {
+                self.assigns(&field);
+            }
+        }
         for call in statement.expressions().into_iter().filter_map(|expr| Call::of(context, expr)) {
             for frame in clauses_of(&call.callable.clauses, ClauseKind::Modifies) {
                 self.writes(&call.instantiate(context, frame));
@@ -127,6 +133,10 @@ impl<'a, 'p> Loop<'a, 'p> {
 
     /// Whether the loop may change the value of `expr`.
     pub(super) fn varies(&self, expr: &Expr) -> bool {
+        if matches!(expr.kind(), ExprKind::Builtin(name, inside) if name == "old" && inside.iter().all(|part| self.is_field(part)))
+        {
+            return false;
+        }
         let names = expr.free_names();
         let is_assigned = |(target, _): &(Expr, Type)| match target.as_name() {
             Some(name) => names.contains(name),
@@ -142,6 +152,31 @@ impl<'a, 'p> Loop<'a, 'p> {
         self.changed.iter().any(is_assigned)
             || self.written.iter().any(|array| reads_elements(expr, array))
             || (self.writes_heap && expr.descendants().any(reads_heap))
+    }
+
+    /// Whether Dafny may forget `claim` at the loop's head. If the loop writes to any object, that
+    /// goes for the fields that it leaves alone too.
+    pub(super) fn may_forget(&self, claim: &Expr) -> bool {
+        self.varies(claim)
+            || (self.writes_heap && claim.descendants().any(|part| self.is_field(part)))
+    }
+
+    pub(super) fn is_field(&self, expr: &Expr) -> bool {
+        is_field(&self.terms.context, expr)
+    }
+
+    /// Whether the member has made this array or object, so that `old` cannot look into it.
+    pub(super) fn is_made_here(&self, object: &Expr) -> bool {
+        let context = &self.terms.context;
+        let mut declared = self.before.iter().flat_map(|step| match step {
+            Step::Passed(statement) => assignments(statement),
+            _ => Vec::new(),
+        });
+        let callable = context.program[context.owner].callable();
+        let mut results = callable.into_iter().flat_map(|callable| &callable.results);
+        declared
+            .any(|(target, value)| target == *object && matches!(value.kind(), ExprKind::As(..)))
+            || results.any(|result| object.as_name() == Some(&result.name))
     }
 
     /// The value with which a variable enters the loop, in terms that the loop leaves alone.
@@ -160,12 +195,12 @@ impl<'a, 'p> Loop<'a, 'p> {
         for step in self.before.iter().rev().take(MAX_STEPS_BACK) {
             let statement = match step {
                 Step::Passed(statement) => statement,
-                Step::Looping(_) => break,
+                Step::Looping(_) => return None,
                 _ => continue,
             };
-            let assigned = assignments(statement);
+            let assigned = self.changes(statement);
             let copy =
-                assigned.iter().find(|(target, from)| **from == value && !self.varies(target));
+                assigned.iter().find(|(target, from)| *from == value && !self.varies(target));
             if let Some((target, _)) = copy {
                 value = target.clone();
             } else {
@@ -180,7 +215,13 @@ impl<'a, 'p> Loop<'a, 'p> {
                 return self.terms.is_closed(&value).then_some(value);
             }
         }
-        None
+        self.is_field(&value).then(|| old(&value))
+    }
+
+    /// What a statement assigns itself, and what its callee promises to assign.
+    fn changes(&self, statement: &Stmt) -> Vec<(Expr, Expr)> {
+        let own = assignments(statement).into_iter().map(|(target, value)| (target, value.clone()));
+        updates(&self.terms.context, statement).into_iter().chain(own).collect()
     }
 
     /// The integers that a pass may move by a fixed amount, each with that amount.
@@ -191,11 +232,11 @@ impl<'a, 'p> Loop<'a, 'p> {
         {
             steps.push((Expr::name(&variable.name), int(if *upwards { 1 } else { -1 })));
         }
-        for (target, value) in self.statement.descendants().flat_map(assignments) {
+        for (target, value) in self.statement.descendants().flat_map(|inner| self.changes(inner)) {
             if steps.len() == MAX_FIXED_STEPS {
                 break;
             }
-            let step = minus(value, &target);
+            let step = minus(&value, &target);
             if self.changed.iter().any(|(variable, ty)| *variable == target && ty.is("int"))
                 && !self.varies(&step)
                 && self.terms.is_closed(&step)

@@ -10,6 +10,10 @@ pub(super) const REMAINING: &str =
     "What is done and what remains to be done always add up to the whole.";
 pub(super) const EACH_PASS: &str = "This sums up what the passes so far have done.";
 pub(super) const RELATION: &str = "The loop changes these together, so this stays true.";
+pub(super) const UNTOUCHED: &str =
+    "Dafny forgets all of an array that a loop writes to, even the part that it has not reached.";
+pub(super) const PERMUTATION: &str =
+    "The loop only moves the elements about: none is lost, and none is added.";
 
 /// Nobody wants a larger invariant.
 pub(super) const MAX_CLAIM_NODES: usize = 400;
@@ -17,6 +21,7 @@ const MAX_IDEAS: usize = 40_000;
 /// For all the claims that are offered together, kept or not.
 const MAX_TOTAL_NODES: usize = 1_000_000;
 
+#[derive(Clone)]
 pub(super) struct Idea {
     /// Lower is more promising.
     pub(super) cost: u32,

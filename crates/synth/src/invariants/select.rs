@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use laurel_core::propose::{Invariants, Suggestion};
 use laurel_eval::{Samples, Stuck, Value};
+use laurel_symbolic::plain::plain;
 use laurel_symbolic::simplify::simplify;
 use laurel_symbolic::size::checking_work;
 use laurel_symbolic::tidy::folded;
@@ -43,7 +44,7 @@ impl Loop<'_, '_> {
         }
         let mut within_bounds = samples.clone();
         for idea in claims {
-            if samples.rule_out(&idea.claim) || idea.cost == 0 {
+            if samples.rule_out(&idea.claim) || idea.cost == 0 || idea.is_about_objects() {
                 likely.push(idea);
             } else if idea.cost <= OBVIOUS
                 || within_bounds.values(&idea.claim).any(|value| value == Ok(Value::Bool(false)))
@@ -85,7 +86,7 @@ impl Loop<'_, '_> {
             let Idea { claim, cost, explanation } = &idea;
             if !seen.insert(claim.clone())
                 || (*explanation != BOUND && existing.contains(claim))
-                || !self.varies(claim)
+                || !self.may_forget(claim)
                 || !terms.is_closed(claim)
                 || !is_well_typed(context, claim)
             {
@@ -103,7 +104,8 @@ impl Loop<'_, '_> {
         (held, untried)
     }
 
-    fn suggestion(&self, Idea { claim, explanation, .. }: &Idea) -> Suggestion {
+    pub(super) fn suggestion(&self, Idea { claim, explanation, .. }: &Idea) -> Suggestion {
+        let claim = &plain(&self.terms.context, claim);
         // Whatever is under a quantifier may need the other invariants to be well formed.
         let quantifies =
             claim.descendants().any(|part| matches!(part.kind(), ExprKind::Binding(_)));

@@ -1,0 +1,214 @@
+//! Invariants of a loop that changes objects: they stay valid, the member may still change them,
+//! and the fields that it leaves alone keep their values.
+
+use laurel_symbolic::assignments::{assignments, targets};
+use laurel_symbolic::make::{equal, int, old, sub};
+use laurel_symbolic::unfold::{Call, import};
+use laurel_syntax::ast::{CallableKind, ClauseKind, ItemKind, Stmt, clauses_of};
+use laurel_syntax::{
+    BindingKind, Context, DeclId, Expr, ExprKind, Literal, Op, Step, Substitution, Type,
+};
+
+use super::effects::Loop;
+use super::ideas::Idea;
+
+const STILL_TRUE: &str = "The loop changes objects, so Dafny forgets what it knew of them unless an invariant repeats it.";
+const FRESH: &str =
+    "A method may change the objects that it has made, so Dafny must remember that these are new.";
+const SAME_FIELD: &str =
+    "Dafny forgets every field that the loop is allowed to change, even one that it leaves alone.";
+const EACH_OBJECT: &str =
+    "What was promised of each new object still holds of all those made so far.";
+const APART: &str = "The array is no part of these objects, so writing to it cannot spoil them.";
+
+/// How many statements are looked at, in the loop and before it.
+const MAX_STATEMENTS: usize = 60;
+const MAX_FIELDS: usize = 8;
+
+impl Idea {
+    /// Runs cannot show that such an idea is needed: what Dafny forgets here never changes in a run.
+    pub(super) fn is_about_objects(&self) -> bool {
+        [STILL_TRUE, FRESH, SAME_FIELD, EACH_OBJECT, APART].contains(&self.explanation)
+    }
+}
+
+impl Loop<'_, '_> {
+    pub(super) fn objects(&mut self) {
+        if !self.writes_heap {
+            return;
+        }
+        let context = &self.terms.context;
+        let mut known = Vec::new();
+        for step in self.before.iter().rev().take(MAX_STATEMENTS).rev() {
+            match step {
+                Step::Assumed(fact) => known.extend(fact.conjuncts()),
+                Step::Passed(statement) => known.extend(promises(context, statement)),
+                _ => {}
+            }
+        }
+        let mut frames = Vec::new();
+        for inner in self.statement.descendants().take(MAX_STATEMENTS) {
+            for call in inner.expressions().into_iter().filter_map(|expr| Call::of(context, expr)) {
+                let clauses = |kind| {
+                    clauses_of(&call.callable.clauses, kind)
+                        .map(|clause| call.instantiate(context, clause))
+                };
+                known.extend(clauses(ClauseKind::Requires).flat_map(|needed| needed.conjuncts()));
+                frames.extend(clauses(ClauseKind::Modifies));
+            }
+            self.stored_objects(inner);
+        }
+        for fact in &known {
+            if self.is_of_objects(fact) && !mentions_old(fact) {
+                let why = if is_fresh(fact) { FRESH } else { STILL_TRUE };
+                self.ideas.offer(0, fact.clone(), why);
+            }
+        }
+        let own = context.program[context.owner].callable().map(|callable| &callable.clauses[..]);
+        let promised = clauses_of(own.unwrap_or_default(), ClauseKind::Ensures);
+        let promised: Vec<Expr> = promised.flat_map(Expr::conjuncts).collect();
+        for fact in promised.iter().filter(|fact| is_fresh(fact)) {
+            self.ideas.offer(0, fact.clone(), FRESH);
+        }
+        for frame in frames.iter().filter(|frame| is_field(context, frame)) {
+            if self.has_past(frame) && context.type_of(frame).is("set") {
+                self.ideas.offer(1, fresh(&sub(frame, &old(frame))), FRESH);
+            } else {
+                self.ideas.offer(1, fresh(frame), FRESH);
+            }
+        }
+        self.same_fields(&promised);
+    }
+
+    /// The fields that the loop or the postconditions read, and that the loop does not assign.
+    fn same_fields(&mut self, promised: &[Expr]) {
+        let in_loop = self.statement.descendants().take(MAX_STATEMENTS).flat_map(Stmt::expressions);
+        let mut fields: Vec<&Expr> = Vec::new();
+        for part in in_loop.chain(promised).flat_map(Expr::descendants) {
+            let is_assigned = self.changed.iter().any(|(variable, _)| variable == part);
+            if !is_assigned && !fields.contains(&part) && self.is_field(part) && self.has_past(part)
+            {
+                fields.push(part);
+            }
+        }
+        for field in fields.into_iter().take(MAX_FIELDS) {
+            self.ideas.offer(1, equal(field, &old(field)), SAME_FIELD);
+        }
+    }
+
+    /// Where each pass puts a new object into an array, what is known of it holds of the earlier ones.
+    fn stored_objects(&mut self, statement: &Stmt) {
+        let context = &self.terms.context;
+        let Some((target, _)) = assignments(statement).into_iter().next() else { return };
+        let ExprKind::Index(array, at) = target.kind() else { return };
+        let promised = promises(context, statement);
+        if promised.is_empty() || context.declaration(&context.type_of(&target)).is_none() {
+            return;
+        }
+        let null = Expr::from(ExprKind::Literal(Literal::Null));
+        let mut facts = vec![(Expr::binary(Op::Ne, &target, &null), EACH_OBJECT)];
+        let as_object = Expr::from(ExprKind::As(array.clone(), Type::simple("object")));
+        for fact in promised.iter().filter(|fact| is_fresh(fact)) {
+            let parts = fact.children().into_iter().filter(|part| context.type_of(part).is("set"));
+            facts.extend(parts.map(|part| (Expr::binary(Op::NotIn, &as_object, part), APART)));
+        }
+        facts.extend(promised.into_iter().map(|fact| (fact, EACH_OBJECT)));
+        let start = self.start(&at[0]).unwrap_or_else(|| int(0));
+        for (fact, why) in facts {
+            if let Some(all) = self.over(BindingKind::Forall, &at[0], (&start, &at[0]), &fact) {
+                self.ideas.offer(1, all, why);
+            }
+        }
+    }
+
+    /// Whether a fact says that something is new, or asks an object's own predicate.
+    fn is_of_objects(&self, fact: &Expr) -> bool {
+        let asks_object = Call::of(&self.terms.context, fact).is_some_and(|call| {
+            call.bindings.contains_key("this")
+                && clauses_of(&call.callable.clauses, ClauseKind::Reads).next().is_some()
+        });
+        let is_of_fields = fact.descendants().any(|part| self.is_field(part)) && !self.varies(fact);
+        asks_object || is_fresh(fact) || is_of_fields
+    }
+
+    /// Whether the object that holds this field was there when the member was called.
+    fn has_past(&self, field: &Expr) -> bool {
+        !field.descendants().any(|part| self.is_made_here(part))
+    }
+}
+
+/// Whether `expr` reads a field that is no constant.
+pub(super) fn is_field(context: &Context<'_>, expr: &Expr) -> bool {
+    let declared = context.reference(expr).and_then(|reference| reference.symbol.decl());
+    declared.is_some_and(|id| {
+        matches!(context.program[id].item.kind, ItemKind::Field { .. })
+            && context.program.is_declared_with(id, &["var"])
+    })
+}
+
+fn fresh(objects: &Expr) -> Expr {
+    ExprKind::Builtin("fresh".to_owned(), vec![objects.clone()]).into()
+}
+
+fn is_fresh(fact: &Expr) -> bool {
+    matches!(fact.kind(), ExprKind::Builtin(name, _) if name == "fresh")
+}
+
+fn mentions_old(fact: &Expr) -> bool {
+    fact.descendants()
+        .any(|part| matches!(part.kind(), ExprKind::Builtin(name, _) if name == "old"))
+}
+
+/// The postconditions of the method or the constructor that a statement calls, as they read there.
+pub(super) fn promises(context: &Context<'_>, statement: &Stmt) -> Vec<Expr> {
+    let Some((callee, bindings)) = callee(context, statement) else { return Vec::new() };
+    let clauses = context.program[callee].callable().map(|callable| &callable.clauses[..]);
+    let promised = clauses_of(clauses.unwrap_or_default(), ClauseKind::Ensures);
+    promised.flat_map(|promise| import(context, callee, promise, &bindings).conjuncts()).collect()
+}
+
+fn callee(context: &Context<'_>, statement: &Stmt) -> Option<(DeclId, Substitution)> {
+    let value = *statement.expressions().last()?;
+    let targets = targets(statement);
+    if let Some(mut call) = Call::of(context, value) {
+        let results = call.callable.results.iter().map(|result| result.name.clone());
+        call.bindings.extend(results.zip(targets));
+        return (call.callable.kind == CallableKind::Method).then_some((call.id, call.bindings));
+    }
+    let ExprKind::As(allocation, Type::Named(path, _)) = value.kind() else { return None };
+    let ExprKind::Builtin(_, arguments) = allocation.kind() else { return None };
+    let program = context.program;
+    let (class, name) = match program.lookup_type(context.owner, path) {
+        Some(class) => (class, "_ctor"),
+        None => {
+            let (class, name) = path.rsplit_once('.')?;
+            (program.lookup_type(context.owner, class)?, name)
+        }
+    };
+    let constructor = program.member(class, name)?.decl()?;
+    let parameters = program[constructor].callable()?.parameters.iter();
+    let mut bindings: Substitution =
+        parameters.map(|parameter| parameter.name.clone()).zip(arguments.iter().cloned()).collect();
+    bindings.insert("this".to_owned(), targets.into_iter().next()?);
+    Some((constructor, bindings))
+}
+
+/// The fields to which a callee promises a value, as if the statement assigned them:
+/// `count == old(count) + 1` reads as `count := count + 1`.
+pub(super) fn updates(context: &Context<'_>, statement: &Stmt) -> Vec<(Expr, Expr)> {
+    fn without_old(expr: &Expr) -> Expr {
+        match expr.kind() {
+            ExprKind::Builtin(name, inside) if name == "old" && inside.len() == 1 => {
+                inside[0].clone()
+            }
+            _ => expr.map(without_old),
+        }
+    }
+    let update = |promise: Expr| match promise.kind() {
+        ExprKind::Binary(Op::Eq, field, value) if is_field(context, field) => {
+            Some((field.clone(), without_old(value)))
+        }
+        _ => None,
+    };
+    promises(context, statement).into_iter().filter_map(update).collect()
+}
