@@ -29,7 +29,7 @@ jobs:
           sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
           sudo apparmor_parser --replace /etc/apparmor.d/bwrap-userns-restrict
           bwrap --unshare-all --ro-bind / / true
-      # For Ollama, Valkey and nginx.
+      # For Ollama, Valkey, nginx, Neovim and the linters of workflows.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

@@ -15,6 +15,7 @@ jobs:
           # Built in Ubuntu 22.04, so that the binary runs with that release's C library and later ones.
           - system: ubuntu-24.04
             container: buildpack-deps:jammy
+            extension: target/package/*.vsix
           - system: macos-15
     runs-on: ${{ matrix.system }}
     container: ${{ matrix.container }}
@@ -33,7 +34,9 @@ jobs:
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.system }}
-          path: target/package/*.tar.gz
+          path: |
+            target/package/*.tar.gz
+            ${{ matrix.extension }}
           if-no-files-found: error
 
   publish:
@@ -45,7 +48,7 @@ jobs:
       - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes ./*.tar.gz SHA256SUMS
+      - run: sha256sum -- *.tar.gz *.vsix > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes ./*.tar.gz ./*.vsix SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use laurel_core::trim::Reach;
 use laurel_core::verify::DafnyVersion;
 use laurel_proxy::dafny::Checker;
 use laurel_syntax::FileId;
@@ -30,6 +31,12 @@ pub(crate) struct Arguments {
     /// Change the files
     #[arg(long)]
     write: bool,
+    /// Exit with 1 if a file would change
+    #[arg(long, conflicts_with = "write")]
+    check: bool,
+    /// Also remove the lemma calls and loop invariants that are not needed
+    #[arg(long)]
+    all: bool,
     /// Print the result as JSON instead of a diff
     #[arg(long)]
     json: bool,
@@ -75,19 +82,27 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
         write: arguments.write,
         link: None,
     };
-    let Ending { files, stopped, error } = batch.run(&Trim).await?;
+    let trim = Trim(if arguments.all { Reach::All } else { Reach::Assertions });
+    let Ending { files, stopped, error } = batch.run(&trim).await?;
     if let Some(error) = error {
         return Err(error);
     }
     let files = files.into_iter().map(File::new).collect();
     let run = Run { format: 1, dafny: installation.version.to_string(), files };
     diff::print_result(&run, arguments.json, run.files.iter().map(|file| &file.change.diff))?;
-    print_summary(&run);
-    let worst = run.files.iter().map(File::exit_code).max();
+    print_summary(&run, &trim);
+    let worst = run.files.iter().map(|file| file.exit_code(arguments.check)).max();
     Ok(ExitCode::from(stopped.or(worst).unwrap_or_default()))
 }
 
-struct Trim;
+struct Trim(Reach);
+
+impl Trim {
+    fn count(&self, removed: usize) -> String {
+        let what = if self.0 == Reach::All { "hint" } else { "assertion" };
+        format!("{removed} {what}{}", if removed == 1 { "" } else { "s" })
+    }
+}
 
 impl Work for Trim {
     type Outcome = FileOutcome;
@@ -103,7 +118,7 @@ impl Work for Trim {
         target: FileId,
         outcome: &mut FileOutcome,
     ) -> Result<(), FileError> {
-        job.trim_file(workspace, target, outcome).await
+        job.trim_file(workspace, target, self.0, outcome).await
     }
 
     fn print(&self, outcome: &FileOutcome, _: DafnyVersion) {
@@ -117,7 +132,7 @@ impl Work for Trim {
             eprintln!(
                 "{}: {} not needed{effort}",
                 plain(&member.name),
-                assertions(member.removed.len())
+                self.count(member.removed.len())
             );
         }
         for name in &outcome.unproved {
@@ -138,22 +153,20 @@ impl File {
         Self { path, problem, outcome, change }
     }
 
-    fn exit_code(&self) -> u8 {
-        if self.problem.is_some() { BAD_INPUT } else { u8::from(!self.outcome.unproved.is_empty()) }
+    fn exit_code(&self, must_stay: bool) -> u8 {
+        let fails =
+            !self.outcome.unproved.is_empty() || (must_stay && !self.change.diff.is_empty());
+        if self.problem.is_some() { BAD_INPUT } else { u8::from(fails) }
     }
 }
 
-fn assertions(count: usize) -> String {
-    format!("{count} assertion{}", if count == 1 { "" } else { "s" })
-}
-
-fn print_summary(run: &Run) {
+fn print_summary(run: &Run, trim: &Trim) {
     for problem in run.files.iter().flat_map(|file| &file.problem) {
         eprintln!("error: {}", plain(problem));
     }
     let members = run.files.iter().flat_map(|file| &file.outcome.members);
     let removed = members.map(|member| member.removed.len()).sum();
-    eprintln!("Dafny {}: {} can go.", run.dafny, assertions(removed));
+    eprintln!("Dafny {}: {} can go.", run.dafny, trim.count(removed));
     for file in &run.files {
         file.change.print(&file.path);
     }

@@ -10,7 +10,7 @@ use laurel_syntax::lex;
 use crate::config::{self, Config};
 use crate::libraries::{Flags, Libraries};
 use crate::paths::{self, has_extension};
-use crate::project::Project;
+use crate::project::{Project, Unsaved};
 use crate::source;
 
 /// Reads files, folders and project files, for a Dafny that will be given `dafny_flags`. A file
@@ -23,6 +23,13 @@ pub fn load(arguments: &[PathBuf], dafny_flags: &[String]) -> Result<Vec<Project
 /// that will be checked elsewhere, such as that of a link.
 pub fn load_self_contained(arguments: &[PathBuf]) -> Result<Vec<Project>> {
     load_projects(arguments, &Flags::default(), LibrarySources::Read)
+}
+
+/// The project of one file that is open in an editor, and that need not be on disk yet.
+pub fn load_unsaved(file: &Path, dafny_flags: &[String], unsaved: &Unsaved) -> Result<Project> {
+    let (flags, library_sources) = (&Flags::parse(dafny_flags)?, LibrarySources::LeftOnDisk);
+    let reading = Reading { flags, built: &[], library_sources, unsaved };
+    reading.project(config::nearest(file), vec![file.to_owned()])
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,11 +66,25 @@ fn load_projects(
     }
     ensure!(!groups.is_empty(), "a .doo file is a library; name a .dfy file that uses it too");
 
-    let mut projects = Vec::new();
-    for (config_path, targets) in groups {
+    let reading = Reading { flags, built: &built, library_sources, unsaved: &Unsaved::new() };
+    groups.into_iter().map(|(config, targets)| reading.project(config, targets)).collect()
+}
+
+/// What bears on every project that is read at one time.
+struct Reading<'a> {
+    flags: &'a Flags,
+    /// The `.doo` files among the arguments.
+    built: &'a [PathBuf],
+    library_sources: LibrarySources,
+    unsaved: &'a Unsaved,
+}
+
+impl Reading<'_> {
+    fn project(&self, config_path: Option<PathBuf>, targets: Vec<PathBuf>) -> Result<Project> {
+        let Self { flags, built, library_sources, unsaved } = *self;
         let config = config_path.as_deref().map(Config::read).transpose()?.unwrap_or_default();
         let mut listed = config.files("dfy")?;
-        let mut named = built.clone();
+        let mut named = built.to_vec();
         named.extend(config.files("doo")?);
         named.extend_from_slice(match flags.libraries.is_empty() {
             true => &config.libraries,
@@ -77,16 +98,24 @@ fn load_projects(
         });
         listed.extend(given_up);
 
-        let mut project = Project::read(targets, listed, &libraries)?;
+        let mut project = Project::read(targets, listed, &libraries, unsaved)?;
         project.config = config_path;
         project.options = config.options;
         project.flags.clone_from(&flags.others);
         if !named.is_empty() {
             project.flags.extend(libraries.flags());
         }
-        projects.push(project);
+        project.setup_stamps = config.stamps;
+        for library in libraries.files() {
+            project.setup_stamps.note(library);
+        }
+        project.stamps.absorb(&project.setup_stamps);
+        // A project file that appears in one of these places changes the project too.
+        for place in project.targets.iter().flat_map(|target| config::places_for(target)) {
+            project.stamps.note(&place);
+        }
+        Ok(project)
     }
-    Ok(projects)
 }
 
 /// The Dafny files that one argument stands for.

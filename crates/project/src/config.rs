@@ -10,6 +10,7 @@ use toml::{Table, Value};
 
 use crate::paths::{self, shown};
 use crate::source;
+use crate::stamps::Stamps;
 
 const NAME: &str = "dfyconfig.toml";
 
@@ -38,17 +39,23 @@ pub(crate) struct Config {
     pub(crate) options: Table,
     /// The files and folders of the option `library`.
     pub(crate) libraries: Vec<PathBuf>,
+    pub(crate) stamps: Stamps,
 }
 
 pub(crate) fn nearest(file: &Path) -> Option<PathBuf> {
-    file.ancestors().skip(1).map(|folder| folder.join(NAME)).find(|config| config.is_file())
+    places_for(file).find(|config| config.is_file())
+}
+
+/// Where a file's project file may be, nearest first.
+pub(crate) fn places_for(file: &Path) -> impl Iterator<Item = PathBuf> {
+    file.ancestors().skip(1).map(|folder| folder.join(NAME))
 }
 
 impl Config {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let chain = with_bases(path)?;
-        let names_includes = chain[0].1.includes.is_some();
         let mut config = Self::default();
+        let chain = with_bases(path, &mut config.stamps)?;
+        let names_includes = chain[0].1.includes.is_some();
         for (place, file) in chain.into_iter().rev() {
             config.overlay(&place, file)?;
         }
@@ -104,11 +111,12 @@ impl Config {
 }
 
 /// The project file at `path`, then its base, then the base of that.
-fn with_bases(path: &Path) -> Result<Vec<(PathBuf, ProjectFile)>> {
+fn with_bases(path: &Path, stamps: &mut Stamps) -> Result<Vec<(PathBuf, ProjectFile)>> {
     let mut chain = Vec::<(PathBuf, ProjectFile)>::new();
     let mut next = Some(path.to_owned());
     while let Some(path) = next {
         ensure!(chain.iter().all(|(seen, _)| *seen != path), "{} is its own base", shown(&path));
+        stamps.note(&path);
         let file: ProjectFile = toml::from_str(&source::read(&path)?)
             .with_context(|| format!("{} is not a valid project file", shown(&path)))?;
         next = file.base.as_ref().map(|base| paths::beside(&path, base));

@@ -7,6 +7,7 @@
 mod arguments;
 mod config;
 mod encode;
+mod hunks;
 pub mod java;
 mod libraries;
 mod needs;
@@ -14,12 +15,15 @@ mod paths;
 mod project;
 pub mod save;
 mod source;
+mod stamps;
 
-pub use arguments::{load, load_self_contained};
+pub use arguments::{load, load_self_contained, load_unsaved};
+pub use hunks::{Hunk, hunks};
 pub use paths::{absolute, files_under, has_extension, shown};
-pub use project::Project;
+pub use project::{Project, Unsaved};
 pub use save::{check_writable, write};
 pub use source::{MAX_SOURCE_BYTES, decode, read};
+pub use stamps::Stamps;
 
 #[cfg(test)]
 mod tests;

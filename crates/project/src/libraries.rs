@@ -84,6 +84,10 @@ impl Libraries {
         self.sources.contains_key(path)
     }
 
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.sources.keys().chain(&self.built)
+    }
+
     /// Takes out and returns the files that are the program's own after all. Dafny verifies a file
     /// that is given both ways. A file that includes such a one goes with it, or else Dafny would
     /// read the copy on disk as well as the one being repaired.

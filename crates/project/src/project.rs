@@ -14,6 +14,10 @@ use crate::libraries::Libraries;
 use crate::needs::{self, Needs};
 use crate::paths::{self, absolute, shown};
 use crate::source::{self, TotalSize};
+use crate::stamps::Stamps;
+
+/// The text of the files that are open in an editor. It counts in place of what is on disk.
+pub type Unsaved = HashMap<PathBuf, String>;
 
 #[derive(Default)]
 pub struct Project {
@@ -26,6 +30,10 @@ pub struct Project {
     /// The whole codebase: the targets, the files that `config` lists, and all that they include.
     /// A library's files are not among them.
     pub files: Vec<SourceFile>,
+    /// Of the project files and the libraries, which Dafny reads from disk.
+    pub setup_stamps: Stamps,
+    /// Of every file on disk that the project depends on.
+    pub stamps: Stamps,
     pub(crate) options: toml::Table,
     /// One for each of `files`.
     origins: Vec<Origin>,
@@ -49,6 +57,7 @@ impl Project {
         targets: Vec<PathBuf>,
         listed: BTreeSet<PathBuf>,
         libraries: &Libraries,
+        unsaved: &Unsaved,
     ) -> Result<Self> {
         let mut size = TotalSize::default();
         size.add(targets.iter().chain(&listed))?;
@@ -62,7 +71,13 @@ impl Project {
             if project.read.contains_key(&path) {
                 continue;
             }
-            let bytes = match source::read_bytes(&path) {
+            let bytes = if let Some(text) = unsaved.get(&path) {
+                source::check_size(&path, text.len() as u64).map(|()| text.clone().into_bytes())
+            } else {
+                project.stamps.note(&path);
+                source::read_bytes(&path)
+            };
+            let bytes = match bytes {
                 Ok(bytes) => bytes,
                 Err(error) => {
                     project.read.insert(path, Err(format!("{error:#}")));
@@ -91,7 +106,7 @@ impl Project {
 
     /// One file and what it includes, whatever project it is in.
     pub fn of_file(path: &Path) -> Result<Self> {
-        Self::read(vec![absolute(path)?], BTreeSet::new(), &Libraries::default())
+        Self::read(vec![absolute(path)?], BTreeSet::new(), &Libraries::default(), &Unsaved::new())
     }
 
     /// Files that are one program, as if they stood in `folder`. Nothing is read from disk.

@@ -34,7 +34,7 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn check_size(path: &Path, bytes: u64) -> Result<()> {
+pub(crate) fn check_size(path: &Path, bytes: u64) -> Result<()> {
     ensure!(
         bytes <= MAX_SOURCE_BYTES,
         "{} is too large: it has {bytes} bytes, and the limit is {MAX_SOURCE_BYTES}",

@@ -6,6 +6,7 @@
 pub mod clock;
 pub mod installation;
 pub mod model;
+pub mod projects;
 pub mod signal;
 pub mod stdout;
 pub mod units;

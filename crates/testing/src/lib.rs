@@ -3,8 +3,9 @@
 //! [`SharedDafny`] is the real Dafny, started once for a whole test binary. Use it for everything
 //! about trust, the gates and cheating. [`Replay`] gives the answers that Dafny gave before. Use it
 //! for tests of what a search asks, and in which order. [`warm_launcher`] shares real servers
-//! among the `laurel` processes that tests start.
+//! among the `laurel` processes that tests start. [`Editor`] is a client for `laurel lsp`.
 
+mod editor;
 mod lending;
 mod replay;
 mod shared;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 use laurel_proxy::install::{Installation, locate};
 
+pub use crate::editor::Editor;
 pub use crate::lending::warm_launcher;
 pub use crate::replay::Replay;
 pub use crate::shared::SharedDafny;

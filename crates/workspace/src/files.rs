@@ -49,7 +49,7 @@ pub struct Workspace<'a> {
     pub(crate) original: Snapshot,
     pub(crate) current: Snapshot,
     /// What leads from the one to the other, in order.
-    edits: Vec<Edit>,
+    pub(crate) edits: Vec<Edit>,
     pub(crate) changed_members: Vec<ChangedMember>,
     /// For each file that has been worked on, what the final check has to see.
     pub(crate) claims: BTreeMap<FileId, Claims>,

@@ -55,6 +55,8 @@ pub enum Step<'a> {
     Rechecking(&'a str),
     /// The check of what the proofs of the file at this path rest on.
     Establishing(&'a str),
+    /// One of the checks under other seeds of the solver, which show whether proofs are brittle.
+    Seeding { done: u32, total: u32 },
 }
 
 /// What keeps a job from working on a file.

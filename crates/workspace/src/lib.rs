@@ -16,6 +16,7 @@ pub mod fix;
 mod job;
 mod remark;
 mod selection;
+mod survey;
 pub mod trim;
 
 pub use clock::Clock;

@@ -1,6 +1,6 @@
-//! Removing the needless assertions of one file.
+//! Removing the needless hints of one file.
 
-use laurel_core::trim::{Outcome, trim};
+use laurel_core::trim::{Outcome, Reach, trim};
 use laurel_core::verify::{Scope, Verifier};
 use laurel_syntax::{FileId, Location};
 use serde::Serialize;
@@ -20,7 +20,7 @@ pub struct FileOutcome {
 #[derive(Debug, Serialize)]
 pub struct TrimmedMember {
     pub name: String,
-    /// The lines of the assertions that went, in the file as it was read.
+    /// The lines of the hints that went, in the file as it was read.
     pub removed: Vec<usize>,
     pub resources_before: Option<u64>,
     pub resources_after: Option<u64>,
@@ -31,6 +31,7 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
         &mut self,
         workspace: &mut Workspace<'_>,
         target: FileId,
+        reach: Reach,
         outcome: &mut FileOutcome,
     ) -> Result<(), FileError> {
         let refined = workspace.refined_members(target);
@@ -55,7 +56,7 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
                 continue;
             }
             self.observer.step(Step::Working(&name));
-            match trim(self.verifier, view.snapshot(), &name, &self.options).await? {
+            match trim(self.verifier, view.snapshot(), &name, &self.options, reach).await? {
                 Outcome::Trimmed(trimmed) => {
                     let line = |&span| view.place(Location { file: TARGET, span }).line;
                     let removed = trimmed.removed().iter().map(line).collect();

@@ -3,6 +3,7 @@
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "this crate owns the terminal")]
 
 mod background;
+mod extension;
 mod laurel;
 mod package;
 mod page;
@@ -26,7 +27,8 @@ Usage: cargo xtask TASK
        [--only NAME]         Run only the tests that have NAME in their name
   record                     Record Dafny's answers anew for the tests that replay them
   build                      Set everything up, and leave target/release/laurel with the page embedded
-  package [--check]          Make a release archive; with --check, also try it outside the checkout
+  package [--check]          Make a release archive and the .vsix; with --check, also try the archive
+  extension                  Make only the .vsix for VS Code
   page                       Build only the page, and print its folder";
 
 fn main() -> ExitCode {
@@ -53,6 +55,7 @@ fn run(arguments: &[&str]) -> Result<()> {
         }
         ["package"] => println!("{}", package::build()?.display()),
         ["package", "--check"] => package::check(&package::build()?)?,
+        ["extension"] => println!("{}", extension::build()?.display()),
         ["page"] => println!("{}", page::build()?.display()),
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("there is no task `{}`\n\n{USAGE}", arguments.join(" ")),

@@ -12,7 +12,7 @@ use laurel_provision::{output, run};
 use crate::background::Background;
 use crate::laurel::{Laurel, Profile};
 use crate::workspace::{archives, root, step, target};
-use crate::{page, tools};
+use crate::{extension, page, tools};
 
 const COMPLETIONS: [(&str, &str); 3] =
     [("bash", "laurel.bash"), ("fish", "laurel.fish"), ("zsh", "_laurel")];
@@ -30,8 +30,10 @@ lemma TotalOfPrefix(xs: seq<int>, i: int)
 }
 ";
 
-/// Makes the archive: the binary, completions and the licence, in one folder.
+/// Makes the archive: the binary, completions and the licence, in one folder. The extension for VS
+/// Code is put beside it.
 pub(crate) fn build() -> Result<PathBuf> {
+    extension::build()?;
     let laurel = Laurel::build(Profile::Release)?;
     step("Packing the archive");
     let packages = target()?.join("package");

@@ -109,6 +109,35 @@ pub(crate) fn nginx() -> Result<PathBuf> {
     )
 }
 
+/// The distributions' are mostly too old for the configuration in `editors/neovim`.
+pub(crate) fn neovim() -> Result<PathBuf> {
+    let numbers = |version: &str| -> Vec<u32> {
+        version
+            .trim_start_matches("NVIM v")
+            .split('.')
+            .map_while(|part| part.parse().ok())
+            .collect()
+    };
+    provide(
+        "nvim",
+        "--version",
+        |version| numbers(version)[..] >= [0, 11][..],
+        &[("conda-forge", &|folder| packages::conda(folder, &["nvim>=0.11"]))],
+        "Put Neovim 0.11 or later on the path.",
+    )
+}
+
+/// A program whose package on conda-forge has its name, and of which any version will do.
+pub(crate) fn linter(name: &str) -> Result<PathBuf> {
+    provide(
+        name,
+        "--version",
+        |_| true,
+        &[("conda-forge", &|folder| packages::conda(folder, &[name]))],
+        &format!("Put `{name}` on the path."),
+    )
+}
+
 /// A program that the distribution packages.
 pub(crate) fn system(program: &str, package: &str) -> Result<PathBuf> {
     if find_program(program).is_none() {

@@ -89,6 +89,11 @@ impl Checker {
         self.pool.settings.version
     }
 
+    /// The resource units for a batch of assertions, if the user's project or flags limit them.
+    pub fn resource_limit(&self) -> Option<u64> {
+        self.pool.settings.resources()
+    }
+
     pub fn config(&self) -> &Config {
         &self.pool.config
     }

@@ -6,8 +6,16 @@ use std::time::Duration;
 
 use super::output::{Places, Range, is_solver_lost, published};
 use laurel_core::diagnostic::Diagnostic;
+use lsp_types::notification::{
+    DidCloseTextDocument, DidOpenTextDocument, Notification, PublishDiagnostics,
+};
+use lsp_types::request::Request;
+use lsp_types::{
+    DidCloseTextDocumentParams, DidOpenTextDocumentParams, TextDocumentIdentifier,
+    TextDocumentItem, TextDocumentPositionParams,
+};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::timeout;
 use url::Url;
 
@@ -24,6 +32,15 @@ const STARTING_PATIENCE: Duration = Duration::from_secs(5);
 
 /// How long to wait for a server to confirm that it has closed a document.
 const CLOSING_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Dafny's own request to verify the symbol at a position. It answers whether it will.
+enum VerifySymbol {}
+
+impl Request for VerifySymbol {
+    type Params = TextDocumentPositionParams;
+    type Result = bool;
+    const METHOD: &'static str = "dafny/textDocument/verifySymbol";
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -43,7 +60,7 @@ pub(super) struct Document<'a> {
     pub(super) ledger: Ledger<'a>,
     places: Places<'a>,
     folder: &'a str,
-    uri: String,
+    uri: Url,
     /// Whether diagnostics arrive before the status that they explain. In 4.3 they follow it.
     diagnostics_lead: bool,
     /// The latest diagnostics of each file, by URI.
@@ -52,7 +69,7 @@ pub(super) struct Document<'a> {
     symbols: HashMap<(String, Range), Symbol>,
     /// The requests for verification that are still to be sent. They go one at a time, because
     /// several at once can stall the server.
-    unasked: VecDeque<Value>,
+    unasked: VecDeque<TextDocumentPositionParams>,
     awaited: Option<u64>,
     rejected: bool,
 }
@@ -71,10 +88,10 @@ impl<'a> Document<'a> {
         // Opening one file loads the project.
         let first = query.files.first().ok_or(io::ErrorKind::InvalidInput)?;
         let uri = Url::from_file_path(scratch.path(first));
-        let uri = String::from(uri.map_err(|()| io::ErrorKind::InvalidFilename)?);
+        let uri = uri.map_err(|()| io::ErrorKind::InvalidFilename)?;
         let text = scratch.text(first, &query.files);
-        let document = json!({ "uri": uri, "languageId": "dafny", "version": 1, "text": text });
-        connection.notify("textDocument/didOpen", json!({ "textDocument": document }));
+        let text_document = TextDocumentItem::new(uri.clone(), "dafny".to_owned(), 1, text.into());
+        connection.notify::<DidOpenTextDocument>(DidOpenTextDocumentParams { text_document });
         Ok(Self {
             ledger: Ledger::new(query, job.audience),
             places: Places::new(&scratch.name, &query.files, settings.version),
@@ -124,7 +141,7 @@ impl<'a> Document<'a> {
             }
         } else if let Some(uri) = self.own_uri(&message) {
             match message.method.as_str() {
-                "textDocument/publishDiagnostics" => self.take_diagnostics(uri, &message.params)?,
+                PublishDiagnostics::METHOD => self.take_diagnostics(uri, &message.params)?,
                 "dafny/textDocument/symbolStatus" => self.take_symbols(&message.params)?,
                 "dafny/compilation/status" => self.take_status(&message.params["status"])?,
                 _ => {}
@@ -134,7 +151,7 @@ impl<'a> Document<'a> {
             && self.awaited.is_none()
             && let Some(symbol) = self.unasked.pop_front()
         {
-            self.awaited = Some(connection.request("dafny/textDocument/verifySymbol", symbol));
+            self.awaited = Some(connection.request::<VerifySymbol>(symbol));
         }
         Ok(())
     }
@@ -146,7 +163,8 @@ impl<'a> Document<'a> {
     }
 
     fn close(&self, connection: &Connection) {
-        connection.notify("textDocument/didClose", json!({ "textDocument": { "uri": self.uri } }));
+        let text_document = TextDocumentIdentifier::new(self.uri.clone());
+        connection.notify::<DidCloseTextDocument>(DidCloseTextDocumentParams { text_document });
     }
 
     /// Closes a document that is done, and enters what is left into the ledger.
@@ -259,9 +277,8 @@ impl<'a> Document<'a> {
             let member = self.ledger.at(name_range.locate(&self.places, &uri));
             if self.ledger.wants(member) {
                 self.symbols.insert(key, Symbol::new(member, status)?);
-                let request =
-                    json!({ "textDocument": { "uri": uri }, "position": name_range.start() });
-                self.unasked.push_back(request);
+                let file = TextDocumentIdentifier::new(uri.parse().map_err(io::Error::other)?);
+                self.unasked.push_back(TextDocumentPositionParams::new(file, name_range.start()));
             }
         }
         for member in finished {

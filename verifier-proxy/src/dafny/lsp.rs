@@ -2,6 +2,8 @@
 
 use std::io;
 
+use lsp_types::notification::Notification;
+use lsp_types::request::Request;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -51,15 +53,15 @@ impl Connection {
         Self { outgoing, incoming, requests: 0 }
     }
 
-    pub(super) fn notify(&self, method: &str, params: Value) {
-        self.send(json!({ "jsonrpc": "2.0", "method": method, "params": params }));
+    pub(super) fn notify<N: Notification>(&self, params: N::Params) {
+        self.send(json!({ "jsonrpc": "2.0", "method": N::METHOD, "params": params }));
     }
 
     /// Returns the `id` that the answer will have.
-    pub(super) fn request(&mut self, method: &str, params: Value) -> u64 {
+    pub(super) fn request<R: Request>(&mut self, params: R::Params) -> u64 {
         self.requests += 1;
         let id = self.requests;
-        self.send(json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }));
+        self.send(json!({ "jsonrpc": "2.0", "id": id, "method": R::METHOD, "params": params }));
         id
     }
 

@@ -5,7 +5,9 @@ use std::io;
 use std::time::Duration;
 
 use laurel_core::verify::{Report, VerifierError};
-use serde_json::json;
+use lsp_types::notification::Initialized;
+use lsp_types::request::Initialize;
+use lsp_types::{InitializeParams, InitializedParams};
 use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, sleep};
 
@@ -194,10 +196,10 @@ async fn takes_flags(launcher: &Launcher, settings: &Settings) -> io::Result<boo
 
 async fn greet(connection: &mut Connection) -> io::Result<()> {
     // Given a process id that it cannot see, as in the sandbox, the server exits.
-    let client = json!({ "processId": null, "rootUri": null, "capabilities": {} });
-    let id = connection.request("initialize", client);
+    let id = connection
+        .request::<Initialize>(InitializeParams { process_id: None, ..Default::default() });
     while connection.receive().await?.id != id {}
-    connection.notify("initialized", json!({}));
+    connection.notify::<Initialized>(InitializedParams {});
     Ok(())
 }
 

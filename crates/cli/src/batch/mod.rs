@@ -13,12 +13,13 @@ use std::time::Duration;
 use anyhow::Result;
 use laurel_core::verify::{DafnyVersion, Options, VerifierError};
 use laurel_project::{Project, shown};
-use laurel_proxy::dafny::{Checker, Config, Trust};
+use laurel_proxy::dafny::{Checker, Config};
 use laurel_proxy::install::Installation;
 use laurel_syntax::{FileId, Snapshot};
 use laurel_terminal::clock::Stopwatch;
+use laurel_terminal::projects::{Checkers, OnDisk};
 use laurel_terminal::signal;
-use laurel_workspace::{Change, FileError, Job, Layout, Selection, Workspace};
+use laurel_workspace::{Change, FileError, Job, Selection, Workspace};
 
 use self::progress::Progress;
 pub(crate) use self::saving::FileChange;
@@ -78,27 +79,24 @@ struct Sitting<'a, Outcome> {
     changes: Vec<Change>,
 }
 
-struct OnDisk<'a>(&'a Project);
-
-impl Layout for OnDisk<'_> {
-    fn program(&self, file: FileId) -> Result<Vec<FileId>, String> {
-        self.0.program(self.0.path(file)).map_err(|error| format!("{error:#}"))
-    }
-
-    fn path(&self, file: FileId) -> String {
-        shown(self.0.path(file))
-    }
-}
-
 impl Batch<'_> {
     pub(crate) async fn run<W: Work>(&self, work: &W) -> Result<Ending<W::Outcome>> {
+        self.run_with(&mut Checkers::for_one_run(self.installation.clone()), work).await
+    }
+
+    /// As [`Self::run`], with Dafnys that may be warm already.
+    pub(crate) async fn run_with<W: Work>(
+        &self,
+        checkers: &mut Checkers,
+        work: &W,
+    ) -> Result<Ending<W::Outcome>> {
         let (clock, stop) = (Stopwatch::start(), signal::stop()?);
         let layouts: Vec<OnDisk<'_>> = self.projects.iter().map(OnDisk).collect();
         let mut sittings: Vec<_> = layouts.iter().map(|layout| self.plan(work, layout)).collect();
         let (stopped, error) = tokio::select! {
             biased;
             code = stop => (Some(code), None),
-            result = self.work_through(work, &clock, &mut sittings) => (None, result.err()),
+            result = self.work_through(checkers, work, &clock, &mut sittings) => (None, result.err()),
         };
         let interrupted = sittings.iter().find_map(|sitting| sitting.files.get(sitting.finished));
         if let (Some(_), Some((_, file))) = (stopped, interrupted) {
@@ -135,6 +133,7 @@ impl Batch<'_> {
 
     async fn work_through<W: Work>(
         &self,
+        checkers: &mut Checkers,
         work: &W,
         clock: &Stopwatch,
         sittings: &mut [Sitting<'_, W::Outcome>],
@@ -143,14 +142,12 @@ impl Batch<'_> {
         let mut progress = Progress::new(files_left);
         let bar = progress.bar();
         for Sitting { project, workspace, files, finished, changes } in sittings {
-            let (options, config) = self.link.clone().unwrap_or_else(|| {
-                let trust = Trust::Trusted {
-                    flags: project.flags.clone(),
-                    project: project.config.clone(),
-                };
-                (Options::default(), Config { trust, ..Config::trusted() })
-            });
-            let verifier = &Checker::new(self.installation.clone(), config)?;
+            let (options, verifier) = match self.link.clone() {
+                Some((options, config)) => {
+                    (options, &Checker::new(self.installation.clone(), config)?)
+                }
+                None => (Options::default(), &checkers.of(project)?),
+            };
             let (limit, selection, observer) = (self.limit, self.selection, &mut progress);
             let mut job =
                 Job { verifier, clock, limit, options, selection, has_more_files: true, observer };

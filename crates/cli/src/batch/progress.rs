@@ -75,6 +75,9 @@ impl Observer for Progress {
             Step::Establishing(path) => self.begin(&format!(
                 "Checking what the proofs in {path} use; Ctrl-C prints what has been found"
             )),
+            Step::Seeding { done, total } => {
+                self.begin(&format!("Checking under solver seed {} of {total}", done + 1));
+            }
             Step::Checked => {}
         }
     }

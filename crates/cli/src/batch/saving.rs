@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use laurel_project::{save, shown};
+use laurel_project::{Hunk, hunks, save, shown};
 use laurel_terminal::plain;
 use laurel_workspace::Checked;
 use serde::Serialize;
@@ -16,6 +16,9 @@ pub(crate) struct FileChange {
     pub(crate) written: bool,
     /// Why the change failed the final check, and so may not be written.
     pub(crate) withheld: Option<String>,
+    /// The change, if it has passed the final check.
+    #[serde(skip)]
+    pub(crate) hunks: Vec<Hunk>,
 }
 
 impl FileChange {
@@ -64,6 +67,7 @@ pub(super) fn conclude<Outcome>(
                 continue;
             }
         };
+        file.change.hunks = hunks(checked.old_text(), checked.new_text());
         if !may_write {
             continue;
         }

@@ -2,7 +2,7 @@
 
 use laurel_core::verify::DafnyVersion;
 use laurel_workspace::Remark;
-use laurel_workspace::fix::FileOutcome;
+use laurel_workspace::fix::{FileOutcome, MemberOutcome};
 use serde::Serialize;
 
 use crate::batch::{Ending, FileChange, WorkedFile};
@@ -69,7 +69,10 @@ impl File {
     fn conclusion(&self) -> Conclusion {
         if !self.outcome.problems.is_empty() {
             Conclusion::Error
-        } else if self.outcome.holds() && self.change.withheld.is_none() {
+        } else if self.outcome.holds()
+            && self.change.withheld.is_none()
+            && !self.outcome.members.iter().any(MemberOutcome::stays_brittle)
+        {
             Conclusion::Verified
         } else {
             Conclusion::Unproved

@@ -3,7 +3,7 @@
 use console::{Style, StyledObject};
 use laurel_core::verify::DafnyVersion;
 use laurel_terminal::plain;
-use laurel_workspace::fix::{FileOutcome, MemberOutcome, Status, SuggestionOutcome};
+use laurel_workspace::fix::{Brittleness, FileOutcome, MemberOutcome, Status, SuggestionOutcome};
 use laurel_workspace::{Place, Remark};
 
 use super::report::{Conclusion, Run};
@@ -26,7 +26,8 @@ pub(super) fn print_file(file: &FileOutcome, dafny: DafnyVersion) {
         print_remark(0, DOUBTFUL.apply_to("warning"), remark);
     }
     for member in &file.members {
-        if member.status != Status::Verified || !member.leans_on.is_empty() {
+        let is_plain = member.leans_on.is_empty() && member.brittle.is_none();
+        if member.status != Status::Verified || !is_plain {
             print_member(member, dafny);
         }
     }
@@ -34,6 +35,9 @@ pub(super) fn print_file(file: &FileOutcome, dafny: DafnyVersion) {
 
 fn print_member(member: &MemberOutcome, dafny: DafnyVersion) {
     let verdict = match (member.status, member.leans_on.is_empty()) {
+        (Status::Verified | Status::Repaired, true) if member.stays_brittle() => {
+            DOUBTFUL.apply_to("verified, but brittle")
+        }
         (Status::Verified, true) => GOOD.apply_to("verified"),
         (Status::Repaired, true) => GOOD.apply_to("repaired and verified"),
         (Status::Verified, false) if member.vacuous => DOUBTFUL.apply_to("vacuous"),
@@ -60,6 +64,9 @@ fn print_member(member: &MemberOutcome, dafny: DafnyVersion) {
     }
     if let Some(stability) = member.stability {
         eprintln!("  {stability}");
+    }
+    for line in member.brittle.iter().flat_map(describe_brittleness) {
+        eprintln!("  {line}");
     }
     for reliance in member.leans_on.iter().take(MOST_RELIANCES) {
         print_remark(2, DOUBTFUL.apply_to("leans on"), reliance);
@@ -117,6 +124,16 @@ fn print_suggestion(suggestion: &SuggestionOutcome) {
     eprintln!("    Dafny then proves it{but}. That change is yours to make.");
 }
 
+/// How a brittle proof fares as it is, and with its hints.
+pub(super) fn describe_brittleness(brittle: &Brittleness) -> [String; 2] {
+    let limit = brittle.resource_limit.map(|units| format!(" Its limit is {units}."));
+    let after = match brittle.after {
+        Some(after) => format!("Stable after: {after}"),
+        None => "No hint was found that makes it stable.".to_owned(),
+    };
+    [format!("Brittle before: {}{}", brittle.before, limit.unwrap_or_default()), after]
+}
+
 fn print_remark(indent: usize, kind: StyledObject<&str>, remark: &Remark) {
     eprintln!("{:indent$}{}{kind}: {}", "", at(remark.place.as_ref()), plain(&remark.message));
     for related in &remark.related {
@@ -170,6 +187,7 @@ fn tally(run: &Run) -> String {
             "conditional",
         ),
         (members().filter(|member| member.vacuous).count(), "vacuous"),
+        (members().filter(|member| member.stays_brittle()).count(), "of them brittle"),
         (members().filter(|member| !member.holds()).count() + loose_errors, "not proved"),
         (unchecked, if unchecked == 1 { "file not checked" } else { "files not checked" }),
     ];

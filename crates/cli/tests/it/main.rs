@@ -1,9 +1,13 @@
 //! The `laurel` binary as users run it, against a real Dafny.
 
 mod bench;
+mod brittle;
+#[cfg(unix)]
+mod ci;
 mod class;
 mod contracts;
 mod course;
+mod editor;
 mod export;
 mod fix;
 mod folder;
@@ -28,4 +32,6 @@ mod snapshots;
 mod support;
 mod trim;
 mod trust;
+#[cfg(unix)]
+mod watch;
 mod workspace;

@@ -1,3 +1,5 @@
+use std::env;
+use std::ffi::{OsStr, OsString};
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -17,6 +19,10 @@ pub(crate) const SECRET: &str = "the secret of the replicas under test";
 
 pub(crate) const COURSE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../courses/first-proofs");
 
+/// Lacks `assert s + [] == s;`, which is among the first hints that a search tries.
+pub(crate) const NEEDS_A_HINT: &str =
+    "function F(s: seq<int>): int\nlemma Padded(s: seq<int>)\n  ensures F(s + []) == F(s)\n{\n}\n";
+
 /// Far longer than anything takes. It turns a hang into a failure, and measures nothing.
 const PATIENCE: Duration = Duration::from_secs(300);
 
@@ -33,6 +39,21 @@ pub(crate) fn laurel() -> Command {
 pub(crate) fn warm_laurel() -> Command {
     let mut command = laurel();
     command.env("LAUREL_DAFNY", warm_launcher(Path::new(env!("CARGO_TARGET_TMPDIR"))));
+    command
+}
+
+/// The environment's path, with the folder of the `laurel` under test before the others.
+fn path_with_laurel() -> OsString {
+    let folder = Path::new(env!("CARGO_BIN_EXE_laurel")).parent().unwrap().to_owned();
+    let others = env::var_os("PATH").unwrap();
+    env::join_paths([folder].into_iter().chain(env::split_paths(&others))).unwrap()
+}
+
+/// A program that is going to run `laurel`, which then finds the warm Dafny.
+pub(crate) fn caller_of_laurel(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.env("LAUREL_DAFNY", warm_launcher(Path::new(env!("CARGO_TARGET_TMPDIR"))));
+    command.env("PATH", path_with_laurel()).env("NO_COLOR", "1");
     command
 }
 

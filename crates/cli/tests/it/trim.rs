@@ -70,3 +70,34 @@ class Till {
     );
     assert_eq!(folder.read("base.dfy"), base);
 }
+
+#[test]
+fn needs_dafny_4_with_all_needless_calls_and_invariants_go_and_check_says_so() {
+    let text = "\
+lemma Idle(n: int)
+method Log(n: int)
+method Count(n: nat) returns (i: nat)
+  ensures i == n
+{
+  i := 0;
+  var twice := 0;
+  Log(i);
+  Idle(i); // needless
+  while i < n
+    invariant twice == 2 * i // needless once the next has gone
+    invariant i <= n
+    invariant twice <= 2 * n + 2 // needless
+  {
+    i, twice := i + 1, twice + 2;
+  }
+}
+";
+    let folder = Folder::with(&[("a.dfy", text)]);
+    assert_eq!(folder.run("trim a.dfy --check", 0).stdout, "");
+    let ran = folder.run("trim a.dfy --all --check", 1);
+    let removed =
+        ran.says("Count: 3 hints not needed").stdout.lines().filter(|it| it.starts_with("-  "));
+    let needless = text.lines().filter(|line| line.contains("// needless"));
+    assert!(removed.map(|line| &line[1..]).eq(needless), "{}", ran.stdout);
+    assert_eq!(folder.read("a.dfy"), text);
+}

@@ -1,11 +1,13 @@
-//! Which assertions may be hints, and which state something of their own.
+//! Which statements and clauses may be hints, and which state something of their own.
 
-use laurel_syntax::ast::{CallableKind, ClauseKind, Stmt, StmtKind, clauses_of};
-use laurel_syntax::{DeclId, Edit, ExprKind, Literal, Program, Replacement, Span, Variable};
+use laurel_syntax::ast::{CallableKind, Clause, ClauseKind, Stmt, StmtKind, clauses_of};
+use laurel_syntax::{
+    DeclId, Edit, Expr, ExprKind, Literal, Program, Replacement, Scope, Span, Variable,
+};
 
-/// The assertions that look as if they were there only to help the solver, in source order.
-pub(super) fn hints(program: &Program, member: DeclId) -> Vec<&Stmt> {
-    let (item, text) = (&program[member].item, program.text(member));
+/// The statements of a member's body, unless none of them may go.
+fn open_to_trimming(program: &Program, member: DeclId) -> Vec<&Stmt> {
+    let item = &program[member].item;
     let Some((callable, body)) = item.callable().zip(program.body(member)) else {
         return Vec::new();
     };
@@ -22,17 +24,69 @@ pub(super) fn hints(program: &Program, member: DeclId) -> Vec<&Stmt> {
     if !promises || is_test || is_for_refining {
         return Vec::new();
     }
-    let is_hint = |statement: &&Stmt| match &statement.kind {
+    callable.statements().filter(|statement| body.covers(statement.span)).collect()
+}
+
+/// The assertions that look as if they were there only to help the solver, in source order.
+pub(super) fn hints(program: &Program, member: DeclId) -> Vec<&Stmt> {
+    let text = program.text(member);
+    let mut found = open_to_trimming(program, member);
+    found.retain(|statement| match &statement.kind {
         // With a label or an attribute, or as a mark of what cannot be reached, it has another job.
         StmtKind::Assert(claim) => {
-            body.covers(statement.span)
-                && text[statement.span.start..claim.span.start].trim_end() == "assert"
+            text[statement.span.start..claim.span.start].trim_end() == "assert"
                 && *claim.kind() != ExprKind::Literal(Literal::Bool(false))
         }
         _ => false,
-    };
-    let mut found: Vec<&Stmt> = callable.statements().filter(is_hint).collect();
+    });
     found.sort_by_cached_key(|statement| statement.span.start);
+    found
+}
+
+/// The calls of lemmas. Removing a method's call would change what the program does, so a name
+/// counts only if every declaration that has it is a lemma.
+pub(super) fn lemma_calls(program: &Program, member: DeclId) -> Vec<Span> {
+    let statements = open_to_trimming(program, member);
+    let is_lemma = |&id: &DeclId| {
+        program[id].callable().is_some_and(|callable| callable.kind == CallableKind::Lemma)
+    };
+    let calls_a_lemma = |call: &Expr| {
+        let ExprKind::Call(callee, _) = call.kind() else { return false };
+        let (ExprKind::Name(name) | ExprKind::Field(_, name)) = callee.kind() else { return false };
+        // A library's methods are not among the declarations, so the name must also resolve to one.
+        let scope = Scope::at(program, member, call.span.start);
+        let meaning = scope.context.reference(callee).and_then(|found| found.symbol.decl());
+        meaning.as_ref().is_some_and(is_lemma) && program.named(name).iter().all(is_lemma)
+    };
+    // A `forall` statement without a postcondition takes its meaning from the call in it.
+    let takes_meaning_from = |outer: &Stmt, inner: &Stmt| match &outer.kind {
+        StmtKind::Forall { clauses, .. } => clauses.is_empty() && outer.span.covers(inner.span),
+        _ => false,
+    };
+    let is_hint = |statement: &&&Stmt| match &statement.kind {
+        StmtKind::Call(call) => {
+            call.span.start == statement.span.start
+                && calls_a_lemma(call)
+                && !statements.iter().any(|outer| takes_meaning_from(outer, statement))
+        }
+        _ => false,
+    };
+    statements.iter().filter(is_hint).map(|statement| statement.span).collect()
+}
+
+/// The invariants of the loops that have a body. Those of any other are all that is known of it.
+pub(super) fn invariants(program: &Program, member: DeclId) -> Vec<Span> {
+    let text = program.text(member);
+    let is_plain = |clause: &&Clause| {
+        let keyword = clause.exprs.first().map(|claim| &text[clause.span.start..claim.span.start]);
+        keyword.map(str::trim_end) == Some("invariant")
+    };
+    let mut found = Vec::new();
+    for statement in open_to_trimming(program, member) {
+        if let StmtKind::Loop { clauses, body: Some(_), .. } = &statement.kind {
+            found.extend(clauses.iter().filter(is_plain).map(|clause| clause.span));
+        }
+    }
     found
 }
 

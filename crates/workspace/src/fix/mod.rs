@@ -1,5 +1,6 @@
 //! Repairing one file: each failing member in turn, as soon as its verdict is in.
 
+mod brittle;
 mod explanation;
 mod member;
 mod outcome;
@@ -16,6 +17,7 @@ use laurel_core::trust::Standing;
 use laurel_core::verify::{MemberVerdict, Report, Scope, Verdict, Verifier, VerifierError};
 use laurel_syntax::{FileId, Location};
 
+pub use self::brittle::{Brittleness, Trial};
 pub use self::member::Search;
 pub use self::outcome::{
     CauseOutcome, EditOutcome, FileOutcome, HintOutcome, MemberOutcome, Status, SuggestionOutcome,
@@ -196,6 +198,7 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
             vacuous: false,
             hints: Vec::new(),
             stability: None,
+            brittle: None,
             progress: Vec::new(),
             cause: None,
             suggestions: Vec::new(),

@@ -4,6 +4,7 @@ use laurel_core::cause::{CauseKind, ChangeKind};
 use laurel_core::event::Stability;
 use serde::Serialize;
 
+use super::Brittleness;
 use crate::remark::{Place, Remark};
 
 #[derive(Debug, Default, Serialize)]
@@ -31,6 +32,9 @@ pub struct MemberOutcome {
     pub hints: Vec<HintOutcome>,
     /// How the repair fared under other seeds.
     pub stability: Option<Stability>,
+    /// How a proof that is brittle fared under other seeds, if brittle ones were looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub brittle: Option<Brittleness>,
     /// Hints that each remove an error, where there is no repair. They are in no diff.
     pub progress: Vec<HintOutcome>,
     /// Why no hint can help.
@@ -108,6 +112,10 @@ impl FileOutcome {
 }
 
 impl MemberOutcome {
+    pub fn stays_brittle(&self) -> bool {
+        self.brittle.is_some_and(|brittle| brittle.after.is_none())
+    }
+
     pub fn holds(&self) -> bool {
         matches!(self.status, Status::Verified | Status::Repaired)
     }

@@ -1,4 +1,4 @@
-//! The page's JavaScript packages.
+//! The JavaScript packages of the page, and of the extension for VS Code.
 
 use std::process::Command;
 
@@ -15,12 +15,19 @@ pub(crate) enum Packages {
     ToTest,
 }
 
-/// Installs the packages unless they are there already.
+/// Installs the page's packages unless they are there already.
 pub(crate) fn install(packages: Packages) -> Result<()> {
+    install_in("", packages)
+}
+
+/// The same for the `package.json` of a folder under the root.
+pub(crate) fn install_in(folder: &str, packages: Packages) -> Result<()> {
     check_node().with_context(|| {
         format!("install Node.js {OLDEST_NODE} or later, with npm, and try again")
     })?;
-    let stamp = |name| Stamp::new(root().join("node_modules").join(name), &["package-lock.json"]);
+    let folder = root().join(folder);
+    let lock = [folder.join("package-lock.json")];
+    let stamp = |name| Stamp::new(folder.join("node_modules").join(name), &lock);
     let (to_build, to_test) = (stamp(".laurel-build")?, stamp(".laurel-test")?);
     let (stamp, scope) = match packages {
         Packages::ToBuild if to_test.is_current() => return Ok(()),
@@ -32,7 +39,7 @@ pub(crate) fn install(packages: Packages) -> Result<()> {
     }
     step("Installing npm packages");
     stamp.renew(|| {
-        run(command("npm").args([
+        run(command("npm").current_dir(&folder).args([
             "ci",
             scope,
             "--ignore-scripts",

@@ -1,13 +1,15 @@
 //! Formatters, linters and type checks.
 
+use std::fs::{self, File};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use laurel_provision::{output, run};
 
 use crate::page::npm;
 use crate::page::wasm::{self, Toolchain};
-use crate::workspace::{cargo, command, step};
+use crate::tools;
+use crate::workspace::{cargo, command, root, step, target};
 
 const STRICT: [&str; 4] = ["--locked", "--", "--deny", "warnings"];
 
@@ -41,6 +43,29 @@ pub(super) fn check_other_targets() -> Result<()> {
     // With the page's profile, the macros that its build compiled serve again.
     clippy.args(["clippy", "--package", "laurel-web", "--profile", "page"]);
     run(clippy.args(["--target", wasm::TARGET]).args(STRICT))
+}
+
+/// Lints the workflows, the action with its scripts, and the example that uses it.
+pub(super) fn check_workflows() -> Result<()> {
+    step("Checking the workflows and the action");
+    let (actionlint, shellcheck) = (tools::linter("actionlint")?, tools::linter("shellcheck")?);
+    run(command(&shellcheck).args(["editors/github/install.sh", "editors/github/fix.sh"]))?;
+    let lint = || {
+        let mut lint = command(&actionlint);
+        lint.arg("-shellcheck").arg(&shellcheck);
+        lint
+    };
+    run(&mut lint())?;
+
+    // actionlint reads an action, and holds a workflow to its inputs, only if it is a local one.
+    let example = fs::read_to_string(root().join("editors/github/suggestions.yml"))?;
+    let release = concat!("OWNER/laurel-playground@v", env!("CARGO_PKG_VERSION"));
+    ensure!(example.contains(release), "editors/github/suggestions.yml does not use {release}");
+    let local = target()?.join("suggestions.yml");
+    fs::write(&local, example.replace(release, "./"))?;
+    run(lint()
+        .args(["-stdin-filename", "editors/github/suggestions.yml", "-"])
+        .stdin(File::open(local)?))
 }
 
 /// Installs rustfmt and Clippy, unless they are there.

@@ -25,10 +25,11 @@ use crate::workspace::{command, root, step, target};
 use crate::{package, page};
 
 /// What a whole run with `--all` does besides more tests.
-const CHECKS_OF_ALL: [&str; 5] = [
+const CHECKS_OF_ALL: [&str; 6] = [
     "Clippy on the fuzz targets and crates/bindgen, and for WebAssembly",
     "the checks of the training script",
-    "the release archive, tried outside the checkout",
+    "the lints of the workflows and the action",
+    "the release archive, tried outside the checkout, and the extension for VS Code",
     "the browser tests on the release binary, with the page embedded",
     "the browser tests tagged @last-resort, on Dafny 2",
 ];
@@ -76,6 +77,9 @@ fn prepare(plan: &Plan) -> Result<Option<PathBuf>> {
 }
 
 fn run_checks_of_all(plan: &Plan) -> Result<()> {
+    if plan.lint {
+        lint::check_workflows()?;
+    }
     if !plan.is_whole() {
         return if plan.lint { lint::check_other_targets() } else { Ok(()) };
     }

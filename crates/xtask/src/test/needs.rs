@@ -13,6 +13,8 @@ pub(super) enum Need {
     Ollama,
     Valkey,
     Nginx,
+    Neovim,
+    PreCommit,
     /// Minutes of processor time for one test.
     Soak,
 }
@@ -28,6 +30,8 @@ impl Need {
             Self::Ollama => "needs_ollama",
             Self::Valkey => "needs_valkey",
             Self::Nginx => "needs_nginx",
+            Self::Neovim => "needs_neovim",
+            Self::PreCommit => "needs_pre_commit",
             Self::Soak => "needs_soak",
         }
     }
@@ -48,6 +52,8 @@ impl fmt::Display for Need {
             Self::Ollama => "Ollama",
             Self::Valkey => "Valkey",
             Self::Nginx => "nginx",
+            Self::Neovim => "Neovim",
+            Self::PreCommit => "pre-commit",
             Self::Soak => "a soak",
         })
     }

@@ -23,6 +23,8 @@ const LAST_RESORT: &str = "LAUREL_TEST_DAFNY_2_3";
 const OLLAMA: &str = "LAUREL_TEST_OLLAMA";
 const VALKEY: &str = "LAUREL_TEST_VALKEY";
 const NGINX: &str = "LAUREL_TEST_NGINX";
+const NEOVIM: &str = "LAUREL_TEST_NEOVIM";
+const PRE_COMMIT: &str = "LAUREL_TEST_PRE_COMMIT";
 
 /// Just-in-time compilation is most of what a short-lived Dafny does. These settings have .NET
 /// optimise a method again only after 1,024 calls, not 30, and let idle threads sleep at once, where
@@ -50,8 +52,11 @@ impl Programs {
         programs.optional(Need::Java, provide_jdk())?;
         if all {
             programs.provide_servers()?;
+            programs.name(NEOVIM, Need::Neovim, tools::neovim())?;
+            programs.name(PRE_COMMIT, Need::PreCommit, tools::linter("pre-commit"))?;
         } else {
             programs.deferred.extend([Need::Ollama, Need::Valkey, Need::Nginx, Need::Soak]);
+            programs.deferred.extend([Need::Neovim, Need::PreCommit]);
         }
         Ok(programs)
     }
@@ -73,6 +78,7 @@ impl Programs {
         {
             runner.env_remove(name);
         }
+        runner.env_remove(NEOVIM).env_remove(PRE_COMMIT);
         runner.envs(&self.variables).envs(DOTNET)
     }
 

@@ -1,8 +1,10 @@
-//! The diagnostics of `dafny server`.
+//! The diagnostics of `dafny server`. They stray from the protocol, with negative positions and
+//! missing messages, so the types of `lsp-types` would refuse them.
 
 use laurel_syntax::Position;
+use lsp_types::DiagnosticSeverity;
 use percent_encoding::percent_decode_str;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::places::Places;
@@ -29,13 +31,14 @@ impl Range {
     }
 
     /// The start, in the form that a request takes.
-    pub fn start(self) -> impl Serialize {
-        self.start
+    pub fn start(self) -> lsp_types::Position {
+        let Position { line, column } = self.start.into();
+        lsp_types::Position::new(line as u32, column as u32)
     }
 }
 
 /// Signed, because Dafny gives -1 for places that are in no file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 struct Point {
     line: isize,
     character: isize,
@@ -58,7 +61,7 @@ struct Published {
 #[serde(rename_all = "camelCase")]
 struct Entry {
     range: Range,
-    severity: Option<u8>,
+    severity: Option<DiagnosticSeverity>,
     #[serde(default)]
     code: Value,
     source: Option<String>,
@@ -81,9 +84,9 @@ struct Place {
 impl Entry {
     fn read(self, places: &Places, uri: &str) -> Option<Diagnostic> {
         let severity = match self.severity {
-            None | Some(1) => Severity::Error,
+            None | Some(DiagnosticSeverity::ERROR) => Severity::Error,
             // The command line stops at the same limit without a word.
-            Some(2) if self.code != "errorLimitHit" => Severity::Warning,
+            Some(DiagnosticSeverity::WARNING) if self.code != "errorLimitHit" => Severity::Warning,
             Some(_) => return None,
         };
         let location = self.range.locate(places, uri);
