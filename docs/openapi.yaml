@@ -57,6 +57,29 @@ paths:
         "429": { $ref: "#/components/responses/TooMany" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
+  /api/convert:
+    post:
+      operationId: convert
+      summary: Have Dafny translate a program to JavaScript, or format a file
+      parameters: [{ $ref: "#/components/parameters/Token" }]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/ConvertRequest" } } }
+      responses:
+        "200":
+          description: The script or the formatted file. Nothing was verified, and nothing was run.
+          content:
+            application/json:
+              schema: { type: object, required: [text], properties: { text: { type: string } } }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "408": { $ref: "#/components/responses/TooSlow" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "415": { $ref: "#/components/responses/NotJson" }
+        "422": { $ref: "#/components/responses/NotOnOffer" }
+        "429": { $ref: "#/components/responses/TooMany" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
   /api/sample:
     post:
       operationId: sample
@@ -148,7 +171,7 @@ components:
     NotOnOffer:
       description: >-
         The program is past a limit or uses something that is not allowed, there is no such Dafny,
-        or the count of samples is out of range.
+        Dafny cannot translate or format it, or the count of samples is out of range.
       content: { application/json: { schema: { $ref: "#/components/schemas/Problem" } } }
     TooMany:
       description: Past a rate, a share of the queue or the model's budget.
@@ -239,6 +262,19 @@ components:
             options: { $ref: "#/components/schemas/Options" }
             budget: { $ref: "#/components/schemas/Budget" }
             priority: { enum: [interactive, search], default: interactive }
+
+    ConvertRequest:
+      type: object
+      required: [files, into]
+      properties:
+        dafny:
+          description: One of the versions on offer. Without it, the default.
+          oneOf: [{ $ref: "#/components/schemas/DafnyVersion" }, { type: "null" }]
+        files: { type: array, items: { $ref: "#/components/schemas/SourceFile" } }
+        options: { $ref: "#/components/schemas/Options" }
+        into:
+          description: A script that calls Main, one that calls each test, or the first file formatted.
+          enum: [main, tests, formatted]
 
     SourceFile:
       type: object

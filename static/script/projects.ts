@@ -1,10 +1,11 @@
 // The Dafny files of whatever a user drops or picks: files, folders and zip archives.
 
+import type { ProjectFile } from "./project-file";
 import { readText } from "./text";
 
 type Named = [name: string, bytes: Uint8Array<ArrayBuffer>];
 
-interface Gathered {
+interface Gathered extends ProjectFile {
   files: { name: string; bytes: Uint8Array; text: string }[];
   /** Whether they came in a folder or an archive. */
   isProject: boolean;
@@ -14,6 +15,8 @@ interface Gathered {
 const MOST_FILES = 500;
 const MOST_BYTES = 16 << 20;
 
+const PROJECT_FILE = "dfyconfig.toml";
+
 const zip = (): Promise<typeof import("./zip")> => import(new URL("zip.js", import.meta.url).href);
 
 /** Rejects with a sentence for the user. Call it while the event that gave `source` is handled. */
@@ -21,11 +24,12 @@ export async function gather(source: DataTransfer | FileList): Promise<Gathered>
   const files =
     source instanceof DataTransfer
       ? (await Promise.all([...source.items].map(dropped))).flat()
-      : [...source].map((file): [string, File] => [file.name, file]);
+      : [...source].map((file): [string, File] => [file.webkitRelativePath || file.name, file]);
   const allowance = { files: MOST_FILES, bytes: MOST_BYTES };
   const admits = (name: string, size: number): boolean => {
-    if (!isDafny(name)) return false;
-    if (--allowance.files < 0) throw `There are more than ${MOST_FILES} Dafny files.`;
+    if (!isWanted(name)) return false;
+    if (name.endsWith(".dfy") && --allowance.files < 0)
+      throw `There are more than ${MOST_FILES} Dafny files.`;
     allowance.bytes -= size;
     if (allowance.bytes < 0) throw `The Dafny files hold more than ${MOST_BYTES >> 20} MiB.`;
     return true;
@@ -46,14 +50,17 @@ export async function gather(source: DataTransfer | FileList): Promise<Gathered>
       found.push([name, await contents(name, file)]);
     }
   }
-  if (found.length === 0) throw "There are no Dafny programs (.dfy files) in that.";
-  const named = withoutCommonFolder(found.sort(([a], [b]) => (a < b ? -1 : 1)));
+  found.sort(([a], [b]) => (a < b ? -1 : 1));
+  const programs = found.filter(([name]) => name.endsWith(".dfy"));
+  if (programs.length === 0) throw "There are no Dafny programs (.dfy files) in that.";
+  const named = withoutCommonFolder(programs);
   const read = async ([name, bytes]: Named) => ({
     name,
     bytes,
     text: await readText(new Blob([bytes])),
   });
   return {
+    ...(await projectFile(found, programs)),
     files: await Promise.all(named.map(read)),
     isProject: files.some(([name]) => name.includes("/") || isArchive(name)),
   };
@@ -63,12 +70,26 @@ export async function pack(files: Named[]): Promise<Uint8Array> {
   return (await zip()).zipSync(Object.fromEntries(files));
 }
 
+/** As in Dafny, the project file that counts is the nearest above the programs. */
+async function projectFile(found: Named[], programs: Named[]): Promise<ProjectFile> {
+  const folder = ([name]: Named) => name.slice(0, -PROJECT_FILE.length);
+  const count = (file: Named) => programs.filter(([name]) => name.startsWith(folder(file))).length;
+  const all = found.filter(([name]) => !name.endsWith(".dfy"));
+  const [main] = all.sort((a, b) => count(b) - count(a) || b[0].length - a[0].length);
+  if (!main || count(main) === 0) return {};
+  const { readProjectFile }: typeof import("./project-file") = await import(
+    new URL("project.js", import.meta.url).href
+  );
+  return readProjectFile(await readText(new Blob([main[1]])));
+}
+
 function isArchive(name: string): boolean {
   return /^[^/]*\.zip$/i.test(name);
 }
 
-function isDafny(name: string): boolean {
-  return name.endsWith(".dfy") && !name.split("/").some(isHidden);
+function isWanted(name: string): boolean {
+  const parts = name.split("/");
+  return (name.endsWith(".dfy") || parts.at(-1) === PROJECT_FILE) && !parts.some(isHidden);
 }
 
 function isHidden(part: string): boolean {
@@ -104,7 +125,7 @@ async function walk(entry: FileSystemEntry): Promise<[string, File][]> {
       reader.readEntries(done, fail),
     );
     if (batch.length === 0) return found;
-    const wanted = batch.filter(({ isFile, name }) => (isFile ? isDafny(name) : !isHidden(name)));
+    const wanted = batch.filter(({ isFile, name }) => (isFile ? isWanted(name) : !isHidden(name)));
     found.push(...(await Promise.all(wanted.map(walk))).flat());
   }
 }

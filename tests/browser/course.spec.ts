@@ -32,24 +32,30 @@ test("a student climbs the ladder, keeps their work, and is graded on it", async
 }, info) => {
   const url = await teach(SHIPPED);
   await student.begin(url, "A first assertion");
-  await expect(student.tasks).toContainText("The page does not run it.");
+  await expect(student.tasks).toContainText("The blank is still empty.");
   await student.replace("/*{*/", "6");
   await expect(student.tasks).toContainText("The exercise is solved.");
+  await student.button("Run").click();
+  await expect(student.output).toContainText(/Your change is 6|needs Dafny 4/);
   await student.button("Next exercise").click();
   await expect(student.editor).toContainText("method Larger");
 
   await student.exercise("Equal sequences").click();
-  await student.replace("// END", "assume false;");
+  await student.replace("// END", "assume false;\n  // END");
   await expect(student.tasks).toContainText("makes Dafny take a claim on trust");
   await student.replace("assume false;", "assert served >= 0;");
   await student.climb("Give me a hint", "Where");
   await student.climb("Tell me more", "An assertion");
   await student.climb("Tell me more", "A similar proof");
   await expect(student.button("Apply")).toBeHidden();
+  await student.page.setViewportSize({ width: 1280, height: 800 });
   await student.climb("Show the answer", "The answer");
+  await expect(student.button("Apply")).toBeInViewport({ ratio: 1 });
   await expectAccessible(student.page);
+  await student.page.reload();
   await student.button("Apply").click();
   await expect(student.tasks).toContainText("The exercise is solved.");
+  expect(await student.download()).toMatch(/\/\/ END\n}/);
 
   await student.page.reload();
   await expect(student.editor).toContainText("assert served >= 0;");

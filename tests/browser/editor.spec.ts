@@ -85,6 +85,7 @@ test("files are added, renamed, repaired across, removed and brought back", asyn
   await expect(app.dialog.getByLabel("File name")).toBeFocused();
   await app.page.keyboard.type("court\n");
   await expect(app.button("court.dfy")).toHaveAttribute("aria-current");
+  await expect(app.editor).toBeFocused();
   await app.write(unhinted("two-players"));
   await name("Rename this file", "lib/court.dfy");
 

@@ -69,7 +69,7 @@ test("a claim that is neither proved nor refuted gets no hint", { tag: "@needs-d
   await app.write("lemma Short(s: string)\n  ensures |s| < 1000\n{\n}\n");
   await expect(app.repairButton).toContainText("Short");
   await app.repair();
-  await expect(app.candidates).toContainText("No hint found; the claim may be false.");
+  await expect(app.candidates).toContainText("No hint found.");
 });
 
 test("a loop with no invariants becomes a verified one", { tag: "@needs-dafny-4" }, async ({

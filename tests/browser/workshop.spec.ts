@@ -71,6 +71,9 @@ test("the six prompts stand side by side, and each is run on the model", async (
   await expect(cards.first()).toContainText("No reply made it verify.");
   await expect(cards.last()).toContainText("Model: sample 1");
   expect(new Set(withModel.questions)).toEqual(new Set(shown));
+  await app.button("Playground").click();
+  await app.button("Prompts").click();
+  await expect(cards.last()).toContainText("Model: sample 1");
   await expectAccessible(page);
 });
 

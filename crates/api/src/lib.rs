@@ -4,7 +4,8 @@
 //! the proxy can stand under any path.
 
 use laurel_core::model::Prompt;
-use laurel_core::verify::{DafnyVersion, MemberVerdict, Query, Report, VerifierError};
+use laurel_core::source::SourceFile;
+use laurel_core::verify::{DafnyVersion, MemberVerdict, Options, Query, Report, VerifierError};
 use serde::{Deserialize, Serialize};
 
 /// `GET`: answers with [`Info`].
@@ -13,6 +14,8 @@ pub const INFO: &str = "api/info";
 pub const TOKEN: &str = "api/token";
 /// `POST` a [`CheckRequest`]: answers with one [`CheckLine`] a line, as each is known.
 pub const CHECK: &str = "api/check";
+/// `POST` a [`ConvertRequest`]: answers with [`Converted`].
+pub const CONVERT: &str = "api/convert";
 /// `POST` a [`SampleRequest`]: answers with [`Samples`].
 pub const SAMPLE: &str = "api/sample";
 /// `GET`: answers with the `Course` of `laurel-course`, if [`Info::course`] says that there is one.
@@ -71,6 +74,47 @@ pub enum CheckLine {
     Verdict(MemberVerdict),
     Report(Report),
     Failure(VerifierError),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ConvertRequest {
+    /// One of [`Info::dafny`], or `None` for the default.
+    #[serde(default)]
+    pub dafny: Option<DafnyVersion>,
+    pub files: Vec<SourceFile>,
+    #[serde(default)]
+    pub options: Options,
+    pub into: Conversion,
+}
+
+/// What Dafny makes of a program without verifying it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conversion {
+    /// JavaScript that calls `Main`.
+    Main,
+    /// JavaScript that calls each `{:test}` method.
+    Tests,
+    /// The first file, as Dafny's formatter lays it out.
+    Formatted,
+}
+
+impl Conversion {
+    /// Why this Dafny cannot do it, if it cannot.
+    pub fn objection(self, dafny: DafnyVersion) -> Option<String> {
+        let (what, minor) = match self {
+            Self::Main => ("Running a program", 3),
+            Self::Tests => ("Running tests", 11),
+            Self::Formatted => ("Formatting", 3),
+        };
+        ((dafny.major, dafny.minor) < (4, minor))
+            .then(|| format!("{what} needs Dafny 4.{minor} or later, and this is {dafny}."))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Converted {
+    pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -31,5 +31,5 @@ pub use gate::inspect;
 pub use grade::{Grading, grade};
 pub use mark::{Grade, Mark, Status};
 pub use markers::check_markers;
-pub use regions::{has_regions, marks_answers};
+pub use regions::{has_regions, into_region, marks_answers};
 pub use remark::Remark;

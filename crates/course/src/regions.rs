@@ -39,6 +39,18 @@ pub fn marks_answers(text: &str) -> bool {
     find(text).is_ok_and(|regions| regions.iter().any(|region| !lex(&text[*region]).is_empty()))
 }
 
+/// Where whole lines that would go at `offset` go instead: above an `// END` that only comments
+/// part from it, so that they are inside the answer. To Dafny the two places are the same.
+pub fn into_region(text: &str, offset: usize) -> usize {
+    let line_start = |at: usize| text[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+    let regions = find(text).unwrap_or_default();
+    let Some(region) = regions.iter().rfind(|region| region.end < offset) else { return offset };
+    let end_line = line_start(region.end);
+    let is_reopened = regions.iter().any(|other| other.start <= offset && offset <= other.end);
+    let fits = line_start(offset) == offset && region.start < end_line && !is_reopened;
+    if fits && lex(&text[end_line..offset]).is_empty() { end_line } else { offset }
+}
+
 /// What stands between each pair of markers.
 pub(crate) fn find(text: &str) -> Result<Vec<Span>, BadStarter> {
     let mut regions = Vec::new();

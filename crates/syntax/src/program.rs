@@ -27,7 +27,7 @@ pub struct ParsedFile {
     pub includes: Vec<Include>,
     pub errors: Vec<SyntaxError>,
     /// The tokens that name a new variable, in source order.
-    pub(crate) binders: Vec<Span>,
+    pub binders: Vec<Span>,
     items: Vec<ItemTree>,
 }
 

@@ -4,8 +4,11 @@ use yew::prelude::*;
 
 use crate::components::connect::ProxyBanner;
 use crate::components::widgets::{Icon, button, icon_button};
-use crate::hooks::{Proxy, own_proxy, use_draft, use_proxy, use_proxy_at, use_session, use_theme};
-use crate::services::{engine, site};
+use crate::hooks::{
+    Proxy, own_proxy, use_bench, use_draft, use_navigation, use_proxy, use_proxy_at, use_session,
+    use_theme,
+};
+use crate::services::{engine, history, site};
 use crate::views::{
     ContractsView, CourseView, DraftActions, DraftView, Embed, Presenter, SharingActions,
     SimilarityView, VariantsView, session_notices,
@@ -48,13 +51,11 @@ pub(crate) fn App() -> Html {
 fn Shell() -> Html {
     let draft = use_draft();
     let session = use_session(&draft);
+    let bench = use_bench(&draft.workspace, draft.generation, session.recording.clone());
     let proxy = use_proxy();
     let course = proxy.info().and_then(|info| info.course);
     let is_assessed = course.is_some_and(|course| course.assessed);
-    let chosen = use_state(|| {
-        let named = VIEWS.iter().find(|(_, name, _)| *name == site::query(VIEW));
-        named.map(|(view, ..)| *view)
-    });
+    let chosen = use_state(view_in_address);
     let has_link = session.opened.is_some() || session.refusal.is_some();
     let choose = chosen.clone();
     use_effect_with(has_link, move |&has_link| {
@@ -79,17 +80,26 @@ fn Shell() -> Html {
     });
     let shows_draft = view != View::Course && !shows_java;
 
-    let (workspace, run, on_run) = (&draft.workspace, &session.run, &session.on_run);
+    let (set_view, set_presenting, set_java) =
+        (chosen.setter(), presenting.setter(), is_java.setter());
+    use_navigation(Callback::from(move |()| {
+        let has_link = !site::fragment().is_empty();
+        set_view.set(view_in_address().or(has_link.then_some(View::Playground)));
+        set_presenting.set(site::query(VIEW) == PRESENTER);
+        set_java.set(site::query(LANGUAGE) == "java");
+    }));
+
+    let workspace = &draft.workspace;
     let content = match view {
         View::Course => html! { <CourseView /> },
         View::Playground => {
-            html! { <DraftView draft={draft.clone()} earlier={run.clone()} {on_run} /> }
+            html! { <DraftView saved={draft.saved} bench={bench.clone()} /> }
         }
         View::Contracts => {
-            html! { <ContractsView key={draft.generation} workspace={workspace.clone()} on_open={&draft.open} {is_java} /> }
+            html! { <ContractsView key={draft.generation} bench={bench.clone()} on_open={&draft.open} {is_java} /> }
         }
         View::Variants => {
-            html! { <VariantsView workspace={workspace.clone()} run={run.clone()} /> }
+            html! { <VariantsView bench={bench.clone()} /> }
         }
         View::Similarity => {
             html! { <SimilarityView key={draft.generation} program={workspace.program.clone()} /> }
@@ -99,16 +109,17 @@ fn Shell() -> Html {
         let presenting = presenting.setter();
         Callback::from(move |()| presenting.set(shown))
     };
-    let presenter = (*presenting && !is_assessed).then(|| html! {
-        <Presenter key={draft.generation} workspace={(**workspace).clone()} run={run.clone()} {on_run}
-            on_close={present(false)} />
+    let presenter = (*presenting && !is_assessed).then(|| {
+        html! {
+            <Presenter key={draft.generation} bench={bench.clone()} on_close={present(false)} />
+        }
     });
     let (theme_icon, theme_label) =
         if dark { (Icon::Sun, "Use the light theme") } else { (Icon::Moon, "Use the dark theme") };
     html! {
         <>
             <header class="masthead">
-                <h1><img src="icon.svg" alt="" />{"Laurel "}<span>{"Playground"}</span></h1>
+                <h1><img src="icon.svg" alt="" /><span class="name">{"Laurel "}<span>{"Playground"}</span></span></h1>
                 if is_assessed {
                     <p class="tagline">{"Assessed work: there are no hints."}</p>
                 } else {
@@ -122,7 +133,7 @@ fn Shell() -> Html {
                 <div class="actions">
                     if shows_draft {
                         <DraftActions draft={draft.clone()} />
-                        <SharingActions workspace={(**workspace).clone()} session={session.clone()} />
+                        <SharingActions workspace={(**workspace).clone()} run={bench.run.clone()} on_open={&session.open} />
                     }
                     { icon_button(theme_icon, theme_label, switch_theme) }
                 </div>
@@ -139,10 +150,20 @@ fn Shell() -> Html {
     }
 }
 
+fn view_in_address() -> Option<View> {
+    let named = VIEWS.iter().find(|(_, name, _)| *name == site::query(VIEW));
+    named.map(|(view, ..)| *view)
+}
+
 fn view_switch(current: View, has_course: bool, choose: &UseStateSetter<Option<View>>) -> Html {
     let entry = |(view, _, title): (View, &str, &'static str)| {
         let choose = choose.clone();
-        let onclick = move |_| choose.set(Some(view));
+        let onclick = move |_| {
+            if view != current {
+                history::push();
+            }
+            choose.set(Some(view));
+        };
         html! { <button key={title} class="quiet" aria-current={(view == current).then_some("page")} {onclick}>{title}</button> }
     };
     VIEWS.into_iter().filter(|(view, ..)| has_course || *view != View::Course).map(entry).collect()

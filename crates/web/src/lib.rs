@@ -40,3 +40,9 @@ pub fn start_grader() {
     console_error_panic_hook::set_once();
     worker::serve(worker::grader::perform);
 }
+
+/// Serves the editor as the worker that looks up names.
+pub fn start_assistant() {
+    console_error_panic_hook::set_once();
+    worker::assistant::serve();
+}

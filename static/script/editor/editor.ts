@@ -1,11 +1,10 @@
 // The editor as crates/web/src/services/editor.rs sees it: one view over several files, each with
 // its own undo history.
 
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, redo, undo } from "@codemirror/commands";
 import { bracketMatching, indentOnInput } from "@codemirror/language";
 import { nextDiagnostic } from "@codemirror/lint";
-import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, StateEffect } from "@codemirror/state";
 import {
   EditorView,
   highlightActiveLine,
@@ -14,6 +13,7 @@ import {
   lineNumbers,
   placeholder,
 } from "@codemirror/view";
+import type { Surroundings } from "./assistance";
 import { type Classify, dafny } from "./dafny";
 import { displayed, exactText, keepExact, replacement } from "./exact";
 import { java } from "./java";
@@ -25,7 +25,6 @@ const keys = keymap.of([
   { key: "F8", run: nextDiagnostic },
   ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
   ...historyKeymap,
-  ...searchKeymap,
 ]);
 
 // Left to itself, Chromium gives text that is typed over a selection the old text's colour, in a
@@ -41,14 +40,39 @@ const typeOverSelection = EditorView.domEventHandlers({
   },
 });
 
+/** The files of the draft that was last in an editor, each with its undo history. */
+let kept: { draft: number; states: Map<string, EditorState> } | undefined;
+
+/** The editor whose text the page changed last, as by Apply. The focus is then on that button. */
+let lastChanged: EditorView | undefined;
+
+document.addEventListener("keydown", (event) => {
+  const isUndoKey = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z";
+  const hasOwnUndo = (event.target as Element).closest?.("dialog, textarea, .editor");
+  if (isUndoKey && !hasOwnUndo && lastChanged && (event.shiftKey ? redo : undo)(lastChanged)) {
+    event.preventDefault();
+  }
+});
+
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
   readonly #dafny: Extension;
-  readonly #hidden = new Map<string, EditorState>();
+  readonly #states: Map<string, EditorState>;
+  readonly #assisted = new Compartment();
+  #assistance: Extension = [];
   #name: string | undefined;
 
-  constructor(host: HTMLElement, classify: Classify, onEdit: (name: string, text: string) => void) {
+  constructor(
+    host: HTMLElement,
+    draft: number | undefined,
+    classify: Classify,
+    onEdit: (name: string, text: string) => void,
+    files: Surroundings["files"],
+    visit: Surroundings["visit"],
+  ) {
+    if (draft !== undefined && kept?.draft !== draft) kept = { draft, states: new Map() };
+    this.#states = (draft !== undefined && kept?.states) || new Map();
     // In a shadow root CodeMirror needs no <style> element, which the security policy forbids.
     const root = host.shadowRoot ?? host.attachShadow({ mode: "open" });
     this.#view = new EditorView({ root, parent: root });
@@ -70,18 +94,31 @@ export class Editor {
         if (byUser && this.#name !== undefined) onEdit(this.#name, exactText(state));
       }),
     ];
+    // Few visits begin with a search or a name to look up, so that code is fetched when the editor is first used.
+    const used = new AbortController();
+    const assist = async (): Promise<void> => {
+      used.abort();
+      const { assistance } = await import("./assistance");
+      this.#assistance = assistance({ name: () => this.#name ?? "", files, visit });
+      this.#view.dispatch({ effects: this.#assisted.reconfigure(this.#assistance) });
+    };
+    for (const use of ["focusin", "pointermove"]) {
+      // The editor works without it, as it must when the server has gone.
+      this.#view.dom.addEventListener(use, () => assist().catch(console.warn), used);
+    }
   }
 
   /** Shows the file `name`. If its text is not what the editor last held, that is one undo step. */
   show(name: string, text: string): void {
     const view = this.#view;
     if (name !== this.#name) {
-      if (this.#name !== undefined) this.#hidden.set(this.#name, view.state);
+      this.#putAside();
       this.#name = name;
-      view.setState(this.#hidden.get(name) ?? this.#newState(name, text));
+      view.setState(this.#stateOf(name, text));
     }
     if (exactText(view.state) !== text) {
       view.dispatch({ ...replacement(view.state, text), userEvent: "page" });
+      lastChanged = view;
     }
   }
 
@@ -97,13 +134,25 @@ export class Editor {
   }
 
   destroy(): void {
+    this.#putAside();
+    if (lastChanged === this.#view) lastChanged = undefined;
     this.#view.destroy();
   }
 
-  #newState(name: string, text: string): EditorState {
+  #putAside(): void {
+    if (this.#name !== undefined) this.#states.set(this.#name, this.#view.state);
+  }
+
+  /** The state that the file was left in, by this editor or an earlier one, or else a new one. */
+  #stateOf(name: string, text: string): EditorState {
+    const left = this.#states.get(name);
     const label = EditorView.contentAttributes.of({ "aria-label": name, tabindex: "0" });
     const language = name.endsWith(".java") ? java() : this.#dafny;
-    const extensions = [this.#extensions, language, keepExact(text), label];
-    return EditorState.create({ doc: displayed(text), extensions });
+    const exact = keepExact(left ? exactText(left) : text);
+    const extensions = [this.#extensions, language, exact, label, this.#assisted.of([])];
+    const state = left
+      ? left.update({ effects: StateEffect.reconfigure.of(extensions) }).state
+      : EditorState.create({ doc: displayed(text), extensions });
+    return state.update({ effects: this.#assisted.reconfigure(this.#assistance) }).state;
   }
 }

@@ -1,14 +1,17 @@
-// What is drawn over the text: problems, and the lines that a repair added.
+// What is drawn over the text: problems, a repair before and after it is made, and the line at
+// which a failing run stands.
 
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import {
   type EditorState,
   type Extension,
+  type Range,
   StateEffect,
   StateField,
   type TransactionSpec,
 } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
+import { preview } from "./preview";
 
 /** A line and a UTF-16 column, both from 0. */
 export type Place = [line: number, column: number];
@@ -17,30 +20,50 @@ export type Place = [line: number, column: number];
 export interface Mark {
   from: Place;
   to: Place;
-  kind: "error" | "warning" | "info" | "added";
+  kind: "error" | "warning" | "info" | "added" | "current" | "preview";
+  /** For a preview, the text that would be inserted. */
   message: string;
 }
 
-const addedLine = Decoration.line({ class: "cm-added" });
-const setAdded = StateEffect.define<DecorationSet>();
-const added = StateField.define<DecorationSet>({
-  create: () => Decoration.none,
-  update: (lines, { effects, changes }) =>
-    effects.find((effect) => effect.is(setAdded))?.value ?? lines.map(changes),
-  provide: (field) => EditorView.decorations.from(field),
+const LINES = {
+  added: Decoration.line({ class: "cm-added" }),
+  current: Decoration.line({ class: "cm-current" }),
+};
+
+interface Highlights {
+  decorations: DecorationSet;
+  /** What was last scrolled to, so that marking it again leaves the user's scrolling alone. */
+  subject: string;
+}
+
+const setHighlights = StateEffect.define<Highlights>();
+const highlights = StateField.define<Highlights>({
+  create: () => ({ decorations: Decoration.none, subject: "" }),
+  update: (old, { effects, changes }) =>
+    effects.find((effect) => effect.is(setHighlights))?.value ?? {
+      ...old,
+      decorations: old.decorations.map(changes),
+    },
+  provide: (field) => EditorView.decorations.from(field, ({ decorations }) => decorations),
 });
 
-export const marks: Extension = [added, lintGutter()];
+export const marks: Extension = [highlights, lintGutter()];
 
-/** Replaces every mark. */
+/** Replaces every mark, and brings a new preview or current line into sight. */
 export function marking(state: EditorState, all: Mark[]): TransactionSpec[] {
   const problems: Diagnostic[] = [];
-  const lines: number[] = [];
-  for (const { from, to, kind, message } of all) {
-    if (kind === "added") {
-      for (let line = from[0]; line <= to[0]; line++) lines.push(offset(state, [line, 0]));
+  const decorations: Range<Decoration>[] = [];
+  const subject = all.findLast(({ kind }) => kind === "preview" || kind === "current");
+  for (const mark of all) {
+    const { from, to, kind, message } = mark;
+    const [start, end] = [offset(state, from), offset(state, to)];
+    if (kind === "preview") {
+      decorations.push(preview(state, start, message, mark === subject));
+    } else if (kind === "added" || kind === "current") {
+      for (let line = from[0]; line <= to[0]; line++) {
+        decorations.push(LINES[kind].range(offset(state, [line, 0])));
+      }
     } else {
-      const [start, end] = [offset(state, from), offset(state, to)];
       const word = start === end ? state.wordAt(start) : null;
       problems.push({
         from: start,
@@ -50,11 +73,15 @@ export function marking(state: EditorState, all: Mark[]): TransactionSpec[] {
       });
     }
   }
-  const decorations = Decoration.set(
-    lines.map((start) => addedLine.range(start)),
-    true,
-  );
-  return [setDiagnostics(state, problems), { effects: setAdded.of(decorations) }];
+  const next = {
+    decorations: Decoration.set(decorations, true),
+    subject: subject ? JSON.stringify(subject) : "",
+  };
+  const effects: StateEffect<unknown>[] = [setHighlights.of(next)];
+  if (subject && next.subject !== state.field(highlights).subject) {
+    effects.push(EditorView.scrollIntoView(offset(state, subject.from), { yMargin: 48 }));
+  }
+  return [setDiagnostics(state, problems), { effects }];
 }
 
 export function offset({ doc }: EditorState, [line, column]: Place): number {

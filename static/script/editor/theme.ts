@@ -17,7 +17,7 @@ export const theme = EditorView.theme({
   ".cm-scroller": {
     fontFamily: "var(--mono)",
     fontVariantLigatures: "none",
-    lineHeight: "1.6",
+    lineHeight: "1.5",
   },
   ".cm-content": { padding: "0.6em 0", caretColor: "var(--text)" },
   ".cm-line": { padding: "0 1em 0 0.4em" },
@@ -30,6 +30,19 @@ export const theme = EditorView.theme({
     background: "var(--hint-wash)",
     boxShadow: "inset 3px 0 var(--hint)",
   },
+  ".cm-line.cm-current, &.cm-focused .cm-line.cm-current": {
+    background: "var(--caution-wash)",
+    boxShadow: "inset 3px 0 var(--caution)",
+  },
+  ".cm-preview": { background: "var(--hint-wash)", color: "var(--hint)" },
+  "div.cm-preview": { padding: "0 1em 0 0.4em", outline: "1px dashed", outlineOffset: "-1px" },
+  ".cm-preview kbd": {
+    marginLeft: "1.5em",
+    color: "var(--muted)",
+    font: "0.9em var(--sans)",
+    whiteSpace: "nowrap",
+  },
+  "@media (hover: none)": { ".cm-preview kbd": { display: "none" } },
   "&.cm-focused .cm-matchingBracket, .cm-searchMatch": {
     background: "var(--accent-wash)",
     outline: "1px solid var(--border-strong)",
@@ -37,7 +50,7 @@ export const theme = EditorView.theme({
   ".cm-lintRange-error": underline("--bad", "wavy"),
   ".cm-lintRange-warning": underline("--caution", "wavy"),
   ".cm-lintRange-info": underline("--bad", "dotted"),
-  ".cm-gutter-lint .cm-gutterElement": { padding: "0.525em 0.4em 0" },
+  ".cm-gutter-lint .cm-gutterElement": { padding: "0.475em 0.4em 0" },
   ".cm-lint-marker": { width: "0.55em", height: "0.55em", borderRadius: "50%" },
   ".cm-lint-marker-error": dot("--bad"),
   ".cm-lint-marker-warning": dot("--caution"),

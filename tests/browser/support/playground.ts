@@ -10,6 +10,7 @@ export class Playground {
   readonly examples: Locator;
   readonly candidates: Locator;
   readonly repairButton: Locator;
+  readonly output: Locator;
   readonly dialog: Locator;
 
   constructor(readonly page: Page) {
@@ -18,7 +19,8 @@ export class Playground {
     this.placeholder = this.region("Placeholder");
     this.examples = this.region("Similar proofs");
     this.candidates = this.region("Candidates");
-    this.repairButton = this.proofs.getByRole("button", { name: /^Repair/ });
+    this.repairButton = this.proofs.getByRole("button", { name: /^Repair(?! all)/ });
+    this.output = this.region("Output");
     this.dialog = page.getByRole("dialog");
   }
 

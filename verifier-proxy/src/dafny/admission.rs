@@ -37,6 +37,19 @@ pub(super) fn admit(config: &Config, query: &Query) -> Result<(), VerifierError>
     Ok(())
 }
 
+/// Refuses a program whose translation would hold JavaScript of its author's choosing.
+pub(super) fn refuse_externs(files: &[SourceFile]) -> Result<(), VerifierError> {
+    for file in files {
+        let attributes = written_attributes(&file.text, &lex(&file.text));
+        if let Some(found) = attributes.iter().find(|it| it.name.eq_ignore_ascii_case("extern")) {
+            let reason = "a program with {:extern} cannot be run here, because that calls code \
+                          from outside Dafny";
+            return Err(refusal(file, found.span.start, reason));
+        }
+    }
+    Ok(())
+}
+
 impl Limits {
     /// Refuses a program that is too large, has too many files or nests too deeply.
     pub fn admit(&self, files: &[SourceFile]) -> Result<(), VerifierError> {
@@ -70,7 +83,7 @@ fn at_most(count: usize, limit: usize, what: &str) -> Result<(), VerifierError> 
     Ok(())
 }
 
-fn refusal(file: &SourceFile, offset: usize, reason: &str) -> VerifierError {
+pub(super) fn refusal(file: &SourceFile, offset: usize, reason: &str) -> VerifierError {
     let line = LineIndex::new(&file.text).line(offset) + 1;
     VerifierError::Refused(format!("{}, line {line}: {reason}.", file.name))
 }

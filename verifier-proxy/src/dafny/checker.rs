@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
+use laurel_api::Conversion;
 use laurel_core::verify::{
     DafnyVersion, MemberVerdict, Priority, Query, Report, Verifier, VerifierError,
 };
@@ -68,6 +69,24 @@ impl Checker {
     pub fn admit(&self, query: &Query) -> Result<(), VerifierError> {
         admission::admit(&self.pool.config, query)?;
         self.pool.settings.for_query(&self.pool.config.limits, query).map(drop)
+    }
+
+    /// Whether `convert` would take this, without running it.
+    pub fn admit_conversion(&self, query: &Query, into: Conversion) -> Result<(), VerifierError> {
+        if let Some(objection) = into.objection(self.version()) {
+            return Err(VerifierError::Refused(objection));
+        }
+        self.admit(query)?;
+        match into {
+            Conversion::Main | Conversion::Tests => admission::refuse_externs(&query.files),
+            Conversion::Formatted => Ok(()),
+        }
+    }
+
+    /// Translates or formats the query's files, and verifies nothing. Dropping it stops Dafny.
+    pub async fn convert(&self, query: &Query, into: Conversion) -> Result<String, VerifierError> {
+        self.admit_conversion(query, into)?;
+        self.pool.convert(query, into).await
     }
 
     pub fn cached(&self, query: &Query) -> Option<Report> {

@@ -10,6 +10,7 @@ mod cache;
 mod checker;
 mod cold;
 mod config;
+mod convert;
 mod document;
 mod footprint;
 mod job;

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
+use laurel_api::Conversion;
 use laurel_core::source::SourceFile;
 use laurel_core::verify::{Budget, Options, Priority, Query, Report, Scope, VerifierError};
 use tokio::sync::{OnceCell, Semaphore};
@@ -16,7 +17,7 @@ use super::sandbox::Sandbox;
 use super::settings::Settings;
 use super::stats::Stats;
 use super::worker::{Answer, StartError, Worker};
-use super::{cold, footprint};
+use super::{cold, convert, footprint};
 use crate::install::Installation;
 use crate::sync::lock;
 
@@ -95,6 +96,17 @@ impl Pool {
             result = cold::check(launcher, &job) => result.map(Some),
             () = audience.gone() => Ok(None),
         }
+    }
+
+    pub(super) async fn convert(
+        &self,
+        query: &Query,
+        into: Conversion,
+    ) -> Result<String, VerifierError> {
+        let (launcher, limits) = (self.launcher().await?, &self.config.limits);
+        let settings = self.settings.for_query(limits, query)?.with_solver(launcher.z3());
+        let _slot = self.slots.acquire().await;
+        convert::convert(launcher, &settings, limits, &query.files, into).await
     }
 
     /// Starts and exercises servers until there is one for each slot.

@@ -20,6 +20,9 @@ const SYSTEM: [&str; 10] = [
     "/nix/store",
 ];
 
+/// The one folder of a workspace that Dafny may write to. Only a translation has it.
+pub(super) const OUTPUT: &str = "output";
+
 /// Holds 1 where AppArmor keeps programs without a profile from using namespaces, as on Ubuntu 24.04.
 const APPARMOR_RESTRICTION: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
@@ -66,6 +69,7 @@ impl Sandbox {
     }
 
     /// A command for `program` that can read `workspace`, and has none of this process's variables.
+    /// If the workspace has a folder for [`OUTPUT`], it can write there.
     pub(super) fn command(&self, program: &Path, workspace: &Path) -> Command {
         // Bubblewrap dies with the thread that started it, and the runtime's threads come and go.
         // So its parent is a shell, which ends with the rest of the process group.
@@ -75,6 +79,8 @@ impl Sandbox {
         for path in self.visible.iter().map(PathBuf::as_path).chain([workspace]) {
             command.arg("--ro-bind").args([path, path]);
         }
+        let output = workspace.join(OUTPUT);
+        command.arg("--bind-try").args([&output, &output]);
         command.args(["--remount-ro", "/", "--chdir", "/tmp", "--"]).arg(program);
         command.env_clear().current_dir("/");
         command.envs([("PATH", "/usr/bin:/bin"), ("HOME", "/tmp"), ("LANG", "C.UTF-8")]);

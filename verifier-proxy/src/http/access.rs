@@ -15,6 +15,13 @@ use super::refusal::Refusal;
 /// Endings that nobody can register in public DNS, and so nobody outside can point at this server.
 const LOCAL_DOMAINS: [&str; 4] = [".local", ".lan", ".internal", ".home.arpa"];
 
+/// The frame in which the page runs a translated program: static/runner.html.
+pub(super) const RUNNER: &str = "/runner.html";
+/// It belongs to no site, so it has no storage, and it can load nothing but what it was handed.
+pub(super) const RUNNER_POLICY: HeaderValue = HeaderValue::from_static(
+    "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline' blob:; worker-src blob:",
+);
+
 #[derive(Clone, Debug, Default)]
 pub struct Access {
     /// Whether other machines can reach the server, directly or through a reverse proxy.
@@ -82,8 +89,8 @@ impl Access {
     pub(super) fn policy(&self) -> Result<HeaderValue, StartError> {
         let mut policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; \
             style-src 'self'; img-src 'self' data:; font-src 'self'; connect-src 'self'; \
-            worker-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; \
-            frame-ancestors 'self'"
+            worker-src 'self'; frame-src 'self'; manifest-src 'self'; base-uri 'none'; \
+            form-action 'none'; frame-ancestors 'self'"
             .to_owned();
         for source in self.frame_ancestors.iter().flat_map(|list| list.split_whitespace()) {
             if !source.chars().all(|c| c.is_ascii_alphanumeric() || "*:/.-_[]".contains(c)) {

@@ -56,7 +56,10 @@ pub(super) async fn check(
     Ok((HEADERS, Body::from_stream(body)).into_response())
 }
 
-fn choose(checkers: &[Checker], wanted: Option<DafnyVersion>) -> Result<&Checker, Refusal> {
+pub(super) fn choose(
+    checkers: &[Checker],
+    wanted: Option<DafnyVersion>,
+) -> Result<&Checker, Refusal> {
     let found = checkers.iter().find(|checker| wanted.is_none_or(|v| v == checker.version()));
     found.ok_or_else(|| {
         let offered: Vec<String> = checkers.iter().map(|c| c.version().to_string()).collect();

@@ -13,6 +13,7 @@ mod assets;
 mod body;
 mod check;
 mod clients;
+mod convert;
 mod error;
 mod limits;
 mod listen;

@@ -12,10 +12,11 @@ use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use laurel_api::{CourseInfo, Info, Token};
 
+use super::access::{RUNNER, RUNNER_POLICY};
 use super::app::App;
 use super::clients::Client;
 use super::refusal::Refusal;
-use super::{check, page, sample, scrape};
+use super::{check, convert, page, sample, scrape};
 use crate::dafny::Checker;
 
 pub(super) fn routes(app: Arc<App>) -> Router {
@@ -24,6 +25,7 @@ pub(super) fn routes(app: Arc<App>) -> Router {
         .route(&path(laurel_api::INFO), get(info))
         .route(&path(laurel_api::TOKEN), post(token))
         .route(&path(laurel_api::CHECK), post(check::check))
+        .route(&path(laurel_api::CONVERT), post(convert::convert))
         .route(&path(laurel_api::SAMPLE), post(sample::sample))
         .route(&path(laurel_api::COURSE), get(course))
         .route("/healthz", get("ok\n"))
@@ -70,11 +72,12 @@ async fn around(
     let client = app.clients.identify(peer, request.headers());
     request.extensions_mut().insert(client);
     let matched = request.extensions().get::<MatchedPath>().cloned();
+    let policy = if request.uri().path() == RUNNER { RUNNER_POLICY } else { app.policy.clone() };
     let mut response = match app.access.check(request.headers()) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
-    protect(response.headers_mut(), &app.policy);
+    protect(response.headers_mut(), policy);
 
     // The path is the client's own text, so only the route that it matched is recorded.
     let route = matched.as_ref().map_or("page", MatchedPath::as_str);
@@ -89,8 +92,8 @@ async fn around(
     response
 }
 
-fn protect(headers: &mut HeaderMap, policy: &HeaderValue) {
-    headers.insert(header::CONTENT_SECURITY_POLICY, policy.clone());
+fn protect(headers: &mut HeaderMap, policy: HeaderValue) {
+    headers.insert(header::CONTENT_SECURITY_POLICY, policy);
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));

@@ -3,6 +3,7 @@
 mod admission;
 #[cfg(target_os = "linux")]
 mod containment;
+mod convert;
 #[cfg(target_os = "linux")]
 mod lost_solver;
 #[cfg(unix)]

@@ -102,6 +102,11 @@ fn sample(server: &Server, count: usize) -> RequestBuilder {
     server.post("api/sample").json(&json!({ "prompt": prompt, "count": count, "class_code": null }))
 }
 
+fn convert(server: &Server, text: &str) -> RequestBuilder {
+    let files = json!([{ "name": "a.dfy", "text": text }]);
+    server.post(laurel_api::CONVERT).json(&json!({ "files": files, "into": "main" }))
+}
+
 #[tokio::test]
 async fn needs_dafny_4_needs_ollama_the_openapi_file_describes_every_answer() {
     let mut spec = Spec::read();
@@ -118,10 +123,10 @@ async fn needs_dafny_4_needs_ollama_the_openapi_file_describes_every_answer() {
         spec.expect(200, full.get(route)).await;
         spec.expect(403, full.get(route).header("host", "rebound.example")).await;
     }
-    for route in [laurel_api::TOKEN, laurel_api::CHECK, laurel_api::SAMPLE] {
+    for route in [laurel_api::TOKEN, laurel_api::CHECK, laurel_api::CONVERT, laurel_api::SAMPLE] {
         spec.expect(403, full.post(route).header("host", "rebound.example")).await;
     }
-    for route in [laurel_api::CHECK, laurel_api::SAMPLE] {
+    for route in [laurel_api::CHECK, laurel_api::CONVERT, laurel_api::SAMPLE] {
         spec.expect(400, full.post(route).json(&json!({}))).await;
         spec.expect(413, full.post(route).json(&"x".repeat(4000))).await;
         spec.expect(415, full.post(route).body("{}")).await;
@@ -131,6 +136,8 @@ async fn needs_dafny_4_needs_ollama_the_openapi_file_describes_every_answer() {
     spec.expect(422, sample(&full, 99)).await;
     spec.expect(422, full.check("include \"/etc/hosts\"")).await;
     spec.expect(200, full.check("lemma {")).await;
+    spec.expect(200, convert(&full, "method Main() {}")).await;
+    spec.expect(422, convert(&full, "method {:extern} Main()")).await;
     let dafny = spec.expect(200, full.get(laurel_api::INFO)).await[0]["dafny"][0].clone();
     let query = json!({
         "files": [{ "name": "a.dfy", "text": "lemma L(x: int) ensures x > 0 {}" }],
@@ -150,7 +157,9 @@ async fn needs_dafny_4_needs_ollama_the_openapi_file_describes_every_answer() {
     spec.expect(429, bare.post(laurel_api::TOKEN)).await;
     spec.expect(503, bare.check("")).await;
     spec.expect(429, bare.check("")).await;
+    spec.expect(429, convert(&bare, "")).await;
     drop(bare);
+    spec.expect(503, convert(&Server::start(&["--queue=0"]), "")).await;
 
     let nobody = format!("127.0.0.1:{}", free_port());
     let deaf =

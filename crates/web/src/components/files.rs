@@ -9,7 +9,8 @@ use web_sys::{Element, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::dialog::Dialog;
-use super::picker::{use_file_drop, use_file_picker};
+use super::format::FormatButton;
+use super::picker::{use_file_drop, use_file_picker, use_folder_picker};
 use super::removed::{RemovedDialog, latest_removal};
 use super::widgets::{Icon, Tone, icon_button, notice};
 use crate::services::disk::{self, Picked};
@@ -18,6 +19,9 @@ use crate::state::workspace::{Change, Program, Workspace};
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
     pub(crate) workspace: UseReducerHandle<Workspace>,
+    /// Further buttons, at the end of the row.
+    #[prop_or_default]
+    pub(crate) children: Html,
 }
 
 #[derive(Clone, PartialEq)]
@@ -30,7 +34,7 @@ enum Aside {
 }
 
 #[component]
-pub(crate) fn FileBar(Props { workspace }: &Props) -> Html {
+pub(crate) fn FileBar(Props { workspace, children }: &Props) -> Html {
     let aside = use_state(|| Aside::None);
     let show = |shown: Aside| {
         let aside = aside.setter();
@@ -58,9 +62,15 @@ pub(crate) fn FileBar(Props { workspace }: &Props) -> Html {
         set_aside.set(picked.failure().map_or(Aside::None, Aside::Unreadable));
         let import = if picked.is_project { Change::ImportProject } else { Change::Import };
         edit.dispatch(import(picked.files));
+        if let Some(options) = picked.options {
+            edit.dispatch(Change::Options(options));
+        }
     });
     use_file_drop(import.clone());
-    let (pick, picker) = use_file_picker(import);
+    let (pick, picker) = use_file_picker(import.clone());
+    let (pick_folder, folder_picker) = use_folder_picker(import);
+    let set_aside = aside.setter();
+    let on_failure = Callback::from(move |why| set_aside.set(Aside::Unreadable(why)));
 
     let saved = workspace.clone();
     let download = Callback::from(move |()| disk::download_file(&saved.disk_file(saved.active)));
@@ -109,14 +119,17 @@ pub(crate) fn FileBar(Props { workspace }: &Props) -> Html {
                     { icon_button(Icon::Clock, "Removed files", show(Aside::ListingRemoved)) }
                 }
                 <span class="spacer" />
-                { icon_button(Icon::Folder, "Open files from disk", pick) }
+                <FormatButton workspace={workspace.clone()} {on_failure} />
+                { icon_button(Icon::File, "Open files from disk", pick) }
+                { icon_button(Icon::Folder, "Open a folder", pick_folder) }
                 { icon_button(Icon::Download, "Download this file", download) }
                 { icon_button(Icon::Pencil, "Rename this file", show(Aside::Renaming)) }
                 if workspace.program.files.len() > 1 {
                     { icon_button(Icon::Archive, "Download all files as a zip", download_all) }
                     { icon_button(Icon::Trash, "Remove this file", change.reform(|()| Change::Remove)) }
                 }
-                {picker}
+                { children.clone() }
+                {picker}{folder_picker}
             </div>
             if let (Some(news), false) = (latest_removal(workspace), is_dismissed) {
                 { strip(news, dismiss) }

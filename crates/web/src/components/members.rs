@@ -8,9 +8,9 @@ use laurel_core::verify::{MemberVerdict, VerifierError};
 use laurel_workspace::check::{Findings, Label};
 use yew::prelude::*;
 
-use super::notices::main_notice;
 use super::widgets::{Tone, badge, count, notice, prose};
 use crate::hooks::{Check, Connection, Progress, use_proxy};
+use crate::state::slips::in_plain_words;
 use crate::state::workspace::{Change, Workspace};
 
 /// A file in a bad way has a problem on every line. The editor marks the rest.
@@ -22,10 +22,12 @@ pub(crate) struct Props {
     pub(crate) check: Check,
     /// Drawn over the list, where they stay put as the list and the card change size.
     pub(crate) controls: Html,
+    /// How a repair of all of them stands.
+    pub(crate) sweep: Html,
 }
 
 #[component]
-pub(crate) fn Members(Props { workspace, check, controls }: &Props) -> Html {
+pub(crate) fn Members(Props { workspace, check, controls, sweep }: &Props) -> Html {
     let proxy = use_proxy();
     // The list keeps its names, though not its verdicts, while a new text is being checked.
     let names = use_mut_ref(Vec::<String>::new);
@@ -68,10 +70,10 @@ pub(crate) fn Members(Props { workspace, check, controls }: &Props) -> Html {
             </div>
             <div class="controls">{ controls.clone() }</div>
             <div class="card-body" tabindex="0" role="group" aria-label="Verdicts">
+                <div class="sweep" role="status">{ sweep.clone() }</div>
                 <div class="summary" role="status">{summary}</div>
                 <ul class="members">{rows}</ul>
                 { problems(workspace, check.general_problems()) }
-                { main_notice(&workspace.program) }
             </div>
         </>
     }
@@ -205,5 +207,10 @@ pub(crate) fn note(
         let onclick = move |_| edit.dispatch(Change::GoTo(location));
         Some(html! { <button class="link" {onclick}>{ workspace.program.place(location)? }</button> })
     });
-    html! { <li>{place}<span>{ prose(text) }</span></li> }
+    let advice = location.and_then(|at| {
+        let file = workspace.program.files.get(at.file).filter(|it| it.name.ends_with(".dfy"))?;
+        let advice = in_plain_words(&file.text, at.span.start, text)?;
+        Some(html! { <span class="advice">{ prose(&advice) }</span> })
+    });
+    html! { <li>{place}<span>{ prose(text) }</span>{advice}</li> }
 }

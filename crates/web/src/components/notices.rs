@@ -6,7 +6,6 @@ use yew::prelude::*;
 use super::widgets::{Tone, notice};
 use crate::hooks::{Connection, Proxy};
 use crate::services::site;
-use crate::state::workspace::Program;
 
 pub(crate) fn proxy_notices(proxy: &Proxy, wanted: Option<DafnyVersion>) -> Html {
     let mut notices = Vec::new();
@@ -31,12 +30,4 @@ pub(crate) fn proxy_notices(proxy: &Proxy, wanted: Option<DafnyVersion>) -> Html
         }
     }
     notices.into_iter().collect()
-}
-
-/// For a program with a `Main`, whose author may expect to see it run.
-pub(crate) fn main_notice(program: &Program) -> Option<Html> {
-    let has_main = program.files.iter().any(|file| file.text.contains("method Main"));
-    has_main.then(|| {
-        notice(Tone::Plain, "", "`Main` is verified like any method. The page does not run it.")
-    })
 }

@@ -18,7 +18,21 @@ type Picker = (Callback<()>, Html);
 
 #[hook]
 pub(crate) fn use_file_picker(on_pick: Callback<Picked>) -> Picker {
+    files_picker(use_node_ref(), on_pick)
+}
+
+#[hook]
+pub(crate) fn use_folder_picker(on_pick: Callback<Picked>) -> Picker {
     let node = use_node_ref();
+    use_effect_with(node.clone(), |node| {
+        if let Some(input) = node.cast::<HtmlInputElement>() {
+            input.set_webkitdirectory(true);
+        }
+    });
+    files_picker(node, on_pick)
+}
+
+fn files_picker(node: NodeRef, on_pick: Callback<Picked>) -> Picker {
     picker(node, ".dfy,.zip", true, async move |files| on_pick.emit(disk::gather(&files).await))
 }
 

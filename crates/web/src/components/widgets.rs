@@ -81,6 +81,11 @@ pub(crate) fn select(
     }
 }
 
+/// A bar to drag, which sets the size called `name`: see static/script/divider.ts.
+pub(crate) fn divider(name: &'static str, label: &'static str) -> Html {
+    html! { <laurel-divider class={name} aria-label={label} /> }
+}
+
 pub(crate) fn badge(tone: Tone, label: &str) -> Html {
     html! { <span class={classes!("badge", tone.class())}>{ tone.icon().html() }{label}</span> }
 }
@@ -114,6 +119,32 @@ pub(crate) fn prose(text: &str) -> Html {
         }
     };
     text.split('`').enumerate().map(part).collect()
+}
+
+/// A paragraph of [`prose`].
+pub(crate) fn remark(class: &'static str, text: &str) -> Html {
+    html! { <p {class}>{ prose(text) }</p> }
+}
+
+/// A panel under the editor.
+pub(crate) fn drawer(
+    title: &'static str,
+    status: Html,
+    controls: Html,
+    close: Callback<()>,
+    body: Html,
+) -> Html {
+    html! {
+        <section class="drawer" aria-label={title}>
+            <div class="drawer-head">
+                <h3>{title}</h3>
+                <div role="status">{status}</div>
+                {controls}
+                { icon_button(Icon::Cross, "Close the panel", close) }
+            </div>
+            <div class="drawer-body" tabindex="0" role="group" aria-label={title}>{body}</div>
+        </section>
+    }
 }
 
 /// A notice across the page, with buttons at its end.

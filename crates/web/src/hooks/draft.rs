@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::saving::{use_leave_guard, use_saving};
 use crate::services::drafts::{Saved, Slot};
-use crate::services::window;
+use crate::services::{history, window};
 use crate::state::workspace::{Change, Workspace};
 
 #[derive(Clone, PartialEq)]
@@ -20,6 +20,8 @@ pub(crate) struct DraftHandle {
     pub(crate) open: Callback<Workspace>,
     /// Carries on with the workspace of this slot.
     pub(crate) switch: Callback<Slot>,
+    /// The same, for when the browser has moved in its history already.
+    pub(crate) arrive_at: Callback<Slot>,
 }
 
 #[hook]
@@ -48,15 +50,20 @@ pub(crate) fn use_draft() -> DraftHandle {
     use_leave_guard(at_risk);
 
     let (edit, counter) = (workspace.dispatcher(), generation.clone());
-    let switch = Callback::from(move |slot: Slot| {
+    let go = Callback::from(move |(slot, is_new_entry): (Slot, bool)| {
         let question = "Your text could not be saved, and will be lost. Go on?";
         if !at_risk || window().confirm_with_message(question).unwrap_or(false) {
+            if is_new_entry {
+                history::push();
+            }
             let other = slot.workspace();
             current.replace(slot);
             edit.dispatch(Change::Open(other));
             counter.set(*counter + 1);
         }
     });
+    use_effect_with((*generation, slot.key()), |(_, key)| history::set_label(key));
+    let switch = go.reform(|slot| (slot, true));
     DraftHandle {
         workspace,
         slot,
@@ -64,5 +71,6 @@ pub(crate) fn use_draft() -> DraftHandle {
         generation: *generation,
         open: switch.reform(|other| Slot::fresh(&other)),
         switch,
+        arrive_at: go.reform(|slot| (slot, false)),
     }
 }

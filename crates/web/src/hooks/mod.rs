@@ -1,10 +1,13 @@
 //! State that lives as long as a component, joined to the services that feed it.
 
 mod answer;
+mod bench;
 mod check;
 mod draft;
+mod execution;
 mod grade;
 mod model;
+mod navigation;
 mod prompt;
 mod proxy;
 mod question;
@@ -14,17 +17,22 @@ mod saving;
 mod session;
 mod shortcut;
 mod subject;
+mod sweep;
 mod theme;
+mod trials;
 
 pub(crate) use answer::use_answer;
+pub(crate) use bench::{Bench, use_bench};
 pub(crate) use check::{Check, Progress, use_check};
 pub(crate) use draft::{DraftHandle, use_draft};
+pub(crate) use execution::{ExecutionHandle, use_execution};
 pub(crate) use grade::use_grade;
 pub(crate) use model::{ModelChoice, use_model_choice};
+pub(crate) use navigation::use_navigation;
 pub(crate) use prompt::{Preview, use_prompt_preview};
 pub(crate) use proxy::{Connection, Proxy, own_proxy, use_proxy, use_proxy_at};
 pub(crate) use question::use_question;
-pub(crate) use repair::{RepairHandle, use_repair, use_stopped_runs};
+pub(crate) use repair::use_repair;
 pub(crate) use replay::{Replay, use_replay};
 pub(crate) use saving::{use_leave_guard, use_saving};
 pub(crate) use session::{Session, use_session};

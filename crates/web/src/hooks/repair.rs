@@ -10,12 +10,14 @@ use crate::services::engine::{self, Job};
 use crate::state::run::{LiveRun, Status};
 use crate::worker::protocol::{Endpoint, LongTask, Search, Update};
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct RepairHandle {
     /// The latest run, which may be about an earlier text: see `Run::fit`.
     pub(crate) run: Option<Rc<LiveRun>>,
     pub(crate) start: Callback<(Endpoint, Search)>,
     pub(crate) cancel: Callback<()>,
+    /// Cancels, and leaves no run.
+    pub(crate) forget: Callback<()>,
 }
 
 impl RepairHandle {
@@ -28,10 +30,11 @@ impl RepairHandle {
 struct Latest(Option<Rc<LiveRun>>);
 
 enum Step {
-    Start(LiveRun),
+    Start(Rc<LiveRun>),
     /// With the milliseconds since the start.
     Update(u32, Update),
     Cancel,
+    Forget,
 }
 
 impl Reducible for Latest {
@@ -39,7 +42,8 @@ impl Reducible for Latest {
 
     fn reduce(self: Rc<Self>, step: Step) -> Rc<Self> {
         let mut run = match (&step, &self.0) {
-            (Step::Start(run), _) => run.clone(),
+            (Step::Start(run), _) => return Rc::new(Self(Some(run.clone()))),
+            (Step::Forget, Some(_)) => return Rc::default(),
             (_, Some(run)) if run.status == Status::Searching => LiveRun::clone(run),
             _ => return self,
         };
@@ -50,7 +54,7 @@ impl Reducible for Latest {
                 run.status = Status::Failed(why.to_string())
             }
             Step::Cancel => run.status = Status::Cancelled,
-            Step::Start(_) | Step::Update(..) => {}
+            Step::Start(_) | Step::Update(..) | Step::Forget => {}
         }
         Rc::new(Self(Some(run.into())))
     }
@@ -67,32 +71,22 @@ pub(crate) fn use_repair() -> RepairHandle {
             let (latest, began) = (latest.clone(), Date::now());
             let examples =
                 if search.examples.is_empty() { Examples::Shared } else { Examples::Private };
-            latest.dispatch(Step::Start(LiveRun::new(
+            latest.dispatch(Step::Start(Rc::new(LiveRun::new(
                 search.program.clone(),
+                search.member.clone(),
                 examples,
-                began as u64,
-            )));
+            ))));
             let listen =
                 move |update| latest.dispatch(Step::Update((Date::now() - began) as u32, update));
             running.replace(Some(engine::start(LongTask::Repair(endpoint, search), listen)));
         });
     let running = job.clone();
-    let cancel = use_callback(latest.dispatcher(), move |(), latest| {
+    let stop = use_callback(latest.dispatcher(), move |step, latest| {
         running.take();
-        latest.dispatch(Step::Cancel);
+        latest.dispatch(step);
     });
     use_effect_with((), move |()| move || drop(job.take()));
 
-    RepairHandle { run: latest.0.clone(), start, cancel }
-}
-
-/// Tells `on_run` of each run once it has stopped.
-#[hook]
-pub(crate) fn use_stopped_runs(repair: &RepairHandle, on_run: Callback<Rc<LiveRun>>) {
-    let stopped = repair.run.clone().filter(|run| run.status != Status::Searching);
-    use_effect_with(stopped, move |stopped| {
-        if let Some(run) = stopped {
-            on_run.emit(run.clone());
-        }
-    });
+    let (cancel, forget) = (stop.reform(|()| Step::Cancel), stop.reform(|()| Step::Forget));
+    RepairHandle { run: latest.0.clone(), start, cancel, forget }
 }

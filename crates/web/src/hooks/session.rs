@@ -1,17 +1,21 @@
-//! What the views share besides the workspace: the link that it came from, and its latest run.
+//! Where the workspace came from, and the way back: links, recordings and the browser's history.
 
 use std::rc::Rc;
 
-use gloo_events::EventListener;
 use laurel_share::{Error, Snapshot, link};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::draft::DraftHandle;
+use super::navigation::use_navigation;
 use crate::services::drafts::Slot;
-use crate::services::{site, window};
-use crate::state::run::{LiveRun, Run};
+use crate::services::storage::Store;
+use crate::services::{history, site};
+use crate::state::run::Run;
 use crate::state::workspace::{Change, Workspace};
+
+/// The link that this tab's draft is an edit of, so that a reload keeps it.
+const TAB_LINK: &str = "laurel.tab.link";
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Session {
@@ -19,14 +23,12 @@ pub(crate) struct Session {
     pub(crate) opened: Option<Rc<Opened>>,
     /// Why the link in the address bar did not open.
     pub(crate) refusal: Option<Error>,
-    /// The latest live run in this workspace or, before there is one, its recording.
-    pub(crate) run: Option<Run>,
-    pub(crate) on_run: Callback<Rc<LiveRun>>,
+    /// The recording that came with the workspace.
+    pub(crate) recording: Option<Run>,
     /// Opens a snapshot beside the reader's draft. The text, if not empty, is its link's fragment.
     pub(crate) open: Callback<(Snapshot, String)>,
 }
 
-#[derive(PartialEq)]
 pub(crate) struct Opened {
     pub(crate) snapshot: Snapshot,
     /// Empty for a file.
@@ -40,26 +42,61 @@ pub(crate) struct Opened {
     slot: Slot,
 }
 
+impl PartialEq for Opened {
+    fn eq(&self, other: &Self) -> bool {
+        self.slot == other.slot
+    }
+}
+
+impl Opened {
+    fn new(snapshot: Snapshot, fragment: String, draft: Slot) -> Self {
+        let (workspace, recording) = Workspace::of_snapshot(snapshot.clone());
+        let slot = Slot::borrowing(&workspace);
+        Self { snapshot, fragment, draft, workspace, recording, slot }
+    }
+
+    fn remember(&self) {
+        let json = self.snapshot.to_json().unwrap_or_default();
+        let lines = [self.slot.key(), self.draft.key(), self.fragment.clone(), json];
+        Store::Tab.set(TAB_LINK, &lines.join("\n"));
+    }
+
+    /// What `slot` was opened from before the page was reloaded.
+    fn recall(slot: &Slot) -> Option<Rc<Self>> {
+        let stored = Store::Tab.get(TAB_LINK)?;
+        let mut lines = stored.splitn(4, '\n');
+        let (key, own, fragment) = (lines.next()?, lines.next()?, lines.next()?);
+        if key != slot.key() {
+            return None;
+        }
+        let snapshot = Snapshot::from_json(lines.next()?).ok()?;
+        let own = Slot::find(own).unwrap_or_else(|| Slot::fresh(&Workspace::first_example()));
+        Some(Rc::new(Self { slot: slot.clone(), ..Self::new(snapshot, fragment.into(), own) }))
+    }
+}
+
 #[hook]
 pub(crate) fn use_session(draft: &DraftHandle) -> Session {
-    let latest_opened = use_state(|| None::<Rc<Opened>>);
+    let all_opened = use_mut_ref(|| Vec::from_iter(Opened::recall(&draft.slot)));
+    let visited = use_mut_ref(Vec::<Slot>::new);
     let refusal = use_state(|| None);
-    let live = use_state(|| None);
-    let opened = (*latest_opened).clone().filter(|opened| opened.slot == draft.slot);
+    let generation = draft.generation;
+    let opened = all_opened.borrow().iter().find(|opened| opened.slot == draft.slot).cloned();
+    if visited.borrow().last() != Some(&draft.slot) {
+        visited.borrow_mut().push(draft.slot.clone());
+    }
 
     let own = opened.as_ref().map_or(&draft.slot, |opened| &opened.draft).clone();
-    let switch = draft.switch.clone();
-    let open = Callback::from(move |(snapshot, fragment): (Snapshot, String)| {
-        let (workspace, recording) = Workspace::of_snapshot(snapshot.clone());
-        let (slot, draft) = (Slot::borrowing(&workspace), own.clone());
-        let opened = Opened { snapshot, fragment, draft, workspace, recording, slot: slot.clone() };
-        latest_opened.set(Some(opened.into()));
-        switch.emit(slot);
-    });
+    let way_back = own.clone();
+    let borrow = move |(snapshot, fragment): (Snapshot, String)| {
+        let opened = Rc::new(Opened::new(snapshot, fragment, way_back.clone()));
+        all_opened.borrow_mut().push(opened.clone());
+        opened.slot.clone()
+    };
 
     // The address bar has the link for just as long as the page shows it, so a reload loses nothing.
-    let unedited =
-        opened.as_ref().filter(|opened| !opened.workspace.differs_from(&draft.workspace));
+    let is_edited = |opened: &Rc<Opened>| opened.workspace.differs_from(&draft.workspace);
+    let unedited = opened.as_ref().filter(|opened| !is_edited(opened));
     let shown = unedited.map(|opened| opened.fragment.clone());
     let has_followed = use_mut_ref(|| false);
     use_effect_with(shown, move |fragment| {
@@ -67,46 +104,44 @@ pub(crate) fn use_session(draft: &DraftHandle) -> Session {
             site::set_fragment(fragment.as_deref().unwrap_or_default());
         }
     });
-    let generation = draft.generation;
-    let (follow, refuse) = (open.clone(), refusal.setter());
-    use_fragment(Callback::from(move |fragment: String| match link::decode(&fragment) {
+    use_effect_with((opened.clone().filter(is_edited), draft.slot.key()), |(edited, _)| {
+        if let Some(edited) = edited {
+            edited.remember();
+        }
+    });
+
+    let (follow, refuse) = (draft.arrive_at.reform(borrow.clone()), refusal.setter());
+    let follow_link = Callback::from(move |fragment: String| match link::decode(&fragment) {
+        _ if fragment.is_empty() => {}
         Ok(snapshot) => follow.emit((snapshot, fragment)),
         Err(error) => refuse.set(Some((generation, error))),
+    });
+    let on_arrival = follow_link.clone();
+    use_effect_with((), move |()| on_arrival.emit(site::fragment()));
+    let (current, arrive_at) = (draft.slot.clone(), draft.arrive_at.clone());
+    let refuse = refusal.setter();
+    use_navigation(Callback::from(move |()| {
+        refuse.set(None);
+        let (label, fragment) = (history::label().unwrap_or_default(), site::fragment());
+        let known = visited.borrow().iter().rfind(|slot| slot.key() == label).cloned();
+        // An entry from before a reload has only its link, or the key of a stored draft.
+        if known.is_none() && !fragment.is_empty() {
+            return follow_link.emit(fragment);
+        }
+        let slot = known.or_else(|| Slot::find(&label)).unwrap_or_else(|| own.clone());
+        if slot != current {
+            arrive_at.emit(slot);
+        }
     }));
 
     let example = use_example_recording(&draft.workspace);
-    let recording = opened.as_ref().and_then(|opened| opened.recording.clone()).or(example);
-    let set_live = live.setter();
+    let refusal = refusal.as_ref().filter(|(made_in, _)| *made_in == generation);
     Session {
+        recording: opened.as_ref().and_then(|opened| opened.recording.clone()).or(example),
         opened,
-        refusal: current(&refusal, generation),
-        run: Run::latest(current(&live, generation), recording),
-        on_run: Callback::from(move |run| set_live.set(Some((generation, run)))),
-        open,
+        refusal: refusal.map(|(_, error)| error.clone()),
+        open: draft.switch.reform(borrow),
     }
-}
-
-/// The value, unless it was for an earlier workspace.
-fn current<T: Clone>(stamped: &Option<(u32, T)>, generation: u32) -> Option<T> {
-    stamped.as_ref().filter(|(made_in, _)| *made_in == generation).map(|(_, value)| value.clone())
-}
-
-/// Emits the address's fragment on arrival and whenever it changes, unless it is empty.
-#[hook]
-fn use_fragment(on_fragment: Callback<String>) {
-    let latest = use_mut_ref(Callback::noop);
-    latest.replace(on_fragment);
-    use_effect_with((), move |()| {
-        let emit = move || {
-            let (fragment, on_fragment) = (site::fragment(), latest.borrow().clone());
-            if !fragment.is_empty() {
-                on_fragment.emit(fragment);
-            }
-        };
-        emit();
-        let listener = EventListener::new(&window(), "hashchange", move |_| emit());
-        move || drop(listener)
-    });
 }
 
 /// On a static site, the recording of the example that the workspace started as.

@@ -3,6 +3,7 @@
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, Promise, Uint8Array};
 use laurel_core::source::SourceFile;
+use laurel_core::verify::Options;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, File, HtmlAnchorElement, Url};
@@ -29,6 +30,10 @@ extern "C" {
     fn files(this: &Gathered) -> Vec<Found>;
     #[wasm_bindgen(method, getter, js_name = isProject)]
     fn is_project(this: &Gathered) -> bool;
+    #[wasm_bindgen(method, getter)]
+    fn options(this: &Gathered) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn remark(this: &Gathered) -> Option<String>;
 
     type Found;
     #[wasm_bindgen(method, getter)]
@@ -44,7 +49,9 @@ pub(crate) struct Picked {
     pub(crate) files: Vec<DiskFile>,
     /// Whether they came in a folder or an archive.
     pub(crate) is_project: bool,
-    /// Why each of the others could not be opened.
+    /// Those of the project's `dfyconfig.toml`, if it has one.
+    pub(crate) options: Option<Options>,
+    /// Why each of the others could not be opened, and what of a project file does not apply.
     pub(crate) failures: Vec<String>,
 }
 
@@ -66,7 +73,12 @@ pub(crate) fn gather(source: &JsValue) -> impl Future<Output = Picked> + use<> {
                 return Picked { failures: vec![why], ..Picked::default() };
             }
         };
-        let mut picked = Picked { is_project: gathered.is_project(), ..Picked::default() };
+        let mut picked = Picked {
+            files: Vec::new(),
+            is_project: gathered.is_project(),
+            options: gathered.options().and_then(|json| serde_json::from_str(&json).ok()),
+            failures: gathered.remark().into_iter().collect(),
+        };
         for found in gathered.files() {
             let (name, text) = (found.name(), found.text());
             if let Some(why) = Program::new(Vec::new()).objection_to(&name) {

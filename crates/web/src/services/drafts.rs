@@ -31,11 +31,12 @@ pub(crate) struct Listed {
 /// Every draft in this browser, the latest first.
 pub(crate) fn list() -> Vec<Listed> {
     let keys = Store::Browser.keys().into_iter().filter(|key| key.starts_with(DRAFT_PREFIX));
-    let mut all: Vec<Listed> =
-        keys.filter_map(|key| Some(Listed { draft: read(&key)?, key })).collect();
-    all.sort_by_cached_key(|listed| {
-        std::cmp::Reverse(listed.draft.as_ref().map_or(0, |draft| draft.saved_at))
-    });
+    let time = |listed: &Listed| listed.draft.as_ref().map_or(0, |draft| draft.saved_at);
+    let mut all: Vec<Listed> = Vec::new();
+    // There are few, and a sort for this one type would add kilobytes to the first load.
+    for next in keys.filter_map(|key| Some(Listed { draft: read(&key)?, key })) {
+        all.insert(all.partition_point(|earlier| time(earlier) >= time(&next)), next);
+    }
     all
 }
 
@@ -98,6 +99,11 @@ impl Slot {
     /// The slot of a stored draft, to carry on with it.
     pub(crate) fn of(key: String, draft: Draft) -> Self {
         Self::stored(key, draft, Role::Reader)
+    }
+
+    /// The slot of the draft that is stored under `key`.
+    pub(crate) fn find(key: &str) -> Option<Self> {
+        Some(Self::of(key.to_owned(), read(key)?.ok()?))
     }
 
     /// What this tab was editing before a reload or, if it has edited nothing, the draft as it is

@@ -1,7 +1,7 @@
 //! The CodeMirror editor of static/script/editor.
 
-use laurel_core::source::SourceFile;
-use laurel_syntax::LineIndex;
+use laurel_core::source::{Location, SourceFile};
+use laurel_syntax::{LineIndex, Span};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
@@ -10,6 +10,8 @@ use crate::state::marks::Mark;
 
 type Classify = Closure<dyn Fn(String) -> Option<String>>;
 type OnEdit = Closure<dyn Fn(String, String)>;
+type Files = Closure<dyn Fn() -> String>;
+type OnVisit = Closure<dyn Fn(usize, usize)>;
 
 #[wasm_bindgen]
 extern "C" {
@@ -17,7 +19,14 @@ extern "C" {
     type Script;
 
     #[wasm_bindgen(constructor, js_namespace = laurel, js_class = Editor)]
-    fn new(host: &Element, classify: &Classify, on_edit: &OnEdit) -> Script;
+    fn new(
+        host: &Element,
+        draft: Option<u32>,
+        classify: &Classify,
+        on_edit: &OnEdit,
+        files: &Files,
+        on_visit: &OnVisit,
+    ) -> Script;
     #[wasm_bindgen(method)]
     fn show(this: &Script, name: &str, text: &str);
     #[wasm_bindgen(method)]
@@ -31,15 +40,30 @@ extern "C" {
 /// An editor in the page, until it is dropped.
 pub(crate) struct CodeMirror {
     script: Script,
-    _callbacks: (Classify, OnEdit),
+    _callbacks: (Classify, OnEdit, Files, OnVisit),
 }
 
 impl CodeMirror {
-    /// `on_edit` gets the exact text after each of the user's edits, line breaks and all.
-    pub(crate) fn mount(host: &Element, on_edit: impl Fn(SourceFile) + 'static) -> Self {
+    /// - `draft`: editors with the same number share their undo history, one after another.
+    /// - `on_edit` gets the exact text after each of the user's edits, line breaks and all.
+    /// - `files` gives the whole program, in which names are looked up.
+    /// - `on_visit` gets the definition that the user wants to go to.
+    pub(crate) fn mount(
+        host: &Element,
+        draft: Option<u32>,
+        on_edit: impl Fn(SourceFile) + 'static,
+        files: impl Fn() -> Vec<SourceFile> + 'static,
+        on_visit: impl Fn(Location) + 'static,
+    ) -> Self {
         let classify = Classify::new(|word: String| word_kind(&word).map(String::from));
         let on_edit = OnEdit::new(move |name, text| on_edit(SourceFile { name, text }));
-        Self { script: Script::new(host, &classify, &on_edit), _callbacks: (classify, on_edit) }
+        let files =
+            Files::new(move || serde_json::to_string(&files()).expect("files are plain data"));
+        let on_visit = OnVisit::new(move |file, offset| {
+            on_visit(Location { file, span: Span::empty(offset) })
+        });
+        let script = Script::new(host, draft, &classify, &on_edit, &files, &on_visit);
+        Self { script, _callbacks: (classify, on_edit, files, on_visit) }
     }
 
     pub(crate) fn show(&self, file: &SourceFile, cursor: Option<usize>) {

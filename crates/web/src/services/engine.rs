@@ -3,7 +3,6 @@
 //! have Java and the grader.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use gloo_events::EventListener;
@@ -12,6 +11,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker};
 
+use crate::state::table::Table;
 use crate::worker::protocol::{GradeTask, JavaTask, LongTask, Reply, Request, Task, Update};
 
 #[wasm_bindgen(js_namespace = laurel)]
@@ -108,7 +108,7 @@ type Listener = Rc<dyn Fn(Update)>;
 struct Lane {
     module: Module,
     worker: RefCell<Option<Worker>>,
-    jobs: RefCell<BTreeMap<u32, Listener>>,
+    jobs: RefCell<Table<u32, Listener>>,
     last_id: Cell<u32>,
 }
 

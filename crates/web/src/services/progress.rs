@@ -1,17 +1,17 @@
 //! Where a student's answers are kept: one key for each, so that two tabs seldom write the same.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use laurel_course::progress::{Answer, Progress};
 use laurel_course::{Course, Exercise};
 
 use super::storage::Store;
+use crate::state::table::Table;
 
 pub(crate) struct Notebook {
     course: String,
     /// The answers that the browser would not store.
-    unsaved: RefCell<BTreeMap<String, Answer>>,
+    unsaved: RefCell<Table<String, Answer>>,
 }
 
 impl Notebook {

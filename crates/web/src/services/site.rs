@@ -100,7 +100,8 @@ fn rewrite(change: impl FnOnce(&Url)) {
     let url = url();
     change(&url);
     if let Ok(history) = window().history() {
-        history.replace_state_with_url(&JsValue::NULL, "", Some(&url.href())).ok();
+        let label = history.state().unwrap_or(JsValue::NULL);
+        history.replace_state_with_url(&label, "", Some(&url.href())).ok();
     }
 }
 

@@ -1,8 +1,8 @@
 //! What the editor draws over a file. Byte offsets become lines and UTF-16 columns here.
 
 use laurel_core::diagnostic::Diagnostic;
-use laurel_core::source::{Insertion, Location, inserting};
-use laurel_syntax::{LineIndex, Span};
+use laurel_core::source::{Insertion, Location};
+use laurel_syntax::{Edit, LineIndex, Replacement, Span};
 use serde::Serialize;
 
 /// As in static/script/editor/marks.ts.
@@ -14,13 +14,23 @@ pub(crate) struct Mark {
     message: String,
 }
 
-/// The marks of the file with index `file`, given the problems of the whole program and the
-/// insertions that have just been made in it.
+/// What is drawn besides the problems. static/script/editor/marks.ts knows each kind by its name.
+#[derive(Clone, Copy)]
+pub(crate) enum Highlight<'a> {
+    /// Text that a repair has just added.
+    Added(Location),
+    /// Text that a repair would add.
+    Preview(&'a Insertion),
+    /// The line, from 1, at which a failing run stands.
+    Current { file: usize, line: usize },
+}
+
+/// The marks of the file with index `file`, given the problems and highlights of the whole program.
 pub(crate) fn marks<'a>(
     file: usize,
     text: &str,
     problems: impl Iterator<Item = &'a Diagnostic>,
-    applied: &[Insertion],
+    highlights: &[Highlight<'_>],
 ) -> Vec<Mark> {
     let lines = LineIndex::new(text);
     let place = |offset| {
@@ -43,30 +53,41 @@ pub(crate) fn marks<'a>(
             mark(related.location, "info", message);
         }
     }
-    for span in inserted_spans(file, applied) {
-        mark(Some(Location { file, span }), "added", "");
+    for highlight in highlights {
+        match *highlight {
+            Highlight::Added(location) => mark(Some(location), "added", ""),
+            Highlight::Current { file, line } => {
+                let span = lines.line_span(line.saturating_sub(1));
+                mark(Some(Location { file, span }), "current", "")
+            }
+            Highlight::Preview(Insertion { file, offset, text }) => {
+                mark(Some(Location { file: *file, span: Span::empty(*offset) }), "preview", text)
+            }
+        }
     }
     marks
 }
 
-/// Where each insertion's text lies in the patched file, without the blanks around it.
-pub(crate) fn inserted_spans(file: usize, insertions: &[Insertion]) -> Vec<Span> {
-    let edit = inserting(insertions);
-    let texts =
-        edit.replacements().iter().filter(|added| added.file == file).map(|added| &added.text);
-    let mut spans = Vec::new();
-    for (span, text) in edit.added(file).into_iter().zip(texts) {
-        let start = span.end - text.trim_start().len();
-        if !text.trim().is_empty() {
-            spans.push(Span::new(start, start + text.trim().len()));
+/// Where each replacement's text lies in the patched files, without the blanks around it.
+pub(crate) fn inserted(edit: &Edit) -> Vec<Location> {
+    let mut locations = Vec::new();
+    for in_one_file in edit.replacements().chunk_by(|a, b| a.file == b.file) {
+        let file = in_one_file[0].file;
+        for (span, Replacement { text, .. }) in edit.added(file).into_iter().zip(in_one_file) {
+            let start = span.end - text.trim_start().len();
+            if !text.trim().is_empty() {
+                locations
+                    .push(Location { file, span: Span::new(start, start + text.trim().len()) });
+            }
         }
     }
-    spans
+    locations
 }
 
 #[cfg(test)]
 mod tests {
     use laurel_core::diagnostic::Severity;
+    use laurel_core::source::inserting;
 
     use super::*;
 
@@ -89,7 +110,9 @@ mod tests {
     fn later_insertions_are_marked_past_earlier_ones() {
         let insertion = |offset, text: &str| Insertion { file: 0, offset, text: text.into() };
         let applied = [insertion(4, "  y;\n"), insertion(2, "  x;\n")];
-        let marks = marks(0, "{\n  x;\na\n  y;\n}", std::iter::empty(), &applied);
+        let added: Vec<_> =
+            inserted(&inserting(&applied)).into_iter().map(Highlight::Added).collect();
+        let marks = marks(0, "{\n  x;\na\n  y;\n}", std::iter::empty(), &added);
         let spans: Vec<_> = marks.iter().map(|mark| (mark.from, mark.to)).collect();
         assert_eq!(spans, [((1, 2), (1, 4)), ((3, 2), (3, 4))]);
     }

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use laurel_core::event::Event;
-use laurel_core::source::{Insertion, insert};
+use laurel_core::source::inserting;
 use laurel_share::{Examples, Moment, NotRecorded};
+use laurel_syntax::Edit;
 
 use super::trace::Trace;
 use super::workspace::Program;
@@ -20,9 +21,8 @@ pub(crate) enum Run {
 pub(crate) struct LiveRun {
     /// The exact program that the search began with.
     pub(crate) program: Rc<Program>,
+    pub(crate) member: String,
     pub(crate) status: Status,
-    /// In milliseconds since 1970.
-    pub(crate) began: u64,
     examples: Examples,
     trace: Trace,
     moments: Vec<Rc<Moment>>,
@@ -47,27 +47,33 @@ pub(crate) enum Status {
     Failed(String),
 }
 
+/// A change to the program that a run offers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Offer {
+    /// The repair of this index.
+    Repair(usize),
+    /// The suggested change of this index, to a specification or to code.
+    Suggestion(usize),
+    /// The proof as far as it got, with its open cases marked.
+    Skeleton,
+}
+
 /// How a run relates to the program now in the editor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Fit {
     #[default]
     Current,
-    /// The program is the run's, with the repair of this index made.
-    Applied(usize),
+    /// The program is the run's, with this change made.
+    Applied(Offer),
     /// The program has changed in some other way, so the run says nothing of it.
     Outdated,
 }
 
 impl Run {
-    /// Which to show of a view's own latest run and one that it was given.
-    pub(crate) fn latest(own: Option<Rc<LiveRun>>, given: Option<Self>) -> Option<Self> {
-        let Some(own) = own else { return given };
-        let is_superseded = match &given {
-            Some(Self::Live(other)) => other.began > own.began,
-            Some(Self::Recorded(_)) => own.is_abandoned(),
-            None => false,
-        };
-        if is_superseded { given } else { Some(Self::Live(own)) }
+    /// Which to show of the latest live run and a recording.
+    pub(crate) fn latest(live: Option<Rc<LiveRun>>, recording: Option<Self>) -> Option<Self> {
+        let live = live.filter(|live| recording.is_none() || !live.is_abandoned());
+        live.map(Self::Live).or(recording)
     }
 
     pub(crate) fn program(&self) -> &Rc<Program> {
@@ -100,33 +106,39 @@ impl Run {
         if program == self.program() {
             return Fit::Current;
         }
-        let made = |&index: &usize| self.program_with(Some(index)).as_ref() == Some(program);
-        (0..self.trace().repairs.len()).find(made).map_or(Fit::Outdated, Fit::Applied)
+        let trace = self.trace();
+        let mut offers = (0..trace.repairs.len())
+            .map(Offer::Repair)
+            .chain((0..trace.suggestions.len()).map(Offer::Suggestion))
+            .chain([Offer::Skeleton]);
+        let made = offers.find(|&offer| self.program_with(Some(offer)).as_ref() == Some(program));
+        made.map_or(Fit::Outdated, Fit::Applied)
     }
 
-    /// The run's program with the repair of this index made, or with none.
-    pub(crate) fn program_with(&self, repair: Option<usize>) -> Option<Rc<Program>> {
+    /// The run's program with this change made, or with none.
+    pub(crate) fn program_with(&self, offer: Option<Offer>) -> Option<Rc<Program>> {
         let original = self.program();
-        let Some(index) = repair else { return Some(original.clone()) };
-        let files = insert(&original.files, &self.trace().repairs.get(index)?.insertions).ok()?;
+        let Some(offer) = offer else { return Some(original.clone()) };
+        let files = self.edit(offer)?.apply(&original.files).ok()?;
         Some(Rc::new(Program { files, dafny: original.dafny, options: original.options.clone() }))
     }
 
-    /// What has been added to the run's program, in a program that fits it so.
-    pub(crate) fn insertions(&self, fit: Fit) -> &[Insertion] {
-        match fit {
-            Fit::Applied(index) => &self.trace().repairs[index].insertions,
-            Fit::Current | Fit::Outdated => &[],
-        }
+    pub(crate) fn edit(&self, offer: Offer) -> Option<Edit> {
+        let trace = self.trace();
+        Some(match offer {
+            Offer::Repair(index) => inserting(&trace.repairs.get(index)?.insertions),
+            Offer::Suggestion(index) => trace.suggestions.get(index)?.edit(),
+            Offer::Skeleton => inserting(&trace.outline.as_ref()?.skeleton),
+        })
     }
 }
 
 impl LiveRun {
-    pub(crate) fn new(program: Rc<Program>, examples: Examples, began: u64) -> Self {
+    pub(crate) fn new(program: Rc<Program>, member: String, examples: Examples) -> Self {
         Self {
             program,
+            member,
             status: Status::Searching,
-            began,
             examples,
             trace: Trace::default(),
             moments: Vec::new(),
@@ -134,7 +146,7 @@ impl LiveRun {
     }
 
     /// Whether it was cancelled before it had found anything.
-    fn is_abandoned(&self) -> bool {
+    pub(crate) fn is_abandoned(&self) -> bool {
         self.status == Status::Cancelled && self.trace.repairs.is_empty()
     }
 
@@ -154,7 +166,7 @@ impl LiveRun {
 #[cfg(test)]
 mod tests {
     use laurel_core::event::Repair;
-    use laurel_core::source::SourceFile;
+    use laurel_core::source::{Insertion, SourceFile};
     use laurel_core::verify::DafnyVersion;
 
     use super::*;
@@ -164,23 +176,18 @@ mod tests {
     }
 
     #[test]
-    fn the_later_run_is_shown_and_an_abandoned_one_leaves_the_recording() {
-        let live = |began| Rc::new(LiveRun::new(program(""), Examples::Shared, began));
-        for (own, given) in [(1, 2), (2, 1)] {
-            let shown = Run::latest(Some(live(own)), Some(Run::Live(live(given))));
-            assert_eq!(shown, Some(Run::Live(live(2))));
-        }
-
+    fn a_live_run_is_shown_and_an_abandoned_one_leaves_the_recording() {
+        let live = || Rc::new(LiveRun::new(program(""), "L".into(), Examples::Shared));
         let source = laurel_share::Recording { moments: Vec::new(), omitted: 0, withheld: false };
         let recording = Some(Run::recorded(program(""), source));
-        assert_eq!(Run::latest(Some(live(1)), recording.clone()), Some(Run::Live(live(1))));
-        let cancelled = LiveRun { status: Status::Cancelled, ..Rc::unwrap_or_clone(live(1)) };
+        assert_eq!(Run::latest(Some(live()), recording.clone()), Some(Run::Live(live())));
+        let cancelled = LiveRun { status: Status::Cancelled, ..Rc::unwrap_or_clone(live()) };
         assert_eq!(Run::latest(Some(cancelled.into()), recording.clone()), recording);
     }
 
     #[test]
     fn a_run_fits_only_its_own_program_with_or_without_a_repair() {
-        let mut run = LiveRun::new(program("{}"), Examples::Shared, 0);
+        let mut run = LiveRun::new(program("{}"), "L".into(), Examples::Shared);
         run.push(
             0,
             Event::Repaired(Repair {
@@ -193,7 +200,7 @@ mod tests {
         );
         let run = Run::Live(run.into());
         assert_eq!(run.fit(&program("{}")), Fit::Current);
-        assert_eq!(run.fit(&program("{x}")), Fit::Applied(0));
+        assert_eq!(run.fit(&program("{x}")), Fit::Applied(Offer::Repair(0)));
         assert_eq!(run.fit(&program("{x} ")), Fit::Outdated);
 
         let mut other_options = program("{}");

@@ -105,6 +105,26 @@ impl Trace {
         known.min_by_key(|(_, stability)| stability.cost()).map_or(0, |(index, _)| *index)
     }
 
+    /// The tree of goals, unless another way has led to a repair or a cause while it was open.
+    pub(crate) fn goals(&self) -> Option<&Outline> {
+        let outline = self.outline.as_deref()?;
+        let is_settled = !self.repairs.is_empty() || self.cause().is_some();
+        let is_stale = is_settled && outline.goals.iter().any(|goal| goal.is_open);
+        (!is_stale && !outline.goals.is_empty()).then_some(outline)
+    }
+
+    /// Why no hint can help. It may be known before the search ends, and a repair supersedes it.
+    pub(crate) fn cause(&self) -> Option<&Cause> {
+        match &self.ending {
+            Some(Ending::Explained(cause)) => Some(cause),
+            _ => self.cause.as_deref().filter(|_| self.repairs.is_empty()),
+        }
+    }
+
+    pub(crate) fn has_result(&self) -> bool {
+        !self.repairs.is_empty() || self.cause.is_some() || self.ending.is_some()
+    }
+
     pub(crate) fn is_about(&self, member: &str) -> bool {
         self.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.member.name == member)
     }

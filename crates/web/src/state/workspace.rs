@@ -5,7 +5,7 @@ use std::rc::Rc;
 use laurel_core::source::{Location, SourceFile};
 use laurel_core::verify::{DafnyVersion, Options};
 use laurel_gallery::{Entry, GALLERY};
-use laurel_syntax::LineIndex;
+use laurel_syntax::{LineIndex, Span};
 use serde::{Deserialize, Serialize};
 use yew::Reducible;
 
@@ -203,7 +203,10 @@ impl Workspace {
                 self.active = differs.unwrap_or(active);
                 self.program = to;
             }
-            Change::Add(file) => self.add(file.into()),
+            Change::Add(file) => {
+                self.add(file.into());
+                self.cursor = Some(Location { file: self.active, span: Span::empty(0) });
+            }
             Change::Import(files) | Change::ImportProject(files) if files.is_empty() => {}
             Change::ImportProject(files) => self.import_project(files),
             Change::Import(files) => self.import(files),

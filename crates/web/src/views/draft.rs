@@ -1,7 +1,5 @@
 //! The playground on the user's own draft.
 
-use std::rc::Rc;
-
 use yew::prelude::*;
 
 use super::playground::Playground;
@@ -9,9 +7,8 @@ use crate::components::drafts::DraftsDialog;
 use crate::components::gallery::GalleryDialog;
 use crate::components::settings::SettingsDialog;
 use crate::components::widgets::{Icon, Tone, button, notice};
-use crate::hooks::DraftHandle;
+use crate::hooks::{Bench, DraftHandle};
 use crate::services::drafts::Saved;
-use crate::state::run::{LiveRun, Run};
 use crate::state::workspace::Workspace;
 
 #[derive(PartialEq, Properties)]
@@ -21,14 +18,13 @@ pub(crate) struct Props {
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct ViewProps {
-    pub(crate) draft: DraftHandle,
-    pub(crate) earlier: Option<Run>,
-    pub(crate) on_run: Callback<Rc<LiveRun>>,
+    pub(crate) saved: Saved,
+    pub(crate) bench: Bench,
 }
 
 #[component]
-pub(crate) fn DraftView(ViewProps { draft, earlier, on_run }: &ViewProps) -> Html {
-    let unsaved = match draft.saved {
+pub(crate) fn DraftView(ViewProps { saved, bench }: &ViewProps) -> Html {
+    let unsaved = match saved {
         Saved::Yes => None,
         Saved::InTabOnly => Some("This draft is kept only until you close the tab."),
         Saved::No => Some("This draft is not being saved."),
@@ -36,7 +32,7 @@ pub(crate) fn DraftView(ViewProps { draft, earlier, on_run }: &ViewProps) -> Htm
     let advice = "The browser's storage is full or switched off: download your files, or delete \
                   old drafts.";
     // A key counts only among keyed siblings, so the playground is a list of one.
-    let playground = html! { <Playground key={draft.generation} workspace={draft.workspace.clone()} earlier={earlier.clone()} {on_run} /> };
+    let playground = html! { <Playground key={bench.generation} bench={bench.clone()} /> };
     html! {
         <>
             if let Some(unsaved) = unsaved {

@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::playground::Playground;
 use crate::components::connect::ProxyBanner;
 use crate::components::widgets::{Icon, Tone, button, notice};
+use crate::hooks::use_bench;
 use crate::services::site;
 use crate::state::workspace::Workspace;
 
@@ -40,8 +41,8 @@ fn Embedded(Props { snapshot }: &Props) -> Html {
     let href = site::own_address().link(&fragment.unwrap_or_default());
     let (earlier, reveal) = (if *revealed { recording.clone() } else { None }, revealed.clone());
     let label = if *revealed { "Hide the recorded run" } else { "Show the recorded run" };
-    // The key makes it forget the reader's own run, which would hide the recorded one.
-    let playground = html! { <Playground key={label} {workspace} {earlier} /> };
+    // A new generation forgets the reader's own run, which would hide the recorded one.
+    let bench = use_bench(&workspace, u32::from(*revealed), earlier);
     html! {
         <main class="embed">
             if site::is_static() {
@@ -54,7 +55,7 @@ fn Embedded(Props { snapshot }: &Props) -> Html {
                 }
                 <a {href} target="_blank" rel="noopener">{"Open in the playground"}</a>
             </header>
-            { for [playground] }
+            <Playground {bench} />
         </main>
     }
 }

@@ -1,17 +1,20 @@
 //! The masthead's buttons for links, and the notices of a workspace that came by one.
 
+use laurel_share::Snapshot;
 use yew::prelude::*;
 
 use crate::components::open::OpenDialog;
 use crate::components::share::ShareDialog;
 use crate::components::widgets::{Icon, Tone, banner, button, notice};
 use crate::hooks::{DraftHandle, Session};
+use crate::state::run::Run;
 use crate::state::workspace::Workspace;
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
     pub(crate) workspace: Workspace,
-    pub(crate) session: Session,
+    pub(crate) run: Option<Run>,
+    pub(crate) on_open: Callback<(Snapshot, String)>,
 }
 
 #[derive(Clone, Copy)]
@@ -21,7 +24,7 @@ enum Shown {
 }
 
 #[component]
-pub(crate) fn SharingActions(Props { workspace, session }: &Props) -> Html {
+pub(crate) fn SharingActions(Props { workspace, run, on_open }: &Props) -> Html {
     let shown = use_state(|| None);
     let show = |dialog: Option<Shown>| {
         let shown = shown.setter();
@@ -29,9 +32,9 @@ pub(crate) fn SharingActions(Props { workspace, session }: &Props) -> Html {
     };
     let on_close = show(None);
     let dialog = shown.map(|dialog| match dialog {
-        Shown::Open => html! { <OpenDialog on_open={&session.open} {on_close} /> },
+        Shown::Open => html! { <OpenDialog {on_open} {on_close} /> },
         Shown::Share => html! {
-            <ShareDialog workspace={workspace.clone()} run={session.run.clone()} {on_close} />
+            <ShareDialog workspace={workspace.clone()} run={run.clone()} {on_close} />
         },
     });
     html! {

@@ -1,5 +1,6 @@
 //! The workers' side: everything that could keep the page from answering a keystroke.
 
+pub(crate) mod assistant;
 mod contracts;
 pub(crate) mod grader;
 pub(crate) mod java;
@@ -9,7 +10,6 @@ pub(crate) mod search;
 pub(crate) mod tasks;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures_util::future::{AbortHandle, abortable};
@@ -20,13 +20,14 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
+use crate::state::table::Table;
 use protocol::{Reply, Request, Update};
 
 /// Has `perform` do each task that the page sends, until the page cancels it.
 pub(crate) fn serve<T: DeserializeOwned + 'static>(
     perform: impl AsyncFn(T, &dyn Fn(Update)) -> Result<(), VerifierError> + Copy + 'static,
 ) {
-    let jobs: Rc<RefCell<BTreeMap<u32, AbortHandle>>> = Rc::default();
+    let jobs: Rc<RefCell<Table<u32, AbortHandle>>> = Rc::default();
     let listener = EventListener::new(&scope(), "message", move |event| {
         let json = event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default();
         let Request { id, task } = serde_json::from_str(&json).expect("the page sends requests");

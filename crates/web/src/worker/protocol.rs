@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use laurel_api::Info;
+use laurel_api::{Conversion, Info};
 use laurel_contract::{Comparison, Flaw, Outcome, Strength};
 use laurel_core::diagnostic::Diagnostic;
 use laurel_core::event::{Alignment, Event};
@@ -43,6 +43,7 @@ pub(crate) enum Task {
     Connect(String),
     Parse(Rc<Program>),
     Check(Endpoint, Rc<Program>),
+    Convert(Endpoint, Rc<Program>, Conversion),
     Align(Rc<str>, Rc<str>),
 }
 
@@ -143,6 +144,8 @@ pub(crate) enum Update {
     /// One member's verdict, ahead of the whole report.
     Verdict(MemberVerdict),
     Checked(Findings),
+    /// A script, or a formatted file.
+    Converted(String),
     Graded(Grade),
     /// In place of a grade: it takes [`LongTask::Grade`] to give one.
     AwaitsComparison,

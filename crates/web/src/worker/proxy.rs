@@ -3,7 +3,10 @@
 use gloo_net::http::{Method, RequestBuilder, Response};
 use gloo_timers::future::TimeoutFuture;
 use js_sys::Uint8Array;
-use laurel_api::{CheckLine, CheckRequest, Info, Problem, SampleRequest, Samples, Token};
+use laurel_api::{
+    CheckLine, CheckRequest, Conversion, ConvertRequest, Converted, Info, Problem, SampleRequest,
+    Samples, Token,
+};
 use laurel_core::model::{Model, ModelError, Prompt};
 use laurel_core::verify::{MemberVerdict, Query, Report, Verifier, VerifierError};
 use serde::Serialize;
@@ -13,6 +16,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortController, ReadableStreamDefaultReader, ReadableStreamReadResult};
 
 use super::protocol::{Endpoint, ModelAccess};
+use crate::state::workspace::Program;
 
 const RETRIES: u32 = 5;
 const FIRST_PAUSE_MS: u32 = 250;
@@ -24,6 +28,18 @@ pub(super) async fn connect(base: &str) -> Result<(Info, Token), VerifierError> 
     let info = call.json(call.send(Method::GET, laurel_api::INFO, None).await?).await?;
     let token = call.json(call.send(Method::POST, laurel_api::TOKEN, None).await?).await?;
     Ok((info, token))
+}
+
+pub(super) async fn convert(
+    endpoint: &Endpoint,
+    program: &Program,
+    into: Conversion,
+) -> Result<String, VerifierError> {
+    let call = Call::new(&endpoint.base, &endpoint.token);
+    let Program { files, options, .. } = program.clone();
+    let request = ConvertRequest { dafny: Some(endpoint.dafny), files, options, into };
+    let Converted { text } = call.json(call.post(laurel_api::CONVERT, &request).await?).await?;
+    Ok(text)
 }
 
 impl Verifier for Endpoint {

@@ -8,7 +8,7 @@ use laurel_syntax::{Snapshot, SyntaxError};
 use laurel_workspace::check::check;
 
 use super::protocol::{Task, Update};
-use super::proxy::connect;
+use super::proxy::{connect, convert};
 
 pub(crate) async fn perform(task: Task, send: &dyn Fn(Update)) -> Result<(), VerifierError> {
     match task {
@@ -21,6 +21,9 @@ pub(crate) async fn perform(task: Task, send: &dyn Fn(Update)) -> Result<(), Ver
             let snapshot = Snapshot::new(program.files.clone());
             let mut tell = |member: &MemberVerdict| send(Update::Verdict(member.clone()));
             send(Update::Checked(check(&endpoint, &snapshot, &program.options, &mut tell).await?));
+        }
+        Task::Convert(endpoint, program, into) => {
+            send(Update::Converted(convert(&endpoint, &program, into).await?));
         }
         Task::Align(left, right) => send(Update::Aligned(align(&left, &right))),
     }

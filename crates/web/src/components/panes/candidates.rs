@@ -6,9 +6,10 @@ use laurel_core::event::Judgement;
 use yew::prelude::*;
 
 use super::frame::{blank, pane};
-use super::outcome::{origin, outcome, repair_card};
+use super::outcome::{OnApply, origin, outcome, repair_card};
+use super::suggestions::suggestions;
 use crate::components::code::code_block;
-use crate::components::widgets::{Icon, Tone, count, notice, prose};
+use crate::components::widgets::{Icon, Tone, button, count, notice, prose};
 use crate::state::run::{Fit, Run};
 use crate::state::trace::Candidate;
 
@@ -32,11 +33,13 @@ pub(crate) struct Props {
     #[prop_or_default]
     pub(crate) fit: Fit,
     #[prop_or_default]
-    pub(crate) on_apply: Option<Callback<Option<usize>>>,
+    pub(crate) on_apply: Option<OnApply>,
+    #[prop_or_default]
+    pub(crate) on_watch: Option<Callback<()>>,
 }
 
 #[component]
-pub(crate) fn CandidatesPane(Props { run, fit, on_apply }: &Props) -> Html {
+pub(crate) fn CandidatesPane(Props { run, fit, on_apply, on_watch }: &Props) -> Html {
     let Some(run) = run else {
         let purpose = "Hints are proposed, and Dafny checks each. Press Repair to see.";
         return pane("3", "Candidates", None, blank("Which hint makes it verify?", purpose));
@@ -61,7 +64,11 @@ pub(crate) fn CandidatesPane(Props { run, fit, on_apply }: &Props) -> Html {
                     <span class="unseen">{ count(trace.repairs.len(), "repair") }{" found."}</span>
                 }
             </div>
+            if let Some(watch) = on_watch.clone().filter(|_| trace.cause().is_some()) {
+                { button("watch", Icon::Play, "Step through the run", watch) }
+            }
             <ul class="repairs">{ for repairs }</ul>
+            { suggestions(run, *fit, on_apply.as_ref()) }
             if let Some(reason) = &trace.model_failure {
                 { notice(Tone::Caution, "The model did not help.", reason) }
             }

@@ -5,8 +5,11 @@ use laurel_workspace::check::Label;
 use yew::prelude::*;
 
 use crate::components::code::code_block;
-use crate::components::widgets::{Icon, Tone, badge, button, notice, prose};
-use crate::state::run::{Fit, Run, Status};
+use crate::components::widgets::{Icon, Tone, badge, button, notice, remark};
+use crate::state::run::{Fit, Offer, Run, Status};
+
+/// Asked to make a change that the run offers, or to take it back.
+pub(crate) type OnApply = Callback<Option<Offer>>;
 
 /// Nothing where the repairs speak for themselves.
 pub(crate) fn outcome(run: &Run, fit: Fit) -> Option<Html> {
@@ -19,22 +22,17 @@ pub(crate) fn outcome(run: &Run, fit: Fit) -> Option<Html> {
             notice(Tone::Caution, "The program has changed.", "This run is about an earlier text.")
         }
         (Some(Status::Failed(reason)), _) => notice(Tone::Bad, "The search failed.", reason),
+        _ if trace.cause().is_some() => return cause(run, dafny),
         (Some(Status::Cancelled), None) => notice(Tone::Plain, "Cancelled.", ""),
         (_, None) if trace.repairs.is_empty() => notice(Tone::Busy, "Searching…", ""),
         (_, None) => notice(Tone::Busy, "Looking for alternatives…", ""),
-        (_, Some(Ending::Repaired)) => return None,
-        (_, Some(Ending::NoHint)) => notice(
-            Tone::Caution,
-            "No hint found; the claim may be false.",
-            &format!("{dafny} could not prove it with any candidate."),
-        ),
-        (_, Some(Ending::Explained(cause))) => {
-            let place = run.program().place(cause.location).unwrap_or_default();
-            let source = if run.is_recorded() { "Recorded with" } else { "Confirmed by" };
+        (_, Some(Ending::Repaired | Ending::Explained(_))) => return None,
+        (_, Some(Ending::NoHint)) => {
+            let tried = format!("{dafny} could not prove it with any candidate.");
             html! {
                 <>
-                    { notice(Tone::Caution, cause.kind.headline(), &cause.message) }
-                    <p class="origin">{format!("{source} {dafny} · at {place}")}</p>
+                    { notice(Tone::Caution, "No hint found.", &tried) }
+                    { for trace.learnt.iter().map(|sentence| remark("learnt", sentence)) }
                 </>
             }
         }
@@ -49,31 +47,48 @@ pub(crate) fn outcome(run: &Run, fit: Fit) -> Option<Html> {
     })
 }
 
-pub(crate) fn repair_card(
-    run: &Run,
+fn cause(run: &Run, dafny: &str) -> Option<Html> {
+    let cause = run.trace().cause()?;
+    let place = run.program().place(cause.location).unwrap_or_default();
+    let source = if run.is_recorded() { "Recorded with" } else { "Confirmed by" };
+    Some(html! {
+        <>
+            { notice(Tone::Caution, cause.kind.headline(), &cause.message) }
+            { remark("origin", &format!("{source} {dafny} · at {place}")) }
+        </>
+    })
+}
+
+/// Makes `offer` or, once it is made, takes it back.
+pub(super) fn apply_button(
+    class: &'static str,
+    label: &str,
+    offer: Offer,
     fit: Fit,
-    index: usize,
-    on_apply: Option<&Callback<Option<usize>>>,
+    on_apply: Option<&OnApply>,
 ) -> Html {
-    let Repair { hints, leans_on, dafny, .. } = &*run.trace().repairs[index];
-    let action = match on_apply {
-        Some(apply) if fit == Fit::Applied(index) => {
-            Some(button("", Icon::Undo, "Undo", apply.reform(|()| None)))
+    match on_apply {
+        Some(apply) if fit == Fit::Applied(offer) => {
+            button("", Icon::Undo, "Undo", apply.reform(|()| None))
         }
         Some(apply) if fit != Fit::Outdated => {
-            let is_first_choice = index == run.trace().best() && fit == Fit::Current;
-            let class = if is_first_choice { "primary" } else { "" };
-            Some(button(class, Icon::Plus, "Apply", apply.reform(move |()| Some(index))))
+            button(class, Icon::Plus, label, apply.reform(move |()| Some(offer)))
         }
-        _ => None,
-    };
+        _ => Html::default(),
+    }
+}
+
+pub(crate) fn repair_card(run: &Run, fit: Fit, index: usize, on_apply: Option<&OnApply>) -> Html {
+    let Repair { hints, leans_on, dafny, .. } = &*run.trace().repairs[index];
+    let class = if index == run.trace().best() && fit == Fit::Current { "primary" } else { "" };
+    let action = apply_button(class, "Apply", Offer::Repair(index), fit, on_apply);
     let hint = |Hint { proposal, location, .. }: &Hint| {
         let place = run.program().place(*location).unwrap_or_default();
         html! {
             <div>
                 { code_block(&proposal.text, None) }
-                <p>{ prose(&proposal.explanation) }</p>
-                <p class="origin">{format!("{} · at {place}", origin(&proposal.origin))}</p>
+                { remark("why", &proposal.explanation) }
+                { remark("origin", &format!("{} · at {place}", origin(&proposal.origin))) }
             </div>
         }
     };
@@ -82,7 +97,7 @@ pub(crate) fn repair_card(
             <div class="row">{ verdict(run, fit, &format!("Dafny {dafny}"), leans_on) }{action}</div>
             { for hints.iter().map(hint) }
             if let Some(stability) = run.trace().stability(index) {
-                <p class="origin">{stability.to_string()}</p>
+                { remark("origin", &stability.to_string()) }
             }
             { reliances(run, leans_on) }
         </li>
@@ -121,7 +136,7 @@ fn verdict(run: &Run, fit: Fit, dafny: &str, leans_on: &[Reliance]) -> Html {
 fn reliances(run: &Run, leans_on: &[Reliance]) -> Html {
     let line = |Reliance { location, what }: &Reliance| {
         let place = run.program().place(*location).unwrap_or_default();
-        html! { <p class="leans">{ prose(&format!("Leans on {what} ({place}).")) }</p> }
+        remark("leans", &format!("Leans on {what} ({place})."))
     };
     leans_on.iter().map(line).collect()
 }

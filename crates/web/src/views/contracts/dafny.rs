@@ -10,18 +10,19 @@ use crate::components::editor::Editor;
 use crate::components::files::FileBar;
 use crate::components::notices::proxy_notices;
 use crate::components::widgets::{Tone, notice, select};
-use crate::hooks::{use_check, use_proxy};
+use crate::hooks::{Bench, use_check, use_proxy};
 use crate::state::marks::marks;
-use crate::state::workspace::{Change, Workspace};
+use crate::state::workspace::Change;
 use crate::worker::protocol::Topic;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
-    pub(super) workspace: UseReducerHandle<Workspace>,
+    pub(super) bench: Bench,
 }
 
 #[component]
-pub(super) fn DafnyContracts(Props { workspace }: &Props) -> Html {
+pub(super) fn DafnyContracts(Props { bench }: &Props) -> Html {
+    let workspace = &bench.workspace;
     let proxy = use_proxy();
     let (program, text) = (&workspace.program, &workspace.file().text);
     let endpoint = proxy.endpoint(program.dafny);
@@ -62,7 +63,7 @@ pub(super) fn DafnyContracts(Props { workspace }: &Props) -> Html {
             <div class="contracts">
                 <section class="card source" aria-label="Program">
                     <FileBar workspace={workspace.clone()} />
-                    <Editor workspace={workspace.clone()} {marks} />
+                    <Editor workspace={workspace.clone()} {marks} draft={bench.generation} />
                 </section>
                 <div class="aside">
                     <section class="card" aria-label="Contract">

@@ -12,20 +12,21 @@ use yew::prelude::*;
 use self::dafny::DafnyContracts;
 use self::java::JavaContracts;
 use crate::components::widgets::{Icon, button};
+use crate::hooks::Bench;
 use crate::state::workspace::{Program, Workspace};
 
 const EXAMPLE: &str = include_str!("../../../../../static/contracts/example.dfy");
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
-    pub(crate) workspace: UseReducerHandle<Workspace>,
+    pub(crate) bench: Bench,
     /// Opens another workspace, and keeps this one among the drafts.
     pub(crate) on_open: Callback<Workspace>,
     pub(crate) is_java: UseStateHandle<bool>,
 }
 
 #[component]
-pub(crate) fn ContractsView(Props { workspace, on_open, is_java }: &Props) -> Html {
+pub(crate) fn ContractsView(Props { bench, on_open, is_java }: &Props) -> Html {
     let tab = |title: &'static str, java: bool| {
         let (choose, current) = (is_java.setter(), (**is_java == java).then_some("true"));
         html! { <button class="tab" aria-current={current} onclick={move |_| choose.set(java)}>{title}</button> }
@@ -43,7 +44,7 @@ pub(crate) fn ContractsView(Props { workspace, on_open, is_java }: &Props) -> Ht
                     { button("link", Icon::Grid, "Open an example", example) }
                 }
             </div>
-            if **is_java { <JavaContracts /> } else { <DafnyContracts workspace={workspace.clone()} /> }
+            if **is_java { <JavaContracts /> } else { <DafnyContracts bench={bench.clone()} /> }
         </>
     }
 }

@@ -12,9 +12,11 @@ use super::ladder::Ladder;
 use super::tasks::{summary, tasks};
 use crate::components::code::code_block;
 use crate::components::editor::Editor;
-use crate::components::notices::{main_notice, proxy_notices};
-use crate::components::widgets::{Icon, button, icon_button};
-use crate::hooks::{use_grade, use_proxy, use_saving};
+use crate::components::execution::{RunButtons, output_panel};
+use crate::components::format::FormatButton;
+use crate::components::notices::proxy_notices;
+use crate::components::widgets::{Icon, Tone, button, divider, icon_button, notice};
+use crate::hooks::{use_execution, use_grade, use_proxy, use_saving};
 use crate::services::{disk, window};
 use crate::state::marks::marks;
 use crate::state::workspace::{Change, Program, Workspace};
@@ -68,6 +70,10 @@ pub(super) fn ExerciseView(Props { exercise, work, on_next }: &Props) -> Html {
     });
     let (own, notebook) = (exercise.clone(), work.clone());
     let on_hint = Callback::from(move |()| notebook.change(&own, |answer| answer.hints += 1));
+    let execution = use_execution();
+    let unformatted = use_state(|| None::<(String, String)>);
+    let (fail, tried) = (unformatted.setter(), text.clone());
+    let on_failure = Callback::from(move |why| fail.set(Some((tried.clone(), why))));
     let is_done = grade.as_ref().is_some_and(|grade| !grade.remarks.iter().any(Remark::is_fault));
     html! {
         <>
@@ -75,11 +81,18 @@ pub(super) fn ExerciseView(Props { exercise, work, on_next }: &Props) -> Html {
                 <div class="card-head">
                     <h2>{&exercise.title}</h2>
                     <span class="muted spacer">{&exercise.starter.name}</span>
+                    <FormatButton workspace={workspace.clone()} {on_failure} />
                     { icon_button(Icon::Download, "Download this file", download) }
                     { icon_button(Icon::Undo, "Start again", restart) }
+                    <RunButtons execution={execution.clone()} program={workspace.program.clone()} />
                 </div>
+                if let Some((_, why)) = unformatted.as_ref().filter(|(tried, _)| tried == text) {
+                    <div class="strip">{ notice(Tone::Bad, why, "") }</div>
+                }
                 <Editor workspace={workspace.clone()} {marks} />
+                { output_panel(&execution, &workspace, is_done) }
             </section>
+            { divider("aside", "Width of the tasks") }
             <div class="aside">
                 <ChangedStarter exercise={exercise.clone()} work={work.clone()} />
                 <section class="card proofs" aria-label="Tasks">
@@ -91,7 +104,6 @@ pub(super) fn ExerciseView(Props { exercise, work, on_next }: &Props) -> Html {
                         { proxy_notices(&proxy, exercise.settings.dafny) }
                         <div class="summary" role="status">{ summary(exercise, answer.as_ref()) }</div>
                         { tasks(exercise, &workspace, grade.as_deref(), task, &chosen.setter()) }
-                        { main_notice(&workspace.program) }
                         if let Some(next) = on_next.clone().filter(|_| is_done) {
                             { button("primary", Icon::Forward, "Next exercise", next) }
                         }

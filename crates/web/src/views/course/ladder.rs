@@ -2,16 +2,19 @@
 
 use std::rc::Rc;
 
-use laurel_core::event::Ending;
 use laurel_core::model::Variant;
+use laurel_core::source::insert;
 use laurel_course::ladder::{Finding, Step, steps};
-use laurel_course::{Exercise, Grade};
+use laurel_course::{Exercise, Grade, into_region};
+use web_sys::Element;
 use yew::prelude::*;
 
 use crate::components::code::code_block;
 use crate::components::members::note;
 use crate::components::widgets::{Icon, Tone, button, notice, prose};
 use crate::hooks::use_repair;
+use crate::services::scroll;
+use crate::services::storage::Store;
 use crate::state::run::{Run, Status};
 use crate::state::workspace::{Change, Program, Workspace};
 use crate::worker::protocol::{Endpoint, Search};
@@ -31,9 +34,44 @@ pub(super) struct Props {
 struct Climb {
     program: Rc<Program>,
     task: usize,
-    /// Whether Dafny had an error for the search to start from.
-    is_searched: bool,
+    /// The member that is searched for, if Dafny had an error to start from.
+    member: Option<String>,
     shown: usize,
+}
+
+impl Climb {
+    /// The tab keeps how far the student has got. After a reload the search finds the hints again.
+    fn remember(&self, exercise: &Exercise) {
+        let Self { program, task, member, shown } = self;
+        let (member, text) = (member.as_deref().unwrap_or_default(), &program.files[0].text);
+        Store::Tab.set(&key(exercise), &format!("{task}\n{shown}\n{member}\n{text}"));
+    }
+
+    fn recall(exercise: &Exercise, current: &Program) -> Option<Self> {
+        let stored = Store::Tab.get(&key(exercise))?;
+        let mut lines = stored.splitn(4, '\n');
+        let (task, shown) = (lines.next()?.parse().ok()?, lines.next()?.parse().ok()?);
+        let member = Some(lines.next()?.to_owned()).filter(|name| !name.is_empty());
+        let program = Program { files: exercise.files_with(lines.next()?), ..current.clone() };
+        Some(Self { program: program.into(), task, member, shown })
+    }
+
+    fn search(&self) -> Option<Search> {
+        Some(Search {
+            program: self.program.clone(),
+            member: self.member.clone()?,
+            report: None,
+            examples: Rc::default(),
+            variant: Variant::default(),
+            synthesise: true,
+            recheck: false,
+            model: None,
+        })
+    }
+}
+
+fn key(exercise: &Exercise) -> String {
+    format!("laurel.tab.hints.{}", exercise.starter.name)
 }
 
 #[component]
@@ -41,14 +79,24 @@ pub(super) fn Ladder(
     Props { exercise, workspace, task, grade, endpoint, on_hint }: &Props,
 ) -> Html {
     let repair = use_repair();
-    let latest = use_state(|| None::<Climb>);
+    let latest = use_state(|| Climb::recall(exercise, &workspace.program));
+    let (own, list) = (exercise.clone(), use_node_ref());
+    use_effect_with((*latest).clone(), move |climb| climb.iter().for_each(|it| it.remember(&own)));
+    let recalled = latest.as_ref().and_then(Climb::search).filter(|_| repair.run.is_none());
+    let (resume, start) = (endpoint.clone().zip(recalled), repair.start.clone());
+    use_effect_with(resume.is_some(), move |_| resume.into_iter().for_each(|it| start.emit(it)));
     let climb = latest.as_ref().filter(|climb| climb.task == *task);
-    let run =
-        repair.run.clone().filter(|_| climb.is_some_and(|climb| climb.is_searched)).map(Run::Live);
+    let run = repair
+        .run
+        .clone()
+        .filter(|_| climb.is_some_and(|climb| climb.member.is_some()))
+        .map(Run::Live);
     let has_repair = run.as_ref().is_some_and(|run| !run.trace().repairs.is_empty());
     let is_current = climb.is_some_and(|climb| climb.program == workspace.program);
     let cancel = repair.cancel.clone();
-    use_effect_with(has_repair || !is_current, move |&is_over| {
+    let opened_with = use_memo((), |()| workspace.program.clone());
+    let is_overtaken = !is_current && *opened_with != workspace.program;
+    use_effect_with(has_repair || is_overtaken, move |&is_over| {
         if is_over {
             cancel.emit(());
         }
@@ -60,6 +108,12 @@ pub(super) fn Ladder(
         _ => Vec::new(),
     };
     let shown = &all[..climb.map_or(0, |climb| climb.shown.min(all.len()))];
+    let steps = list.clone();
+    use_effect_with(shown.len(), move |_| {
+        if let Some(last) = steps.cast::<Element>().and_then(|steps| steps.last_element_child()) {
+            scroll::reveal(&last);
+        }
+    });
     let (set_climb, count) = (latest.setter(), on_hint.clone());
     let control = if is_searching {
         Some(button("", Icon::Stop, "Stop searching", repair.cancel.clone()))
@@ -76,14 +130,13 @@ pub(super) fn Ladder(
         (shown.len() < all.len()).then(|| button("", Icon::Forward, label, more))
     } else {
         grade.as_ref().zip(endpoint.clone()).map(|(grade, endpoint)| {
-            let search = search(&workspace.program, grade, *task);
             let first = Climb {
                 program: workspace.program.clone(),
                 task: *task,
-                is_searched: search.is_some(),
+                member: grade.member_to_repair(*task).map(str::to_owned),
                 shown: 1,
             };
-            let start = repair.start.clone();
+            let (search, start) = (first.search(), repair.start.clone());
             button(
                 "primary",
                 Icon::Spark,
@@ -110,7 +163,7 @@ pub(super) fn Ladder(
         ),
         _ => Html::default(),
     };
-    let apply = run.and_then(|run| run.program_with(Some(0))).filter(|_| is_current).map(|to| {
+    let apply = run.as_ref().and_then(answered).filter(|_| is_current).map(|to| {
         let (edit, from) = (workspace.dispatcher(), workspace.program.clone());
         Callback::from(move |()| {
             edit.dispatch(Change::Patch { from: from.clone(), to: to.clone() })
@@ -121,30 +174,28 @@ pub(super) fn Ladder(
             <div class="card-head"><h2>{"Hints for "}<code>{&exercise.tasks[*task].name}</code></h2></div>
             <div class="card-body" tabindex="0" role="group" aria-label="Steps">
                 <div role="status">{status}</div>
-                <ol aria-live="polite">{ for shown.iter().map(|rung| step(rung, is_current.then_some(workspace), apply.clone())) }</ol>
+                <ol ref={list} aria-live="polite">{ for shown.iter().map(|rung| step(rung, is_current.then_some(workspace), apply.clone())) }</ol>
             </div>
             <div class="card-foot">{control}</div>
         </section>
     }
 }
 
-fn search(program: &Rc<Program>, grade: &Grade, task: usize) -> Option<Search> {
-    Some(Search {
-        program: program.clone(),
-        member: grade.member_to_repair(task)?.to_owned(),
-        report: None,
-        examples: Rc::default(),
-        variant: Variant::default(),
-        synthesise: true,
-        recheck: false,
-        model: None,
-    })
+/// The student's program with the repair in it, between the exercise's markers where it can be.
+fn answered(run: &Run) -> Option<Rc<Program>> {
+    let (program, mut insertions) =
+        (run.program(), run.trace().repairs.first()?.insertions.clone());
+    for insertion in insertions.iter_mut().filter(|it| it.file == 0 && it.text.ends_with('\n')) {
+        insertion.offset = into_region(&program.files[0].text, insertion.offset);
+    }
+    let files = insert(&program.files, &insertions).ok()?;
+    Some(Rc::new(Program { files, ..Program::clone(program) }))
 }
 
 fn finding(run: Option<&Run>) -> Finding<'_> {
     let Some(run) = run else { return Finding::Nothing };
     let trace = run.trace();
-    match (trace.repairs.first(), &trace.ending) {
+    match (trace.repairs.first(), trace.cause()) {
         (Some(repair), _) => Finding::Repair {
             repair,
             places: trace.placeholders.iter().map(Rc::as_ref).collect(),
@@ -156,7 +207,7 @@ fn finding(run: Option<&Run>) -> Finding<'_> {
                 .collect(),
             text: &run.program().files[0].text,
         },
-        (None, Some(Ending::Explained(cause))) => Finding::Cause(cause),
+        (None, Some(cause)) => Finding::Cause(cause),
         (None, _) => Finding::Nothing,
     }
 }

@@ -3,8 +3,6 @@
 mod keys;
 mod slides;
 
-use std::rc::Rc;
-
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
@@ -14,39 +12,34 @@ use crate::components::dialog::Dialog;
 use crate::components::qr::Qr;
 use crate::components::share::localhost_notice;
 use crate::components::widgets::{Icon, Tone, badge, button, icon_button, notice};
-use crate::hooks::{
-    Connection, Progress, Subject, use_proxy, use_repair, use_stopped_runs, use_subject,
-};
-use crate::services::site;
-use crate::state::run::{Fit, LiveRun, Run};
+use crate::hooks::{Bench, Connection, Progress, Subject, use_proxy, use_subject};
+use crate::services::{scroll, site};
+use crate::state::run::{Fit, Run, Status};
 use crate::state::workspace::Workspace;
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
-    pub(crate) workspace: Workspace,
-    /// Presented if it is about this workspace. Otherwise a repair is run, with no model.
-    pub(crate) run: Option<Run>,
-    pub(crate) on_run: Callback<Rc<LiveRun>>,
+    /// Its run is presented if it is about the chosen member. Otherwise one is made, with no model.
+    pub(crate) bench: Bench,
     pub(crate) on_close: Callback<()>,
 }
 
 #[component]
-pub(crate) fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> Html {
+pub(crate) fn Presenter(Props { bench, on_close }: &Props) -> Html {
+    let Bench { workspace, repair, .. } = bench;
     let connection = use_proxy().connection;
     let subject = use_subject(workspace);
-    let repair = use_repair();
     let position = use_reducer(Position::default);
     let dispatcher = position.dispatcher();
     let go = Callback::from(move |step| dispatcher.dispatch(step));
     use_keys(go.clone());
 
-    let given = run.clone().filter(|run| is_about(run, workspace, &subject));
-    let run = repair.run.clone().map(Run::Live).or(given);
+    let is_current = |run: &Run| bench.fit != Fit::Outdated && is_about(run, workspace, &subject);
+    let run = bench.run.clone().filter(is_current);
     let start =
         subject.request.clone().map(|request| repair.start.reform(move |()| request.clone()));
     let first_start = if run.is_none() { start.clone() } else { None };
     use_effect_with(first_start.is_some(), move |_| first_start.unwrap_or_default().emit(()));
-    use_stopped_runs(&repair, on_run.clone());
 
     let stage = use_node_ref();
     let trace = run.as_ref().map(Run::trace);
@@ -71,7 +64,10 @@ pub(crate) fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> H
             </button>
         }
     };
-    let is_recorded = run.as_ref().is_some_and(Run::is_recorded);
+    let may_run_live = run.as_ref().is_some_and(|run| match run {
+        Run::Live(live) => matches!(live.status, Status::Failed(_)),
+        Run::Recorded(_) => true,
+    });
     html! {
         <div class="presenter">
             <Dialog title="Presenter" {on_close}>
@@ -80,7 +76,7 @@ pub(crate) fn Presenter(Props { workspace, run, on_run, on_close }: &Props) -> H
                 <div class="slide" ref={stage} tabindex="0" role="group" aria-label="Slide">{body}</div>
                 <footer>
                     { run.as_ref().map(provenance).unwrap_or_default() }
-                    if let (Some(start), true) = (start, is_recorded) {
+                    if let (Some(start), true) = (start, may_run_live) {
                         { button("link", Icon::Spark, "Run it live", start) }
                     }
                     <span class="keys muted">{"← → step · Q link · Esc leave"}</span>
@@ -99,20 +95,23 @@ fn enter(slide: &HtmlElement) {
     if let Ok(Some(line)) =
         slide.query_selector(".listing :is(.bad, .added), .preview .placeholder")
     {
-        line.scroll_into_view_with_bool(false);
+        scroll::to_middle(&line);
     }
     slide.focus().ok();
 }
 
-/// Whether the run has ended, and is of this program and of the member that the user chose.
+/// Whether the run is of the member that the user chose, and was not cancelled before its result.
 fn is_about(run: &Run, workspace: &Workspace, subject: &Subject) -> bool {
-    // The member that is marked under Proofs is the choice, also when it is marked by default.
-    let is_chosen = match (&subject.target, &workspace.target) {
-        (Some(marked), _) => run.trace().is_about(&marked.name),
-        (None, Some(chosen)) if subject.check.findings().is_none() => run.trace().is_about(chosen),
-        (None, _) => true,
+    let is_of = |name: &str| match run {
+        Run::Live(live) => live.member == name && !live.is_abandoned(),
+        Run::Recorded(_) => run.trace().is_about(name),
     };
-    is_chosen && run.trace().ending.is_some() && run.fit(&workspace.program) != Fit::Outdated
+    // The member that is marked under Proofs is the choice, also when it is marked by default.
+    match (&subject.target, &workspace.target) {
+        (Some(marked), _) => is_of(&marked.name),
+        (None, Some(chosen)) if subject.check.findings().is_none() => is_of(chosen),
+        (None, _) => true,
+    }
 }
 
 fn provenance(run: &Run) -> Html {

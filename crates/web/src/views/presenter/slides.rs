@@ -7,13 +7,13 @@ use yew::prelude::*;
 use crate::components::code::code_line;
 use crate::components::outline::prompt_outline;
 use crate::components::panes::{
-    CandidatesPane, ExamplesPane, PlaceholderPane, outcome, repair_card,
+    CandidatesPane, ExamplesPane, PlaceholderPane, goals_pane, outcome, repair_card,
 };
 use crate::components::widgets::{Tone, notice, prose};
 use crate::state::code::{Line, lines};
 use crate::state::lemmas::lemmas;
-use crate::state::marks::inserted_spans;
-use crate::state::run::{Fit, Run};
+use crate::state::marks::inserted;
+use crate::state::run::{Fit, Offer, Run};
 
 pub(super) struct Slide {
     pub(super) name: &'static str,
@@ -45,7 +45,7 @@ pub(super) const SLIDES: [Slide; 6] = [
     Slide {
         name: "Candidates",
         headline: "Candidates are guesses, so Dafny tries them.",
-        draw: |run| html! { <CandidatesPane run={run.clone()} /> },
+        draw: candidates,
     },
     Slide { name: "Proof", headline: "Only a proof of the whole member counts.", draw: proof },
 ];
@@ -88,12 +88,21 @@ fn prompt(run: &Run) -> Html {
     }
 }
 
+fn candidates(run: &Run) -> Html {
+    let candidates = html! { <CandidatesPane run={run.clone()} /> };
+    match goals_pane(run, Fit::Current, None) {
+        Some(goals) => html! { <div class="halves">{goals}{candidates}</div> },
+        None => candidates,
+    }
+}
+
 fn proof(run: &Run) -> Html {
     let patched = || {
-        let (repair, program) = (run.trace().repairs.first()?, run.program_with(Some(0))?);
+        let (repair, program) =
+            (run.trace().repairs.first()?, run.program_with(Some(Offer::Repair(0)))?);
         let file = repair.hints.first()?.location.file;
-        let added =
-            inserted_spans(file, &repair.insertions).into_iter().map(|span| ("added", span));
+        let added = inserted(&run.edit(Offer::Repair(0))?).into_iter().filter(|at| at.file == file);
+        let added = added.map(|at| ("added", at.span));
         Some(listing(&program.files.get(file)?.text, &repair.member, &added.collect::<Vec<_>>()))
     };
     let Some(listing) = patched() else { return so_far(run) };

@@ -49,7 +49,7 @@ fn result(run: &Run) -> Html {
     let trace = run.trace();
     let news = match (&trace.model_failure, &trace.ending) {
         (Some(reason), _) => Some(notice(Tone::Caution, "The model did not answer.", reason)),
-        // The playground's "the claim may be false" would say too much of one prompt.
+        // The playground's "no hint found" would say too much of one prompt.
         (None, Some(Ending::NoHint)) => Some(notice(Tone::Plain, "No reply made it verify.", "")),
         (None, _) => outcome(run, Fit::Current),
     };

@@ -1,7 +1,6 @@
 //! The paper's six prompts for one lemma, side by side, with what a model makes of each.
 
 mod card;
-mod trials;
 
 use laurel_core::diagnostic::{Diagnostic, Kind, Severity};
 use laurel_core::model::{Prompt, Variant};
@@ -10,11 +9,12 @@ use laurel_workspace::check::Label;
 use yew::prelude::*;
 
 use self::card::card;
-use self::trials::use_trials;
 use crate::components::model::ModelSwitch;
 use crate::components::notices::proxy_notices;
 use crate::components::widgets::{Icon, Tone, button, notice, select};
-use crate::hooks::{Progress, Subject, use_answer, use_model_choice, use_proxy, use_subject};
+use crate::hooks::{
+    Bench, Progress, Subject, use_answer, use_model_choice, use_proxy, use_subject,
+};
 use crate::state::lemmas::lemmas;
 use crate::state::run::{Fit, Run};
 use crate::state::workspace::{Change, Workspace};
@@ -22,21 +22,20 @@ use crate::worker::protocol::{LongTask, Search, Update};
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
-    pub(crate) workspace: UseReducerHandle<Workspace>,
-    /// Where no Dafny is at hand, a recording can supply the error.
-    pub(crate) run: Option<Run>,
+    /// Where no Dafny is at hand, its recording can supply the error.
+    pub(crate) bench: Bench,
 }
 
 /// A member to build prompts for. Its error is `None` if no Dafny has seen this text.
 type Member = (String, Option<Diagnostic>);
 
 #[component]
-pub(crate) fn VariantsView(Props { workspace, run }: &Props) -> Html {
+pub(crate) fn VariantsView(Props { bench }: &Props) -> Html {
+    let Bench { workspace, run, trials, .. } = bench;
     let proxy = use_proxy();
     let subject = use_subject(workspace);
     let model = use_model_choice(&proxy);
     let access = model.as_ref().and_then(|choice| choice.access.clone());
-    let trials = use_trials(subject.request.clone());
 
     let is_asking =
         proxy.info().is_some() && matches!(subject.check.progress, Progress::Waiting(_));
@@ -51,7 +50,8 @@ pub(crate) fn VariantsView(Props { workspace, run }: &Props) -> Html {
 
     let has_error = member.is_some_and(|(_, error)| error.is_some());
     let cards = |prompts: &[Prompt]| {
-        let one = |(variant, prompt)| card(variant, prompt, has_error, trials.of(variant));
+        let name = member.map_or("", |(name, _)| name);
+        let one = |(variant, prompt)| card(variant, prompt, has_error, trials.of(name, variant));
         html! { <div class="variants">{ for Variant::ALL.into_iter().zip(prompts).map(one) }</div> }
     };
     let is_unresolved = subject.check.findings().is_some_and(|found| !found.report.resolved);

@@ -5,23 +5,26 @@ use std::rc::Rc;
 use laurel_core::model::Variant;
 use yew::prelude::*;
 
-use crate::hooks::use_repair;
+use super::repair::use_repair;
 use crate::state::run::{LiveRun, Status};
+use crate::state::workspace::Program;
 use crate::worker::protocol::{Endpoint, Search};
 
 type Request = (Endpoint, Search);
 
-pub(super) struct Trials {
+#[derive(Clone)]
+pub(crate) struct Trials {
     /// In the order of `Variant::ALL`, as far as they have got.
     runs: Vec<Rc<LiveRun>>,
-    pub(super) is_running: bool,
-    pub(super) start: Callback<Request>,
-    pub(super) cancel: Callback<()>,
+    pub(crate) is_running: bool,
+    pub(crate) start: Callback<Request>,
+    pub(crate) cancel: Callback<()>,
 }
 
 impl Trials {
-    pub(super) fn of(&self, variant: Variant) -> Option<&Rc<LiveRun>> {
-        self.runs.get(Variant::ALL.iter().position(|&each| each == variant)?)
+    pub(crate) fn of(&self, member: &str, variant: Variant) -> Option<&Rc<LiveRun>> {
+        let run = self.runs.get(Variant::ALL.iter().position(|&each| each == variant)?)?;
+        (run.member == member).then_some(run)
     }
 }
 
@@ -32,9 +35,9 @@ struct Series {
     earlier: Vec<Rc<LiveRun>>,
 }
 
-/// The trials are given up when `subject` changes.
+/// The trials are given up when `program` changes.
 #[hook]
-pub(super) fn use_trials(subject: Option<Request>) -> Trials {
+pub(super) fn use_trials(program: &Rc<Program>) -> Trials {
     let repair = use_repair();
     let series = use_state(|| None::<Series>);
 
@@ -55,7 +58,7 @@ pub(super) fn use_trials(subject: Option<Request>) -> Trials {
         }
     });
     let (set_series, cancel) = (series.setter(), repair.cancel.clone());
-    use_effect_with(subject, move |_| {
+    use_effect_with(program.clone(), move |_| {
         set_series.set(None);
         cancel.emit(());
     });
