@@ -22,6 +22,7 @@ mod report;
 mod run;
 mod scale;
 mod select;
+mod slips;
 mod task;
 mod terminal;
 mod tip;
@@ -45,6 +46,7 @@ enum Command {
     Grade(grade::Arguments),
     Load(Box<load::Arguments>),
     Contracts(contracts::Arguments),
+    Slips(slips::Arguments),
     Java(java::Arguments),
     Verdicts(verdicts::Arguments),
 }
@@ -58,6 +60,7 @@ pub async fn run(arguments: Arguments, page_files: Vec<&'static str>) -> anyhow:
             Command::Report(arguments) => report::run(&arguments),
             Command::Mine(arguments) => mine::run(arguments).await,
             Command::Contracts(arguments) => contracts::run(arguments).await,
+            Command::Slips(arguments) => slips::run(arguments).await,
             Command::Java(arguments) => java::run(arguments).await,
             Command::Verdicts(arguments) => verdicts::run(&arguments),
             Command::Load(arguments) => load::run(*arguments, page_files).await,

@@ -26,6 +26,6 @@ pub use assess::{Aspect, Assessment, Versions, assess, has_an_input, has_no_inpu
 pub use clause::{Contract, Flaw, FlawKind};
 pub use compare::{Comparison, Judgement, Relation, compare, compare_clauses, compare_members};
 pub use implication::Answer;
-pub use propose::{Outcome, Proposal, propose};
+pub use propose::{Outcome, Proposal, propose, propose_until};
 pub use strength::{Strength, Survivor, strength};
 pub use subject::{Member, Subject, members, without_contracts};

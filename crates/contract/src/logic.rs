@@ -44,6 +44,7 @@ impl<V: Verifier> Logic<'_, V> {
             options: self.subject.options.clone(),
             max_checks,
             establish: false,
+            suggest_changes: false,
             ..Settings::default()
         };
         let snapshot = &Snapshot::new(files);

@@ -1,5 +1,9 @@
 //! From candidate clauses to a contract that Dafny has proved.
 
+use std::future::pending;
+use std::pin::pin;
+
+use futures_util::future::{Either, select};
 use laurel_core::diagnostic::{Diagnostic, Kind};
 use laurel_core::event::Reliance;
 use laurel_core::model::Model;
@@ -59,6 +63,16 @@ pub async fn propose(
     model: Option<&impl Model>,
     subject: &Subject,
 ) -> Result<Outcome, VerifierError> {
+    propose_until(verifier, model, subject, pending()).await
+}
+
+/// The same, but when `hurry` comes it makes do with the clauses that have been proved so far.
+pub async fn propose_until(
+    verifier: &impl Verifier,
+    model: Option<&impl Model>,
+    subject: &Subject,
+    hurry: impl Future<Output = ()>,
+) -> Result<Outcome, VerifierError> {
     let logic = Logic { verifier, subject };
     let (mut flaws, mut model_failure) = (Vec::new(), None);
     let before = logic.check(&subject.files, callers(subject), None).await?;
@@ -83,8 +97,22 @@ pub async fn propose(
         hinted: subject.in_text(subject.text().to_owned()),
         contract: candidates(subject, &offered),
         hints: Vec::new(),
+        proved: None,
     };
-    let proposal = match search.prove(&offered).await? {
+    let ended = match select(pin!(search.prove(&offered)), pin!(hurry)).await {
+        Either::Left((ended, _)) => Some(ended?),
+        Either::Right(_) => None,
+    };
+    let ended = match (ended, search.proved.take()) {
+        (Some(ended), _) => ended,
+        (None, Some(proved)) => {
+            search.contract = proved;
+            Ok(())
+        }
+        // With nothing to keep, one check for each clause is all that there may be time for.
+        (None, None) => search.prove_unaided().await?,
+    };
+    let proposal = match ended {
         Ok(()) => search.conclude(&before).await?,
         Err(why) => Err(why),
     };
@@ -157,6 +185,8 @@ struct Search<'a, V> {
     hinted: Subject,
     hints: Vec<String>,
     contract: Contract,
+    /// The latest contract that the hinted member was proved to keep.
+    proved: Option<Contract>,
 }
 
 impl<V: Verifier> Search<'_, V> {
@@ -181,8 +211,24 @@ impl<V: Verifier> Search<'_, V> {
             }
         }
         for clause in wanted {
+            self.proved = Some(self.contract.clone());
             self.contract.ensures.push(clause);
             if self.repair(CHECKS[1]).await?.is_err() {
+                self.contract.ensures.pop();
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    /// Keeps the postconditions that need no hint.
+    async fn prove_unaided(&mut self) -> Result<Result<(), String>, VerifierError> {
+        let wanted = std::mem::take(&mut self.contract.ensures);
+        if !self.verifies(&self.contract).await? {
+            return Ok(Err("The time ran out before the body was proved safe.".to_owned()));
+        }
+        for clause in wanted {
+            self.contract.ensures.push(clause);
+            if !self.verifies(&self.contract).await? {
                 self.contract.ensures.pop();
             }
         }

@@ -1,12 +1,13 @@
 //! What a source of candidates is told, and what it gives back.
 
 use laurel_syntax::ast::ClauseKind;
-use laurel_syntax::{Context, DeclId, Expr, Scope};
+use laurel_syntax::{Context, DeclId, Expr, Scope, Snapshot, Span};
 
+use crate::cause::ChangeKind;
 use crate::event::Origin;
 use crate::examples::Example;
 use crate::proof::Sketch;
-use crate::suspicion::Suspicion;
+use crate::suspicion::{Inquiry, Survey, Suspicion};
 
 /// A source of candidates that needs no outside world.
 pub trait Proposer {
@@ -50,11 +51,39 @@ pub trait Proposer {
         Vec::new()
     }
 
-    /// Runs of the member that seem to break it, simplest first. Those with a detour come only if
-    /// there are none without.
-    fn suspect(&self, _: &Context<'_>, _with_detours: bool) -> Vec<Suspicion> {
+    /// Runs the member on many inputs, in search of some that break it.
+    fn suspect(&self, _: &Context<'_>, _: &Inquiry) -> Survey {
+        Survey::default()
+    }
+
+    /// Changes of one kind with which the member might verify, most promising first. For
+    /// postconditions there is one for each callee, with all that it might promise.
+    fn suggest_amendments(&self, _: &Trouble<'_>, _: ChangeKind) -> Vec<Amendment> {
         Vec::new()
     }
+}
+
+/// A member that fails, and what is known of why.
+#[derive(Clone, Debug)]
+pub struct Trouble<'a> {
+    pub program: &'a Snapshot,
+    pub member: DeclId,
+    pub inquiry: Inquiry,
+    /// A run that Dafny has confirmed.
+    pub suspicion: Option<&'a Suspicion>,
+}
+
+/// A candidate for a change to a specification or to code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Amendment {
+    /// Whole clauses to add to a member.
+    Clauses(DeclId, Vec<String>),
+    /// Other text for `span`, which lies `within` an expression of `target`.
+    Rewrite { target: DeclId, within: Span, span: Span, text: String },
+    /// A clause of the member to take out.
+    Removal(Span),
+    /// One more statement for the end of a block of the member.
+    Statement { block: Span, text: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

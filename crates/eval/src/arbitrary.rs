@@ -1,23 +1,23 @@
 //! Makes up small values. They come from a fixed sequence, so every run gives the same ones.
 
-use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::rc::Rc;
 
-use laurel_syntax::ast::{ClauseKind, ItemKind, Stmt, clauses_of};
-use laurel_syntax::{Collection, Context, DeclId, Expr, ExprKind, Op, Type};
+use laurel_syntax::ast::{ItemKind, Stmt};
+use laurel_syntax::{Collection, Context, DeclId, Expr, ExprKind, Type};
 
 use crate::machine::{Function, Machine};
+use crate::numbers::{Ratio, width_of};
 use crate::random::Random;
 use crate::state::{Cell, State};
-use crate::value::{Outcome, REAL_UNIT, Stuck, Value};
+use crate::value::{Outcome, Stuck, Value};
 
 const MAX_NESTING: usize = 5;
 
 /// The type arguments in force, as written in the declaration given.
-type Arguments<'a> = Option<&'a Frame<'a>>;
+pub(crate) type Arguments<'a> = Option<&'a Frame<'a>>;
 
-struct Frame<'a> {
+pub(crate) struct Frame<'a> {
     of: DeclId,
     types: &'a [Type],
     written_in: DeclId,
@@ -53,40 +53,6 @@ impl Machine<'_> {
             }
             _ => char::from(b'a' + number as u8),
         })
-    }
-
-    /// A state in which `member` might be called.
-    pub(crate) fn arbitrary_inputs(&mut self, member: DeclId) -> State {
-        let program = self.program;
-        let mut state = State::empty(member);
-        if let Some(id) = program.receiver_of(member) {
-            let this = self.declared(&mut state, id, None, 0).ok();
-            state.declare("this", this);
-        }
-        let Some(callable) = program[member].callable() else { return state };
-        for variable in callable.parameters.iter().chain(&callable.results) {
-            let value = self.arbitrary(&mut state, &variable.ty).ok();
-            state.declare(&variable.name, value);
-        }
-        // Chance would hardly ever meet a precondition that defines a parameter.
-        for required in
-            clauses_of(&callable.clauses, ClauseKind::Requires).flat_map(Expr::conjuncts)
-        {
-            self.charge(required.descendants().count());
-            let ExprKind::Binary(Op::Eq, left, right) = required.kind() else { continue };
-            for (defined, definition) in [(left, right), (right, left)] {
-                if let Some(name) = defined.as_name()
-                    && !definition.mentions(name)
-                    && state.variable(name).is_some()
-                    && let Ok(value) = self.evaluate(&mut state, definition)
-                {
-                    state.set(name, value);
-                    break;
-                }
-            }
-        }
-        state.old_heap = state.heap.clone();
-        state
     }
 
     /// Gives a value to each of these variables that a `forall` or a binding guard introduced.
@@ -128,7 +94,7 @@ impl Machine<'_> {
         if scratch.heap.len() == state.heap.len() { value } else { Err(Stuck::Unknown) }
     }
 
-    fn of_type(
+    pub(crate) fn of_type(
         &mut self,
         state: &mut State,
         ty: &Type,
@@ -142,6 +108,12 @@ impl Machine<'_> {
                 let parts =
                     parts.iter().map(|part| machine.of_type(state, part, owner, frame, depth));
                 Ok(Value::Tuple(parts.collect::<Outcome<Vec<_>>>()?.into()))
+            }
+            Type::Arrow(parameters, result) if machine.is_strict => {
+                let mut make = |ty: &Type| machine.of_type(state, ty, owner, frame, depth + 2);
+                let key = parameters.iter().map(&mut make).collect::<Outcome<_>>()?;
+                let (then, otherwise) = (make(result)?, make(result)?);
+                Ok(machine.function(Function::Table { key, then, otherwise }))
             }
             Type::Arrow(_, result) => {
                 let key = machine.random.next();
@@ -188,7 +160,7 @@ impl Machine<'_> {
             }
             "nat" => Value::Int(number),
             "int" => Value::Int(if self.random.below(8) == 0 { -number } else { number }),
-            "real" => Value::Real((number - 1) * REAL_UNIT / 2),
+            "real" => Value::Real(Ratio::new(number - 1, 2)?),
             "char" => self.character(number as usize),
             "string" => {
                 let letter = |_| {
@@ -197,15 +169,41 @@ impl Machine<'_> {
                 };
                 Value::Seq(Rc::new((0..length).map(letter).collect()))
             }
+            "set" | "seq"
+                if types.first().is_some_and(|ty| ty.is("object") || ty.is("object?")) =>
+            {
+                Value::collect(
+                    if name == "set" { Collection::Set } else { Collection::Seq },
+                    Vec::new(),
+                )
+            }
             "seq" => Value::collect(Collection::Seq, elements(self, state, 1)?),
             "set" => Value::collect(Collection::Set, elements(self, state, 1)?),
             "multiset" => Value::collect(Collection::Multiset, elements(self, state, 1)?),
             "map" => Value::collect(Collection::Map, elements(self, state, 2)?),
+            "array" if name.ends_with('?') && number == 0 && self.is_strict => Value::Null,
+            "array2" | "array3" => {
+                let rank = if name.starts_with("array2") { 2 } else { 3 };
+                let mut lengths: Vec<usize> = (0..rank).map(|_| self.random.below(4)).collect();
+                if number % 2 == 0 {
+                    lengths = vec![lengths[0]; rank];
+                }
+                let ty = types.first().ok_or(Stuck::Unknown)?;
+                let elements = (0..lengths.iter().product::<usize>())
+                    .map(|_| self.of_type(state, ty, owner, frame, depth + 1).map(Some))
+                    .collect::<Outcome<_>>()?;
+                state.allocate(Cell::Grid(lengths, elements))
+            }
             "array" => {
                 let cell = Cell::Array(elements(self, state, 1)?.into_iter().map(Some).collect());
                 state.allocate(cell)
             }
             _ => {
+                if let Some(width) = width_of(name) {
+                    // The largest numbers are where sums wrap around.
+                    let signed = if self.random.below(4) == 0 { -number } else { number };
+                    return Ok(Value::Bits(width, signed.rem_euclid(1 << width)));
+                }
                 let position = |id: DeclId| {
                     program[id].item.type_parameters.iter().position(|parameter| parameter == name)
                 };
@@ -216,7 +214,7 @@ impl Machine<'_> {
                     return self.of_type(state, argument, frame.written_in, frame.outer, depth);
                 }
                 if position(owner).or(position(program[owner].parent)).is_some() {
-                    return Ok(Value::Int(number));
+                    return Ok(self.unspecified(name, number as usize));
                 }
                 let id = program
                     .lookup_type(owner, name)
@@ -225,7 +223,7 @@ impl Machine<'_> {
                 if name.ends_with('?') && (depth > 1 || number == 0) {
                     return Ok(Value::Null);
                 }
-                self.declared(
+                self.of_declaration(
                     state,
                     id,
                     Some(&Frame { of: id, types, written_in: owner, outer: frame }),
@@ -235,7 +233,7 @@ impl Machine<'_> {
         })
     }
 
-    fn declared(
+    pub(crate) fn of_declaration(
         &mut self,
         state: &mut State,
         id: DeclId,
@@ -259,6 +257,10 @@ impl Machine<'_> {
                     .map(|field| self.of_type(state, &field.ty, id, frame, depth));
                 Ok(Value::Data(id, index, fields.collect::<Outcome<Vec<_>>>()?.into()))
             }
+            ItemKind::Type { base: Type::Unknown, constraint: None, .. } if self.is_strict => {
+                let number = self.random.below(3);
+                Ok(self.unspecified(&program[id].item.name, number))
+            }
             ItemKind::Type { base, constraint, .. } => {
                 let base = if *base == Type::Unknown { &Type::simple("int") } else { base };
                 for _ in 0..8 {
@@ -269,22 +271,20 @@ impl Machine<'_> {
                     if self.holds(&mut inside, condition)? {
                         return Ok(value);
                     }
+                    if self.establish(&mut inside, &[condition], None) {
+                        state.heap = inside.heap.clone();
+                        return inside.value(name).cloned().ok_or(Stuck::Unknown);
+                    }
                 }
                 Err(Stuck::Unknown)
             }
-            ItemKind::Class { is_trait: false, .. } => {
-                let mut fields = BTreeMap::new();
-                for decl in program.members(id) {
-                    self.charge(1);
-                    if let ItemKind::Field { ty, value: None } = &decl.item.kind
-                        && let Ok(value) = self.of_type(state, ty, id, frame, depth)
-                    {
-                        fields.insert(decl.item.name.clone(), value);
-                    }
-                }
-                Ok(state.allocate(Cell::Object(id, fields)))
-            }
+            ItemKind::Class { .. } => self.arbitrary_object(state, id, frame, depth),
             _ => Err(Stuck::Unknown),
         }
+    }
+
+    /// A value of a type about which nothing is known.
+    fn unspecified(&self, ty: &str, number: usize) -> Value {
+        if self.is_strict { Value::Token(ty.into(), number) } else { Value::Int(number as i128) }
     }
 }

@@ -1,208 +1,303 @@
-//! One run of a member with its claims checked.
+//! One run of a member with its claims checked. Only the member's own text is audited, not its
+//! callees'.
 
-use laurel_core::suspicion::{Breach, Claim, Suspicion, Values};
-use laurel_symbolic::make::slice;
-use laurel_symbolic::well_formed::guards;
-use laurel_syntax::ast::{
-    Callable, CallableKind, ClauseKind, LoopHead, Stmt, StmtKind, clauses_of,
-};
-use laurel_syntax::{Context, DeclId, Expr, Scope, Span, Symbol, Type, Variable};
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use crate::machine::{Audit, Machine, Plan, RUN_FUEL};
+use laurel_core::suspicion::{Claim, Inquiry};
+use laurel_syntax::ast::{Callable, CallableKind, ClauseKind, clauses_of};
+use laurel_syntax::{Binding, Expr, Span, Type};
+
+use crate::machine::Machine;
+use crate::record::Record;
 use crate::state::State;
-use crate::value::{Outcome, Stuck, Value};
+use crate::types::constraints;
+use crate::value::{Outcome, Stuck};
 
-/// The work of finding the guards of an expression, for each of its nodes.
-const GUARD_WORK: usize = 20;
+/// On how many arguments a lambda is tried where it is written.
+const LAMBDA_TRIALS: usize = 4;
 
-impl<'p> Machine<'p> {
-    pub(crate) fn audited_run(
-        &mut self,
-        context: &Context<'_>,
-        callable: &Callable,
-    ) -> Option<Suspicion> {
-        let mut state = self.arbitrary_inputs(context.owner);
-        state.declare_unknown(&callable.results);
-        if !clauses_of(&callable.clauses, ClauseKind::Requires)
-            .all(|required| self.holds(&mut state, required) == Ok(true))
-        {
-            return None;
-        }
-        let inputs = callable
-            .parameters
-            .iter()
-            .map(|parameter| self.written(&mut state, &parameter.name))
-            .collect::<Option<_>>()?;
-        let _ = self.run_member(&mut state, context, callable);
-        let Audit { detour, breach, passes, .. } = self.audit.take()?;
-        Some(Suspicion { inputs, detour, breach: breach??, passes })
+#[derive(Clone, Default)]
+pub(crate) struct Audit {
+    pub(crate) inquiry: Rc<Inquiry>,
+    /// Where the statement starts at which a detour is still to be taken.
+    pub(crate) plan: Option<usize>,
+    /// Where the statement starts that was begun last.
+    pub(crate) statement: usize,
+    /// How many statements and loop heads the run has come to.
+    pub(crate) visits: usize,
+    /// Where those start.
+    pub(crate) reached: BTreeSet<usize>,
+    /// Why the expression in hand is ill formed.
+    fault: Option<Fault>,
+    pub(crate) ending: Option<Ending>,
+    /// The first text that could not be run or judged.
+    pub(crate) unknown: Option<Span>,
+    pub(crate) record: Option<Record>,
+}
+
+#[derive(Clone)]
+enum Fault {
+    /// It is not the member's, or cannot be put into words.
+    Elsewhere,
+    Own(Box<Found>),
+}
+
+/// Why a run stopped short.
+#[derive(Clone)]
+pub(crate) enum Ending {
+    /// The inputs break the precondition here.
+    Excluded(Span),
+    /// Through no fault of the member's: at an `assume`, or in a callee.
+    Excused,
+    Breach(Box<Found>),
+}
+
+/// A breach, with its values not yet written down.
+#[derive(Clone)]
+pub(crate) struct Found {
+    pub(crate) kind: Claim,
+    pub(crate) span: Span,
+    pub(crate) part: Span,
+    /// The part itself or, if that is ill formed, what it needs.
+    pub(crate) condition: Expr,
+    pub(crate) is_ill_formed: bool,
+    /// With the variables that are bound around the part.
+    pub(crate) state: State,
+}
+
+impl Audit {
+    pub(crate) fn new(inquiry: Rc<Inquiry>, plan: Option<usize>, record: Option<Record>) -> Self {
+        Self { inquiry, plan, record, ..Self::default() }
+    }
+}
+
+impl Machine<'_> {
+    /// The audit, while it is the member's own text that runs.
+    pub(crate) fn auditing(&mut self) -> Option<&mut Audit> {
+        if self.nesting == 0 { self.audit.as_deref_mut() } else { None }
     }
 
-    fn run_member(
-        &mut self,
-        state: &mut State,
-        context: &Context<'_>,
-        callable: &Callable,
-    ) -> Outcome<()> {
-        match (&callable.value, &callable.body) {
-            (Some(value), _) => match self.evaluate(state, value) {
-                Err(Stuck::IllFormed) => {
-                    self.charge(GUARD_WORK * value.descendants().count());
-                    let condition = Expr::all(guards(context, value)).ok_or(Stuck::Unknown)?;
-                    return self.check(state, Claim::WellFormed, None, value.span, &condition);
-                }
-                result => state.set(&callable.results[0].name, result?),
-            },
-            (_, Some(body)) => match self.run_body(state, body) {
-                // What a lemma with no results claims does not depend on its proof.
-                Err(Stuck::Unknown)
-                    if callable.kind == CallableKind::Lemma && callable.results.is_empty() =>
-                {
-                    self.fuel = RUN_FUEL / 2
-                }
-                ended => ended?,
-            },
-            _ => return Ok(()),
-        }
-        clauses_of(&callable.clauses, ClauseKind::Ensures).try_for_each(|promise| {
-            self.check(state, Claim::Postcondition, None, promise.span, promise)
-        })
-    }
-
-    /// Stops an audited run if `condition` is false.
-    pub(crate) fn check(
-        &mut self,
-        state: &mut State,
-        kind: Claim,
-        statement: Option<&Stmt>,
-        span: Span,
-        condition: &Expr,
-    ) -> Outcome<()> {
-        if self.audit.is_none() || self.holds(state, condition) != Ok(false) {
-            return Ok(());
-        }
-        let parameters = self.program[state.owner]
-            .callable()
-            .into_iter()
-            .flat_map(|callable| &callable.parameters);
-        let mut before = state.on_entry();
-        let inputs: Values =
-            parameters.filter_map(|parameter| self.written(&mut before, &parameter.name)).collect();
-        let now = condition.free_names().into_iter().filter_map(|name| self.written(state, name));
-        let state = now.filter(|variable| !inputs.contains(variable)).collect();
-        self.stop(Some(Breach {
-            kind,
-            statement: statement.map(|statement| statement.span.start),
-            span,
-            condition: condition.clone(),
-            state,
-        }))
-    }
-
-    /// What is in scope at a statement. Finding out goes through all the text before it.
-    pub(crate) fn context_at(&mut self, member: DeclId, statement: &Stmt) -> Context<'p> {
-        let context = Scope::at(self.program, member, statement.span.start).context;
-        let text = statement.span.start.saturating_sub(self.program[member].item.span.start);
-        self.charge(text / 4 + context.variables.len().saturating_pow(2) / 16);
-        context
-    }
-
-    fn stop(&mut self, breach: Option<Breach>) -> Outcome<()> {
-        if let Some(audit) = &mut self.audit {
-            audit.breach.get_or_insert(breach);
-        }
-        Err(Stuck::IllFormed)
-    }
-
-    /// Notes why a statement could not be run, unless one inside it is to blame.
-    pub(crate) fn blame(&mut self, state: &mut State, statement: &Stmt) {
-        if self.audit.as_ref().is_none_or(|audit| audit.breach.is_some()) {
-            return;
-        }
-        let context = self.context_at(state.owner, statement);
-        let parts = match &statement.kind {
-            StmtKind::Assume(_) => Vec::new(),
-            StmtKind::Loop { head: LoopHead::While(guard), .. } => guard.iter().collect(),
-            _ => statement.expressions(),
-        };
-        for part in parts {
-            self.charge(GUARD_WORK * part.descendants().count());
-            for condition in guards(&context, part) {
-                let _ =
-                    self.check(state, Claim::WellFormed, Some(statement), part.span, &condition);
+    /// Runs the member from `state`, in which its inputs are set.
+    pub(crate) fn run_audited(&mut self, state: &mut State) -> Outcome<()> {
+        let (program, member) = (self.program, state.owner);
+        let callable = program[member].callable().ok_or(Stuck::Unknown)?;
+        let span = program[member].item.span;
+        self.visit(state, program[member].item.name_span.start, None);
+        for (index, required) in clauses_of(&callable.clauses, ClauseKind::Requires).enumerate() {
+            match self.holds(state, required) {
+                Ok(true) => continue,
+                Ok(false) => self.end(Ending::Excluded(required.span)),
+                Err(Stuck::IllFormed) => self.blame(Claim::Precondition(index), &[required]),
+                Err(Stuck::Unknown) => self.give_up(required.span),
             }
+            return Err(Stuck::Unknown);
         }
-        let _ = self.stop(None);
+        self.begin(state);
+        // What a lemma with no results claims does not depend on its proof.
+        let is_about_inputs = callable.kind == CallableKind::Lemma && callable.results.is_empty();
+        if is_about_inputs {
+            let before = self.audit.clone();
+            self.check_postconditions(state, callable, span)?;
+            let unknown = self.audit.as_ref().and_then(|audit| audit.unknown);
+            self.audit = before;
+            let ended = callable.body.as_ref().map_or(Ok(()), |body| self.run_body(state, body));
+            if let Some(audit) = self.auditing() {
+                audit.unknown = unknown;
+            }
+            let is_breached = matches!(
+                self.auditing().and_then(|it| it.ending.as_ref()),
+                Some(Ending::Breach(_))
+            );
+            return if is_breached { ended } else { Ok(()) };
+        }
+        match (&callable.value, &callable.body) {
+            (Some(value), _) => self.run_function(state, callable, value)?,
+            (None, Some(body)) => self.run_body(state, body)?,
+            (None, None) => return Err(Stuck::Unknown),
+        }
+        self.check_postconditions(state, callable, span)
     }
 
-    /// Checks a loop's invariants when it has made `done` passes.
-    pub(crate) fn at_loop_head(
+    fn run_function(&mut self, state: &mut State, callable: &Callable, body: &Expr) -> Outcome<()> {
+        let (result, owner) = (&callable.results[0], state.owner);
+        self.visit(state, body.span.start, None);
+        let value = self.evaluate(state, body).and_then(|value| {
+            self.conform(state, value, &result.ty, owner).or_else(|_| {
+                self.fault(state, body.span, constraints(self.program, owner, &result.ty, body))
+            })
+        });
+        match value {
+            Ok(ref value) => state.set(crate::result_name(result), value.clone()),
+            Err(Stuck::IllFormed) => self.blame(Claim::Code, &[body]),
+            Err(Stuck::Unknown) => self.give_up(body.span),
+        }
+        value.map(drop)
+    }
+
+    fn check_postconditions(
         &mut self,
         state: &mut State,
-        statement: &Stmt,
-        done: usize,
+        callable: &Callable,
+        member: Span,
     ) -> Outcome<()> {
-        let (Some(_), StmtKind::Loop { clauses, .. }) = (&self.audit, &statement.kind) else {
+        self.visit(state, member.end.saturating_sub(1), None);
+        let promises: Vec<&Expr> = clauses_of(&callable.clauses, ClauseKind::Ensures).collect();
+        self.check_all(state, &Claim::Postcondition, &promises)
+    }
+
+    pub(crate) fn check(&mut self, state: &mut State, kind: Claim, claim: &Expr) -> Outcome<()> {
+        self.check_all(state, &kind, &[claim])
+    }
+
+    /// Stops an audited run at the first of `claims` that is false or ill formed.
+    pub(crate) fn check_all(
+        &mut self,
+        state: &mut State,
+        kind: &Claim,
+        claims: &[&Expr],
+    ) -> Outcome<()> {
+        if self.auditing().is_none() {
             return Ok(());
-        };
-        let kind = if done == 0 { Claim::InvariantOnEntry } else { Claim::InvariantAfterPass };
-        clauses_of(clauses, ClauseKind::Invariant).try_for_each(|invariant| {
-            self.check(state, kind, Some(statement), invariant.span, invariant)
-        })
-    }
-
-    pub(crate) fn begin_pass(&mut self, done: usize) {
-        if let Some(audit) = &mut self.audit {
-            audit.passes = audit.passes.max(done + 1);
         }
-    }
-
-    pub(crate) fn detours_at(&self, statement: &Stmt) -> bool {
-        let plan = self.audit.as_ref().and_then(|audit| audit.plan.as_ref());
-        plan.is_some_and(|plan| plan.detour.statement == statement.span.start)
-    }
-
-    /// Takes the planned detour. `counter` is the variable of a `for` loop, which is set already.
-    pub(crate) fn take_detour(
-        &mut self,
-        state: &mut State,
-        counter: Option<&Variable>,
-    ) -> Outcome<()> {
-        let Plan { mut detour, variables } =
-            self.audit.as_mut().and_then(|audit| audit.plan.take()).ok_or(Stuck::Unknown)?;
-        for Variable { name, ty } in &variables {
-            let ty = if ty.is("int") && !self.world.is_multiple_of(4) {
-                &Type::simple("nat")
-            } else {
-                ty
-            };
-            let value = self.arbitrary(state, ty)?;
-            *state.variable(name).ok_or(Stuck::Unknown)? = Some(value);
-        }
-        let values = counter
-            .into_iter()
-            .chain(&variables)
-            .map(|variable| self.written(state, &variable.name));
-        detour.values = values.collect::<Option<_>>().ok_or(Stuck::Unknown)?;
-        let is_plain = !detour.values.is_empty()
-            && detour.values.iter().all(|(name, _)| name.as_name().is_some());
-        if !is_plain || !detour.known.iter().all(|claim| self.holds(state, claim) == Ok(true)) {
-            return self.stop(None);
-        }
-        if let Some(audit) = &mut self.audit {
-            audit.detour = Some(detour);
+        self.note_claims(claims);
+        for claim in claims {
+            match self.holds(state, claim) {
+                Ok(true) => continue,
+                Err(Stuck::Unknown) => {
+                    self.give_up(claim.span);
+                    continue;
+                }
+                Err(Stuck::IllFormed) => self.blame(kind.clone(), &[claim]),
+                Ok(false) => {
+                    let mut state = state.clone();
+                    let condition = self.aside(|machine| machine.false_part(&mut state, claim));
+                    self.end(Ending::Breach(Box::new(Found {
+                        kind: kind.clone(),
+                        span: claim.span,
+                        part: condition.span,
+                        condition,
+                        is_ill_formed: false,
+                        state,
+                    })));
+                }
+            }
+            return Err(Stuck::IllFormed);
         }
         Ok(())
     }
 
-    /// A variable and its value, as Dafny text.
-    pub(crate) fn written(&mut self, state: &mut State, name: &str) -> Option<(Expr, Expr)> {
-        let is_array = matches!(state.variable(name)?.as_ref()?, Value::Reference(_));
-        let variable =
-            if is_array { slice(&Expr::name(name), None, None) } else { Expr::name(name) };
-        let (program, owner) = (self.program, state.owner);
-        let constructor = |id, index| program.path_to(owner, Symbol::Constructor(id, index));
-        let value = self.evaluate(state, &variable).ok()?.to_expr(&constructor)?;
-        Some((variable, value))
+    pub(crate) fn end(&mut self, ending: Ending) {
+        if let Some(audit) = self.auditing() {
+            audit.ending.get_or_insert(ending);
+        }
+    }
+
+    pub(crate) fn give_up(&mut self, span: Span) {
+        if let Some(audit) = self.auditing() {
+            audit.unknown.get_or_insert(span);
+        }
+    }
+
+    /// Is told how each expression came out, innermost first.
+    pub(crate) fn observe(&mut self, state: &mut State, expr: &Expr, stuck: Option<Stuck>) {
+        let Some(audit) = self.auditing() else { return };
+        if stuck != Some(Stuck::IllFormed) {
+            audit.fault = None;
+        } else if audit.fault.is_none() {
+            let needs = self.aside(|machine| machine.needs(state, expr));
+            let _: Outcome<()> = self.fault(state, expr.span, needs);
+        }
+    }
+
+    /// The text at `part` is ill formed, because one of the conditions that it `needs` is false.
+    pub(crate) fn fault<T>(
+        &mut self,
+        state: &mut State,
+        part: Span,
+        needs: Vec<Expr>,
+    ) -> Outcome<T> {
+        self.fault_of_kind(state, Claim::Code, part, needs)
+    }
+
+    pub(crate) fn fault_of_kind<T>(
+        &mut self,
+        state: &mut State,
+        kind: Claim,
+        part: Span,
+        needs: Vec<Expr>,
+    ) -> Outcome<T> {
+        if self.auditing().is_none() {
+            return Err(Stuck::IllFormed);
+        }
+        self.charge(state.copy_work());
+        // This evaluation is recorded, so that Dafny is shown how it comes out.
+        let unmet = self
+            .nested(|machine| needs.into_iter().find(|it| machine.holds(state, it) == Ok(false)));
+        let fault = unmet.map_or(Fault::Elsewhere, |condition| {
+            let state = state.clone();
+            Fault::Own(Box::new(Found {
+                kind,
+                span: part,
+                part,
+                condition,
+                is_ill_formed: true,
+                state,
+            }))
+        });
+        if let Some(audit) = self.auditing() {
+            audit.fault = Some(fault);
+        }
+        Err(Stuck::IllFormed)
+    }
+
+    /// Ends the run because one of `exprs` is ill formed, unless it has ended inside them.
+    pub(crate) fn blame(&mut self, kind: Claim, exprs: &[&Expr]) {
+        let Some(audit) = self.auditing() else { return };
+        let mut ending = Ending::Excused;
+        if let Some(Fault::Own(mut found)) = audit.fault.take()
+            && let Some(whole) = exprs.iter().find(|whole| whole.span.covers(found.part))
+        {
+            found.span = whole.span;
+            if found.kind == Claim::Code {
+                found.kind = kind;
+            }
+            ending = Ending::Breach(found);
+        }
+        audit.ending.get_or_insert(ending);
+    }
+
+    /// Dafny wants a lambda's body to be well formed for all arguments that it allows.
+    pub(crate) fn try_lambda(
+        &mut self,
+        state: &mut State,
+        span: Span,
+        lambda: &Binding,
+    ) -> Outcome<()> {
+        let Some(audit) = self.auditing() else { return Ok(()) };
+        let is_doubted = audit.inquiry.errors.iter().any(|error| span.contains(*error));
+        let is_typed = lambda.variables.iter().all(|variable| variable.ty != Type::Unknown);
+        if !is_doubted && !is_typed {
+            return Ok(());
+        }
+        let integer = Type::simple("int");
+        for _ in 0..LAMBDA_TRIALS {
+            let mut inner = state.clone();
+            for variable in &lambda.variables {
+                let ty = if variable.ty == Type::Unknown { &integer } else { &variable.ty };
+                let value = self.aside(|machine| machine.arbitrary(&mut inner, ty));
+                inner.declare(&variable.name, value.ok().filter(|value| !value.has_reference()));
+            }
+            let allowed =
+                lambda.range.as_ref().map_or(Ok(true), |range| self.holds(&mut inner, range));
+            let tried = match allowed {
+                Ok(true) => self.all(&mut inner, &lambda.terms).map(drop),
+                other => other.map(drop),
+            };
+            if tried == Err(Stuck::IllFormed) {
+                return tried;
+            }
+        }
+        Ok(())
     }
 }

@@ -52,3 +52,11 @@ impl<'p> Calculator<'p> {
         (self.machine.fuel, self.machine.work) = (RUN_FUEL, WORK);
     }
 }
+
+/// The values that a method with no parameters prints, in order.
+pub fn printed(program: &Program, method: DeclId) -> Outcome<Vec<Value>> {
+    let mut machine = Machine::new(program);
+    (machine.fuel, machine.output) = (machine.work, Some(Vec::new()));
+    machine.perform(&mut State::empty(method))?;
+    Ok(machine.output.unwrap_or_default())
+}

@@ -7,7 +7,7 @@ use laurel_syntax::Expr;
 use crate::machine::{CLAIM_FUEL, CLAIMS_WORK, Machine};
 use crate::samples::Samples;
 use crate::state::{Cell, State};
-use crate::value::{REAL_UNIT, Value};
+use crate::value::Value;
 
 const DISTURBED: usize = 200;
 
@@ -74,13 +74,17 @@ impl Machine<'_> {
         Some(())
     }
 
-    fn near(&mut self, value: &Value) -> Option<Value> {
+    pub(crate) fn near(&mut self, value: &Value) -> Option<Value> {
         let step = [-1, 1, -1, 1, -3, 3][self.random.below(6)];
         Some(match value {
             Value::Bool(truth) => Value::Bool(!truth),
             Value::Int(number) => Value::Int(number.checked_add(step)?),
-            Value::Real(number) => Value::Real(number.checked_add(step * REAL_UNIT)?),
+            Value::Real(number) => Value::Real(number.shifted(step).ok()?),
             Value::Char(letter) => Value::Char(char::from_u32(u32::from(*letter) + 1)?),
+            Value::Bits(width, number) => {
+                Value::Bits(*width, (number + step).rem_euclid(1 << width))
+            }
+            Value::Token(ty, number) => Value::Token(ty.clone(), usize::from(*number == 0)),
             Value::Seq(elements) if !elements.is_empty() => {
                 let (mut elements, at) = (elements.to_vec(), self.random.below(elements.len()));
                 match step {

@@ -2,18 +2,19 @@
 
 use std::rc::Rc;
 
-use laurel_syntax::{Assign, BindingKind, Collection, Expr, ExprKind, Op, Pattern};
+use laurel_syntax::{Assign, BindingKind, Collection, Expr, ExprKind, Op, Pattern, Variable};
 
 use crate::machine::{Function, Machine};
-use crate::state::{Cell, State};
-use crate::value::{MAX_PARTS, Outcome, REAL_UNIT, Stuck, Value};
+use crate::numbers::Ratio;
+use crate::state::{Cell, State, position};
+use crate::value::{MAX_PARTS, Outcome, Stuck, Value};
 
 impl Machine<'_> {
     pub(crate) fn evaluate(&mut self, state: &mut State, expr: &Expr) -> Outcome<Value> {
         self.charge(state.lookup_work());
         let value = self.step(|machine| match expr.kind() {
             ExprKind::Name(_) | ExprKind::Field(..) => machine.named_value(state, expr),
-            ExprKind::Call(callee, arguments) => machine.call(state, callee, arguments),
+            ExprKind::Call(callee, arguments) => machine.call(state, expr.span, callee, arguments),
             ExprKind::Binary(op, left, right) => machine.binary(state, *op, left, right),
             ExprKind::If(condition, then, otherwise) => {
                 let taken = if machine.holds(state, condition)? { then } else { otherwise };
@@ -29,7 +30,9 @@ impl Machine<'_> {
                 machine.quantify(state, binding)
             }
             _ => machine.simple(state, expr),
-        })?;
+        });
+        self.observe(state, expr, value.as_ref().err().copied());
+        let value = value?;
         // Whatever is done with a value next takes time in proportion to its size.
         let parts = value.parts(MAX_PARTS);
         self.charge(parts / 2);
@@ -47,13 +50,19 @@ impl Machine<'_> {
     fn simple(&mut self, state: &mut State, expr: &Expr) -> Outcome<Value> {
         Ok(match expr.kind() {
             ExprKind::Literal(literal) => Value::literal(literal)?,
-            ExprKind::Not(inner) => Value::Bool(!self.holds(state, inner)?),
+            ExprKind::Not(inner) => match self.evaluate(state, inner)? {
+                Value::Bits(width, value) => Value::Bits(width, (1 << width) - 1 - value),
+                other => Value::Bool(!other.as_bool()?),
+            },
             ExprKind::Negate(inner) => match self.evaluate(state, inner)? {
-                Value::Real(value) => Value::Real(-value),
+                Value::Real(value) => Value::Real(Ratio::new(0, 1)?.apply(Op::Sub, value)?),
                 other => Value::apply(Op::Sub, &Value::Int(0), &other)?,
             },
             ExprKind::Size(inner) => {
-                Value::Int(self.evaluate(state, inner)?.members()?.len() as i128)
+                let collection = self.evaluate(state, inner)?;
+                let size = Value::Int(collection.members()?.len() as i128);
+                self.note_operation(expr, &[collection], &size);
+                size
             }
             ExprKind::Chain(first, links) => {
                 let mut left = self.evaluate(state, first)?;
@@ -71,17 +80,18 @@ impl Machine<'_> {
             }
             ExprKind::Tuple(parts) => Value::Tuple(self.all(state, parts)?.into()),
             ExprKind::Proof(_, value) => self.evaluate(state, value)?,
-            ExprKind::As(inner, ty) => match self.evaluate(state, inner)? {
-                Value::Int(value) if ty.is("real") => {
-                    Value::Real(value.checked_mul(REAL_UNIT).ok_or(Stuck::Unknown)?)
-                }
-                Value::Char(value) if ty.is("int") => Value::Int(u32::from(value).into()),
-                value @ Value::Int(_) if ty.is("int") || ty.is("nat") => value,
-                _ => return Err(Stuck::Unknown),
-            },
-            ExprKind::Builtin(name, arguments) => self.builtin(state, name, arguments)?,
+            ExprKind::As(inner, ty) => {
+                let value = self.evaluate(state, inner)?;
+                self.convert(state, value, ty, state.owner)?
+            }
+            ExprKind::Is(inner, ty) => {
+                let value = self.evaluate(state, inner)?;
+                Value::Bool(self.is_instance(state, &value, ty)?)
+            }
+            ExprKind::Builtin(name, arguments) => self.builtin(state, expr, name, arguments)?,
             ExprKind::Binding(lambda) => {
                 self.charge(state.copy_work());
+                self.try_lambda(state, expr.span, lambda)?;
                 self.function(Function::Lambda(Rc::new(lambda.clone()), state.clone()))
             }
             ExprKind::With(base, changes) => {
@@ -113,11 +123,12 @@ impl Machine<'_> {
             Op::Implies => (false, true),
             Op::Explies => return self.binary(state, Op::Implies, right, left),
             _ => {
-                return Value::apply(
-                    op,
-                    &self.evaluate(state, left)?,
-                    &self.evaluate(state, right)?,
-                );
+                let operands = [self.evaluate(state, left)?, self.evaluate(state, right)?];
+                let value = Value::apply(op, &operands[0], &operands[1])?;
+                if self.is_recording() {
+                    self.note_operation(&Expr::binary(op, left, right), &operands, &value);
+                }
+                return Ok(value);
             }
         };
         match self.holds(state, left) {
@@ -130,20 +141,44 @@ impl Machine<'_> {
         }
     }
 
-    fn builtin(&mut self, state: &mut State, name: &str, arguments: &[Expr]) -> Outcome<Value> {
+    fn builtin(
+        &mut self,
+        state: &mut State,
+        expr: &Expr,
+        name: &str,
+        arguments: &[Expr],
+    ) -> Outcome<Value> {
         match (name, arguments) {
             ("old", [inner]) => {
                 let heap = std::mem::replace(&mut state.heap, state.old_heap.clone());
-                let value = self.evaluate(state, inner);
+                let value = self.on_entry(|machine| machine.evaluate(state, inner));
                 state.heap = heap;
                 value
             }
             ("multiset", [inner]) => {
-                Ok(Value::collect(Collection::Multiset, self.evaluate(state, inner)?.members()?))
+                let collection = self.evaluate(state, inner)?;
+                let value = Value::collect(Collection::Multiset, collection.members()?);
+                self.note_operation(expr, &[collection], &value);
+                Ok(value)
+            }
+            ("fresh" | "unchanged", _) => {
+                let mut objects = Vec::new();
+                for value in self.all(state, arguments)? {
+                    objects.extend(value.members().unwrap_or_else(|_| vec![value]));
+                }
+                let holds_of = |object: &Value| match object {
+                    Value::Reference(at) if name == "fresh" => *at >= state.old_heap.len(),
+                    Value::Reference(at) => state.heap.get(*at) == state.old_heap.get(*at),
+                    _ => false,
+                };
+                Ok(Value::Bool(objects.iter().all(holds_of)))
             }
             ("seq", [length, initialiser]) => {
                 let (length, function) =
                     (self.evaluate(state, length)?.as_int()?, self.evaluate(state, initialiser)?);
+                if length < 0 {
+                    return Err(Stuck::IllFormed);
+                }
                 let elements =
                     (0..length).map(|index| self.apply(state, &function, vec![Value::Int(index)]));
                 Ok(Value::Seq(elements.collect::<Outcome<Vec<_>>>()?.into()))
@@ -158,9 +193,18 @@ impl Machine<'_> {
             .into_iter()
             .map(|child| self.evaluate(state, child))
             .collect::<Outcome<Vec<_>>>()?;
-        let position = |value: &Value, bound: usize| {
-            usize::try_from(value.as_int()?).ok().filter(|at| *at < bound).ok_or(Stuck::IllFormed)
-        };
+        let value = self.select(state, expr, &parts)?;
+        self.note_operation(expr, &parts, &value);
+        Ok(value)
+    }
+
+    /// `parts` are the values of the children of `expr`.
+    fn select(&mut self, state: &State, expr: &Expr, parts: &[Value]) -> Outcome<Value> {
+        if let Some(Cell::Grid(lengths, elements)) = state.cell(&parts[0]) {
+            return elements[position(lengths, &parts[1..])?].clone().ok_or(Stuck::Unknown);
+        }
+        let position =
+            |value: &Value, bound: usize| position(&[bound], std::slice::from_ref(value));
         let elements: Vec<Option<&Value>> = match &parts[0] {
             Value::Seq(elements) => elements.iter().map(Some).collect(),
             Value::Reference(at) => match state.heap.get(*at) {
@@ -219,6 +263,29 @@ impl Machine<'_> {
                 }
                 self.evaluate(state, body)
             }
+            ExprKind::Let(patterns, Assign::SuchThat, values, body) => {
+                let variables: Vec<Variable> =
+                    patterns.iter().flat_map(Pattern::variables).cloned().collect();
+                // Which of several it would be is not known.
+                let [only] = &self.solutions(state, &variables, &values[0])?[..] else {
+                    return Err(Stuck::Unknown);
+                };
+                for (variable, value) in variables.iter().zip(only) {
+                    state.set(&variable.name, value.clone());
+                }
+                self.evaluate(state, body)
+            }
+            ExprKind::Let(patterns, Assign::OrReturn, values, body) => {
+                let result = self.evaluate(state, &values[0])?;
+                if self.ask_value(state, &result, "IsFailure")?.as_bool()? {
+                    return self.ask_value(state, &result, "PropagateFailure");
+                }
+                if let Some(pattern) = patterns.first() {
+                    let value = self.ask_value(state, &result, "Extract")?;
+                    self.bind(state, pattern, &value)?;
+                }
+                self.evaluate(state, body)
+            }
             _ => Err(Stuck::Unknown),
         }
     }
@@ -241,7 +308,8 @@ impl Machine<'_> {
                 return Ok(self.program[*id].constructors()[*index].name == written.name);
             }
             (Pattern::Name(variable), _) => {
-                state.set(&variable.name, value.clone());
+                let value = self.conform(state, value.clone(), &variable.ty, state.owner)?;
+                state.set(&variable.name, value);
                 return Ok(true);
             }
             (Pattern::Literal(literal), _) => return Ok(self.evaluate(state, literal)? == *value),
@@ -283,6 +351,12 @@ fn keyed(base: &Value, operands: &[Value]) -> Outcome<Value> {
         (Value::Multiset(all), [key]) => {
             Ok(Value::Int(all.iter().filter(|member| *member == key).count() as i128))
         }
+        (Value::Multiset(all), [key, Value::Int(count @ 0..64)]) => {
+            let others = all.iter().filter(|member| *member != key);
+            let members = others.chain(std::iter::repeat_n(key, *count as usize));
+            Ok(Value::collect(Collection::Multiset, members.cloned().collect()))
+        }
+        (Value::Null, _) => Err(Stuck::IllFormed),
         _ => Err(Stuck::Unknown),
     }
 }

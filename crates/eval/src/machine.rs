@@ -4,11 +4,13 @@
 //! *Work* is spent over a whole call into this crate. It also counts what makes a step dear, such
 //! as large values and many variables, and so bounds the time whatever the program.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use laurel_core::suspicion::{Breach, Detour};
-use laurel_syntax::{Binding, DeclId, Program, Type, Variable};
+use laurel_syntax::{Binding, DeclId, Program, Type};
 
+use crate::audit::Audit;
+use crate::objects::Invocation;
 use crate::random::Random;
 use crate::state::State;
 use crate::value::{Outcome, Stuck, Value};
@@ -39,7 +41,18 @@ pub(crate) struct Machine<'p> {
     pub(crate) numbers: Vec<i128>,
     /// The same for characters.
     pub(crate) characters: Vec<char>,
-    pub(crate) audit: Option<Audit>,
+    /// Whether runs must be ones that Dafny could confirm. Values of a type parameter are then
+    /// tokens, function values can be written down, and every type's constraint is checked.
+    pub(crate) is_strict: bool,
+    pub(crate) audit: Option<Box<Audit>>,
+    /// How many calls lie between the member and the code that is running.
+    pub(crate) nesting: usize,
+    /// The calls with which the objects of the latest inputs were built.
+    pub(crate) history: Vec<Invocation>,
+    /// The types that the variables of each member are declared with, once they have been needed.
+    pub(crate) declared: BTreeMap<DeclId, BTreeMap<&'p str, &'p Type>>,
+    /// What `print` statements have been given, if that is wanted.
+    pub(crate) output: Option<Vec<Value>>,
 }
 
 #[derive(Clone, Debug)]
@@ -48,24 +61,12 @@ pub(crate) enum Function {
     Declared(DeclId, Option<Value>),
     /// Stands for any function at all: its results are made up from its arguments.
     Arbitrary(u64, Type, DeclId),
-}
-
-/// What is noted during a run whose claims are checked. Only the member's own statements are
-/// audited, not its callees'.
-#[derive(Clone, Default)]
-pub(crate) struct Audit {
-    pub(crate) plan: Option<Plan>,
-    pub(crate) detour: Option<Detour>,
-    /// Set when the run stops. `Some(None)` if that was through no fault of the member's.
-    pub(crate) breach: Option<Option<Breach>>,
-    pub(crate) passes: usize,
-}
-
-/// A detour to take, without its values, and the variables that get them.
-#[derive(Clone)]
-pub(crate) struct Plan {
-    pub(crate) detour: Detour,
-    pub(crate) variables: Vec<Variable>,
+    /// Gives `then` for the arguments `key`, and `otherwise` for all others.
+    Table {
+        key: Vec<Value>,
+        then: Value,
+        otherwise: Value,
+    },
 }
 
 impl<'p> Machine<'p> {
@@ -80,7 +81,12 @@ impl<'p> Machine<'p> {
             depth: 0,
             numbers: Vec::new(),
             characters: Vec::new(),
+            is_strict: false,
             audit: None,
+            nesting: 0,
+            history: Vec::new(),
+            declared: BTreeMap::new(),
+            output: None,
         }
     }
 
@@ -94,6 +100,22 @@ impl<'p> Machine<'p> {
         self.depth += 1;
         let outcome = rule(self);
         self.depth -= 1;
+        outcome
+    }
+
+    /// Runs code that is not the member's own.
+    pub(crate) fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
+        self.nesting += 1;
+        let outcome = rule(self);
+        self.nesting -= 1;
+        outcome
+    }
+
+    /// Runs a rule that is no part of the run, and so leaves no mark on its audit.
+    pub(crate) fn aside<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
+        let audit = self.audit.take();
+        let outcome = rule(self);
+        self.audit = audit;
         outcome
     }
 

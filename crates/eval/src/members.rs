@@ -1,7 +1,7 @@
 //! Names, fields and calls.
 
 use laurel_syntax::ast::{CallableKind, ClauseKind, ItemKind, clauses_of};
-use laurel_syntax::{Collection, DeclId, Expr, ExprKind, Symbol};
+use laurel_syntax::{Collection, DeclId, Expr, ExprKind, Span, Symbol};
 
 use crate::machine::{Function, Machine};
 use crate::state::{Cell, State};
@@ -9,7 +9,7 @@ use crate::value::{Outcome, Stuck, Value};
 
 impl Machine<'_> {
     /// The declaration that a name or a path refers to without going through a value.
-    fn path(&self, state: &mut State, expr: &Expr) -> Option<Symbol> {
+    pub(crate) fn path(&self, state: &mut State, expr: &Expr) -> Option<Symbol> {
         match expr.kind() {
             ExprKind::Name(name) if state.variable(name).is_none() => {
                 self.program.lookup(state.owner, name)
@@ -56,10 +56,11 @@ impl Machine<'_> {
 
     fn member_value(&mut self, state: &State, id: DeclId, this: Option<Value>) -> Outcome<Value> {
         match &self.program[id].item.kind {
-            ItemKind::Field { value: Some(value), .. } => {
+            ItemKind::Field { value: Some(value), ty } => {
                 let mut inside = state.inside(id);
                 inside.declare("this", this);
-                self.evaluate(&mut inside, value)
+                let value = self.nested(|machine| machine.evaluate(&mut inside, value))?;
+                self.conform(state, value, ty, id)
             }
             ItemKind::Callable(_) => Ok(self.function(Function::Declared(id, this))),
             _ => Err(Stuck::Unknown),
@@ -73,6 +74,13 @@ impl Machine<'_> {
             (Value::Map(map), "Values") => {
                 return Ok(Value::collect(Collection::Set, map.values().cloned().collect()));
             }
+            (Value::Map(map), "Items") => {
+                let item = |(key, value): (&Value, &Value)| {
+                    Value::Tuple(vec![key.clone(), value.clone()].into())
+                };
+                return Ok(Value::collect(Collection::Set, map.iter().map(item).collect()));
+            }
+            (Value::Real(number), "Floor") => return Ok(Value::Int(number.floor())),
             (Value::Tuple(parts), _) => {
                 return name
                     .parse()
@@ -102,6 +110,11 @@ impl Machine<'_> {
                 Some(Cell::Array(elements)) if name == "Length" => {
                     return Ok(Value::Int(elements.len() as i128));
                 }
+                Some(Cell::Grid(lengths, _)) => {
+                    let dimension = name.strip_prefix("Length").and_then(|it| it.parse().ok());
+                    let length = dimension.and_then(|at: usize| lengths.get(at));
+                    return Ok(Value::Int(*length.ok_or(Stuck::Unknown)? as i128));
+                }
                 Some(Cell::Object(_, fields)) if fields.contains_key(name) => {
                     return Ok(fields[name].clone());
                 }
@@ -115,17 +128,58 @@ impl Machine<'_> {
         self.member_value(state, member, Some(base.clone()))
     }
 
-    pub(crate) fn call(
+    /// Calls a function of `value` that takes no arguments.
+    pub(crate) fn ask_value(&mut self, state: &State, value: &Value, name: &str) -> Outcome<Value> {
+        let function = self.field(state, value, name)?;
+        self.apply(state, &function, Vec::new())
+    }
+
+    /// The declaration that an expression names as a function or a method, with its receiver.
+    pub(crate) fn callee(
         &mut self,
         state: &mut State,
         callee: &Expr,
-        arguments: &[Expr],
+    ) -> Outcome<Option<(DeclId, Option<Value>)>> {
+        let value = self.evaluate(state, callee)?;
+        Ok(self.declared_function(&value))
+    }
+
+    fn declared_function(&self, value: &Value) -> Option<(DeclId, Option<Value>)> {
+        let Value::Function(index) = value else { return None };
+        let Function::Declared(id, this) = self.functions.get(*index)? else { return None };
+        Some((*id, this.clone()))
+    }
+
+    pub(crate) fn call(
+        &mut self,
+        state: &mut State,
+        span: Span,
+        callee: &Expr,
+        written: &[Expr],
     ) -> Outcome<Value> {
-        let arguments = self.all(state, arguments)?;
+        let mut arguments = self.all(state, written)?;
         if let Some(Symbol::Constructor(id, index)) = self.path(state, callee) {
+            let fields = &self.program[id].constructors()[index].fields;
+            for (argument, field) in arguments.iter_mut().zip(fields) {
+                *argument = self.conform(state, argument.clone(), &field.ty, id)?;
+            }
             return self.construct(id, index, arguments);
         }
+        if let ExprKind::Field(function, name) = callee.kind()
+            && name == "requires"
+        {
+            let function = self.evaluate(state, function)?;
+            return match self.apply(state, &function, arguments) {
+                Err(Stuck::Unknown) => Err(Stuck::Unknown),
+                value => Ok(Value::Bool(value.is_ok())),
+            };
+        }
         let function = self.evaluate(state, callee)?;
+        if self.auditing().is_some()
+            && let Some((id, this)) = self.declared_function(&function)
+        {
+            self.check_recursion(state, span, written, id, this, &arguments)?;
+        }
         self.apply(state, &function, arguments)
     }
 
@@ -136,39 +190,59 @@ impl Machine<'_> {
         arguments: Vec<Value>,
     ) -> Outcome<Value> {
         let Value::Function(index) = function else { return Err(Stuck::Unknown) };
-        match self.functions.get(*index).cloned().ok_or(Stuck::Unknown)? {
+        let function = self.functions.get(*index).cloned().ok_or(Stuck::Unknown)?;
+        self.nested(|machine| match function {
             Function::Arbitrary(key, result, owner) => {
-                self.arbitrary_result(state, (key, arguments), &result, owner)
+                machine.arbitrary_result(state, (key, arguments), &result, owner)
+            }
+            Function::Table { key, then, otherwise } => {
+                Ok(if key == arguments { then } else { otherwise })
             }
             Function::Lambda(lambda, mut inner) => {
                 inner.heap = state.heap.clone();
-                self.charge(inner.copy_work());
+                machine.charge(inner.copy_work());
                 for (variable, value) in lambda.variables.iter().zip(arguments) {
                     inner.set(&variable.name, value);
                 }
-                self.evaluate(&mut inner, lambda.terms.first().ok_or(Stuck::Unknown)?)
-            }
-            Function::Declared(id, this) => {
-                let callable = self.program[id]
-                    .callable()
-                    .filter(|callable| callable.kind == CallableKind::Function)
-                    .ok_or(Stuck::Unknown)?;
-                let mut inner = self.enter(state, id, this, &arguments)?;
-                match &callable.value {
-                    Some(value) => self.evaluate(&mut inner, value),
-                    None if callable
-                        .clauses
-                        .iter()
-                        .any(|clause| clause.kind == ClauseKind::Ensures) =>
-                    {
-                        Err(Stuck::Unknown)
-                    }
-                    None => {
-                        self.arbitrary_result(state, (id, arguments), &callable.results[0].ty, id)
-                    }
+                if lambda
+                    .range
+                    .as_ref()
+                    .is_some_and(|it| machine.holds(&mut inner, it) == Ok(false))
+                {
+                    return Err(Stuck::IllFormed);
                 }
+                machine.evaluate(&mut inner, lambda.terms.first().ok_or(Stuck::Unknown)?)
             }
-        }
+            Function::Declared(id, this) => machine.apply_declared(state, id, this, arguments),
+        })
+    }
+
+    fn apply_declared(
+        &mut self,
+        state: &State,
+        id: DeclId,
+        this: Option<Value>,
+        arguments: Vec<Value>,
+    ) -> Outcome<Value> {
+        let callable = self.program[id]
+            .callable()
+            .filter(|callable| callable.kind == CallableKind::Function)
+            .ok_or(Stuck::Unknown)?;
+        let mut inner = self.enter(state, id, this.clone(), &arguments)?;
+        // A two-state function sees its caller's old heap.
+        inner.old_heap = state.old_heap.clone();
+        let ty = &callable.results[0].ty;
+        let Some(body) = &callable.value else {
+            let is_specified = clauses_of(&callable.clauses, ClauseKind::Ensures).next().is_some();
+            if is_specified || self.is_strict {
+                return Err(Stuck::Unknown);
+            }
+            return self.arbitrary_result(state, (id, arguments), ty, id);
+        };
+        let value = self.evaluate(&mut inner, body)?;
+        let value = self.conform(state, value, ty, id)?;
+        self.note_call(id, this, arguments, &value);
+        Ok(value)
     }
 
     /// The state in which a callee starts. Its preconditions must not be seen to fail.
@@ -190,10 +264,12 @@ impl Machine<'_> {
             if parameter.ty.is("nat") && value.as_int()? < 0 {
                 return Err(Stuck::IllFormed);
             }
-            inner.set(&parameter.name, value.clone());
+            inner.set(&parameter.name, self.conform(state, value.clone(), &parameter.ty, id)?);
         }
-        let fails = clauses_of(&callable.clauses, ClauseKind::Requires)
-            .any(|required| self.holds(&mut inner, required) == Ok(false));
+        let fails = self.nested(|machine| {
+            clauses_of(&callable.clauses, ClauseKind::Requires)
+                .any(|required| machine.holds(&mut inner, required) == Ok(false))
+        });
         if fails { Err(Stuck::IllFormed) } else { Ok(inner) }
     }
 }

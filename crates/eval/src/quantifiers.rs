@@ -1,5 +1,7 @@
 //! Quantifiers, comprehensions and such-that, by trying the values that their ranges allow.
 
+use std::collections::BTreeSet;
+
 use laurel_syntax::{Binding, BindingKind, Collection, Expr, ExprKind, Op, Type, Variable};
 
 use crate::machine::Machine;
@@ -8,24 +10,15 @@ use crate::value::{Outcome, Stuck, Value};
 
 /// What is tried for an integer on a side where nothing bounds it.
 const UNBOUNDED: (i128, i128) = (-8, 16);
-const MAX_RANGE: i128 = 64;
+const MAX_RANGE: i128 = 128;
+const MAX_CHAIN: usize = 3;
 
 impl Machine<'_> {
     pub(crate) fn quantify(&mut self, state: &mut State, binding: &Binding) -> Outcome<Value> {
-        let mut conditions: Vec<Expr> = binding.range.iter().flat_map(Expr::conjuncts).collect();
-        let body = binding.terms.first();
-        match (binding.kind, body.map(Expr::kind)) {
-            (BindingKind::Forall, Some(ExprKind::Binary(Op::Implies, premise, _))) => {
-                conditions.extend(premise.conjuncts())
-            }
-            (BindingKind::Exists, _) => {
-                conditions.extend(body.into_iter().flat_map(Expr::conjuncts))
-            }
-            (BindingKind::Comprehension(Collection::ISet | Collection::IMap), _) => {
-                return Err(Stuck::Unknown);
-            }
-            _ => {}
+        if let BindingKind::Comprehension(Collection::ISet | Collection::IMap) = binding.kind {
+            return Err(Stuck::Unknown);
         }
+        let conditions = conditions(binding);
         let mut results = Vec::new();
         let settling = Value::Bool(binding.kind == BindingKind::Exists);
         let (settled, exhaustive) =
@@ -53,6 +46,25 @@ impl Machine<'_> {
             BindingKind::Exists if settled || exhaustive => Ok(Value::Bool(settled)),
             _ => Err(Stuck::Unknown),
         }
+    }
+
+    /// Values of `variables` that make `condition` true.
+    pub(crate) fn solutions(
+        &mut self,
+        state: &mut State,
+        variables: &[Variable],
+        condition: &Expr,
+    ) -> Outcome<Vec<Vec<Value>>> {
+        let names: Vec<Expr> =
+            variables.iter().map(|variable| Expr::name(&variable.name)).collect();
+        let mut found = Vec::new();
+        self.search(state, variables, &condition.conjuncts(), &mut |machine, state| {
+            if machine.holds(state, condition)? {
+                found.push(machine.all(state, &names)?);
+            }
+            Ok(false)
+        })?;
+        Ok(found)
     }
 
     /// Calls `visit` with the variables set in every way that `conditions` might allow, until it
@@ -85,33 +97,39 @@ impl Machine<'_> {
         Ok((false, exhaustive))
     }
 
+    /// The values to try for `variable`, and whether they are all that it can have.
     fn domain(
         &mut self,
         state: &mut State,
         variable: &Variable,
         conditions: &[Expr],
     ) -> Outcome<(Vec<Value>, bool)> {
-        let (mut low, mut high) = (variable.ty.is("nat").then_some(0), None);
         let is_variable = |expr: &Expr| expr.as_name() == Some(&variable.name);
         for condition in conditions {
-            let ExprKind::Binary(op, left, right) = condition.kind() else { continue };
-            let other = if is_variable(left) { right } else { left };
+            let ExprKind::Binary(op @ (Op::In | Op::Eq), left, right) = condition.kind() else {
+                continue;
+            };
             if is_variable(left) == is_variable(right) {
                 continue;
             }
-            let Ok(value) = self.evaluate(state, other) else { continue };
-            match (op, is_variable(left), &value) {
-                (Op::In, true, _) => return Ok((value.members()?, true)),
-                (Op::Eq, ..) => return Ok((vec![value], true)),
-                (Op::Le | Op::Lt, true, Value::Int(bound))
-                | (Op::Ge | Op::Gt, false, Value::Int(bound)) => high = Some(*bound),
-                (Op::Le | Op::Lt, false, Value::Int(bound))
-                | (Op::Ge | Op::Gt, true, Value::Int(bound)) => low = Some(*bound),
+            let other = if is_variable(left) { right } else { left };
+            match (op, self.evaluate(state, other)) {
+                (Op::In, Ok(value)) if is_variable(left) => return Ok((value.members()?, true)),
+                (Op::Eq, Ok(value)) => return Ok((vec![value], true)),
                 _ => {}
             }
         }
         if variable.ty.is("bool") {
             return Ok((vec![Value::Bool(false), Value::Bool(true)], true));
+        }
+        let low = self.bound(state, &variable.name, conditions, Side::Low, MAX_CHAIN);
+        let low = if variable.ty.is("nat") { low.max(Some(0)) } else { low };
+        let high = self.bound(state, &variable.name, conditions, Side::High, MAX_CHAIN);
+        if low.is_none() && high.is_none() {
+            let named = self.named_members(state, variable, conditions);
+            if named.iter().any(|value| value.as_int().is_err()) {
+                return Ok((named, false));
+            }
         }
         let is_integer =
             variable.ty == Type::Unknown || variable.ty.is("int") || variable.ty.is("nat");
@@ -121,4 +139,85 @@ impl Machine<'_> {
         }
         Ok(((from..=to).map(Value::Int).collect(), low.is_some() && high.is_some()))
     }
+
+    /// The least or the greatest value that `conditions` leave to a variable. In `0 <= i < j < n`,
+    /// `i` is bounded by way of `j`, and up to `links` such variables are gone through.
+    fn bound(
+        &mut self,
+        state: &mut State,
+        name: &str,
+        conditions: &[Expr],
+        side: Side,
+        links: usize,
+    ) -> Option<i128> {
+        let mut bounds = Vec::new();
+        for condition in conditions {
+            self.charge(1);
+            let (below, above, gap) = match condition.kind() {
+                ExprKind::Binary(op @ (Op::Le | Op::Lt), below, above)
+                | ExprKind::Binary(op @ (Op::Ge | Op::Gt), above, below) => {
+                    (below, above, i128::from(matches!(op, Op::Lt | Op::Gt)))
+                }
+                _ => continue,
+            };
+            let (own, other, gap) =
+                if side == Side::High { (below, above, -gap) } else { (above, below, gap) };
+            if own.as_name() != Some(name) || self.is_exhausted() {
+                continue;
+            }
+            let limit = match (self.evaluate(state, other), other.as_name()) {
+                (Ok(value), _) => value.as_int().ok(),
+                (_, Some(next)) if links > 0 => {
+                    self.bound(state, next, conditions, side, links - 1)
+                }
+                _ => None,
+            };
+            bounds.extend(limit.and_then(|limit| limit.checked_add(gap)));
+        }
+        if side == Side::High { bounds.into_iter().min() } else { bounds.into_iter().max() }
+    }
+
+    /// The members of the collections in which `variable` is looked for.
+    fn named_members(
+        &mut self,
+        state: &mut State,
+        variable: &Variable,
+        conditions: &[Expr],
+    ) -> Vec<Value> {
+        let mut found = BTreeSet::new();
+        for part in conditions.iter().flat_map(Expr::descendants) {
+            self.charge(1);
+            if let ExprKind::Binary(Op::In | Op::NotIn, member, collection) = part.kind()
+                && member.as_name() == Some(&variable.name)
+                && let Ok(members) = self.evaluate(state, collection).and_then(|it| it.members())
+            {
+                found.extend(members);
+            }
+        }
+        found.into_iter().collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Low,
+    High,
+}
+
+/// What restricts the variables of a quantifier or a comprehension. The last entry restricts
+/// nothing, and holds the terms, for the collections that they name.
+pub(crate) fn conditions(binding: &Binding) -> Vec<Expr> {
+    let mut conditions: Vec<Expr> = binding.range.iter().flat_map(Expr::conjuncts).collect();
+    let mut body = binding.terms.first();
+    if binding.kind == BindingKind::Exists {
+        conditions.extend(body.into_iter().flat_map(Expr::conjuncts));
+    }
+    while binding.kind == BindingKind::Forall
+        && let Some(ExprKind::Binary(Op::Implies, premise, rest)) = body.map(Expr::kind)
+    {
+        conditions.extend(premise.conjuncts());
+        body = Some(rest);
+    }
+    conditions.push(ExprKind::Other(binding.terms.clone()).into());
+    conditions
 }

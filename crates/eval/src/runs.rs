@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use laurel_core::suspicion::Values;
+use laurel_symbolic::make::slice;
 use laurel_syntax::ast::{Block, CallableKind};
-use laurel_syntax::{Context, Expr, Type, Variable};
+use laurel_syntax::{Context, Expr, Symbol, Type, Variable};
 
 use crate::machine::{CLAIM_FUEL, Machine, RUN_FUEL, SAMPLING_FUEL, SAMPLING_WORK};
 use crate::state::{Cell, State};
-use crate::value::{Outcome, REAL_UNIT, Stuck, Value};
+use crate::value::{Outcome, Stuck, Value};
 
 /// In a claim about a [`Moment`], this stands for the result of a function that gives it no name.
 pub const RESULT: &str = "result'";
@@ -182,7 +183,13 @@ impl<'p> Runner<'p> {
 
     fn written(&mut self, state: &mut State, name: &str) -> Option<(Expr, Expr)> {
         (self.machine.fuel, self.machine.work) = (CLAIM_FUEL, SAMPLING_WORK);
-        self.machine.written(state, name)
+        let is_array = matches!(state.value(name)?, Value::Reference(_));
+        let variable =
+            if is_array { slice(&Expr::name(name), None, None) } else { Expr::name(name) };
+        let (program, owner) = (self.machine.program, state.owner);
+        let constructor = |id, index| program.path_to(owner, Symbol::Constructor(id, index));
+        let value = self.machine.evaluate(state, &variable).ok()?.to_expr(&constructor)?;
+        Some((variable, value))
     }
 }
 
@@ -193,7 +200,7 @@ fn near(value: &Value) -> Vec<Value> {
             [number + 1, number - 1, number + 2, number - 2, 0, -1].map(Value::Int).to_vec()
         }
         Value::Real(number) => {
-            vec![Value::Real(number + REAL_UNIT), Value::Real(number - REAL_UNIT)]
+            [1, -1].into_iter().flat_map(|step| number.shifted(step)).map(Value::Real).collect()
         }
         Value::Char(letter) => vec![Value::Char(if *letter == 'a' { 'b' } else { 'a' })],
         Value::Seq(elements) => {

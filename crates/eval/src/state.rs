@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use laurel_syntax::{DeclId, Variable};
 
-use crate::value::Value;
+use crate::value::{Outcome, Stuck, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) struct State {
@@ -17,9 +17,11 @@ pub(crate) struct State {
     pub(crate) old_heap: Rc<Vec<Cell>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cell {
     Array(Vec<Option<Value>>),
+    /// An array of several dimensions: its lengths, and its elements row by row.
+    Grid(Vec<usize>, Vec<Option<Value>>),
     Object(DeclId, BTreeMap<String, Value>),
 }
 
@@ -41,6 +43,16 @@ impl State {
 
     pub(crate) fn variable(&mut self, name: &str) -> Option<&mut Option<Value>> {
         self.variables.iter_mut().rev().find(|(own, _)| **own == *name).map(|(_, value)| value)
+    }
+
+    /// The value of a variable, if there is one of that name and its value is known.
+    pub(crate) fn value(&self, name: &str) -> Option<&Value> {
+        self.variables.iter().rev().find(|(own, _)| **own == *name)?.1.as_ref()
+    }
+
+    /// The array or object that a value refers to.
+    pub(crate) fn cell(&self, value: &Value) -> Option<&Cell> {
+        if let Value::Reference(address) = value { self.heap.get(*address) } else { None }
     }
 
     pub(crate) fn declare(&mut self, name: &str, value: Option<Value>) {
@@ -83,4 +95,24 @@ impl State {
     pub(crate) fn copy_work(&self) -> usize {
         4 + self.variables.len() / 4 + self.heap.len()
     }
+}
+
+/// Where the element at `indices` is among those of an array with these lengths.
+pub(crate) fn position(lengths: &[usize], indices: &[Value]) -> Outcome<usize> {
+    let mut position = 0;
+    for (length, index) in lengths.iter().zip(indices) {
+        let index = usize::try_from(index.as_int()?).ok().filter(|index| index < length);
+        position = position * length + index.ok_or(Stuck::IllFormed)?;
+    }
+    Ok(position)
+}
+
+/// The indices of the element at `position`.
+pub(crate) fn indices(lengths: &[usize], mut position: usize) -> Vec<i128> {
+    let mut indices = vec![0; lengths.len()];
+    for (index, length) in indices.iter_mut().zip(lengths).rev() {
+        *index = (position % length) as i128;
+        position /= length;
+    }
+    indices
 }

@@ -1,136 +1,151 @@
 //! Looks for inputs on which a member breaks one of its claims.
-//!
-//! Where no true run does, a run may take a *detour*: at a loop or a call, the variables get any
-//! values that the invariants or the callee's postconditions allow.
 
-use laurel_core::suspicion::{Detour, Suspicion, Values};
-use laurel_symbolic::assignments::assigned;
-use laurel_symbolic::unfold::Call;
-use laurel_syntax::ast::{Callable, CallableKind, ClauseKind, Stmt, StmtKind, clauses_of};
-use laurel_syntax::{Assign, Context, DeclId, Expr, ExprKind, Pattern, Variable};
+use laurel_core::cause::FailingRun;
+use laurel_core::source::one_line;
+use laurel_core::suspicion::{Claim, Detours, Inquiry, Survey, Suspicion};
+use laurel_syntax::ast::{CallableKind, Stmt, StmtKind};
+use laurel_syntax::{Context, DeclId, ExprKind, Program};
 
-use crate::machine::{Audit, Machine, Plan, RUN_FUEL, SAMPLING_FUEL};
-use crate::random::Random;
+use crate::audit::Ending;
+use crate::methods::is_new;
+use crate::origins::aliases;
+use crate::record::Record;
+use crate::state::Cell;
+use crate::trials::{Failure, Obstacle, Trials};
+use crate::value::Value;
 
-const RUNS: u64 = 600;
-const MAX_PASSES: usize = 6;
-const MAX_DETOURS: usize = 4;
-/// For the true runs and those with detours together.
-const WORK: usize = 5_000_000;
+const MAX_SUSPICIONS: usize = 3;
+const MAX_DETOURS: usize = 8;
+/// A longer run is too much for Dafny to go through.
+const MAX_VISITS: usize = 700;
 
-/// Runs of the member that seem to break it, simplest first. Those with a detour come only if they
-/// are asked for and there are none without.
-pub fn suspect(context: &Context<'_>, with_detours: bool) -> Vec<Suspicion> {
-    let Some(callable) = context.program[context.owner].callable() else { return Vec::new() };
-    if context.program.receiver_of(context.owner).is_some() {
-        return Vec::new();
-    }
-    let mut machine = Machine::new(context.program);
-    machine.work = WORK;
-    machine.favour_literals(context.owner, 1 << 64);
-    let mut found = runs(&mut machine, context, callable, None);
-    if found.is_empty() && with_detours {
-        let statements = outside_loops(callable).into_iter();
-        let plans = statements.filter_map(|statement| plan(&mut machine, context.owner, statement));
-        for plan in plans.take(MAX_DETOURS).collect::<Vec<_>>() {
-            found.extend(runs(&mut machine, context, callable, Some(&plan)));
-        }
-    }
-    found.sort_by_cached_key(|run| {
-        let detour = run.detour.as_ref().map_or(0, |detour| length(&detour.values));
-        4 * run.passes + length(&run.inputs) + detour
-    });
-    found
-}
-
-fn length(values: &Values) -> usize {
-    values.iter().map(|(_, value)| value.to_string().len()).sum()
-}
-
-fn runs(
-    machine: &mut Machine<'_>,
-    context: &Context<'_>,
-    callable: &Callable,
-    plan: Option<&Plan>,
-) -> Vec<Suspicion> {
-    machine.random = Random(0);
-    let (mut found, mut spent) = (Vec::new(), 0);
-    for world in 0..RUNS {
-        if spent > SAMPLING_FUEL || machine.is_exhausted() {
-            break;
-        }
-        (machine.world, machine.fuel) = (world, RUN_FUEL);
-        machine.functions.clear();
-        machine.audit = Some(Audit { plan: plan.cloned(), ..Audit::default() });
-        if let Some(run) = machine.audited_run(context, callable)
-            && run.passes <= MAX_PASSES
-            && run.detour.is_some() == plan.is_some()
-            && !found.contains(&run)
-        {
-            found.push(run);
-        }
-        spent += RUN_FUEL - machine.fuel;
-    }
-    found
-}
-
-/// The statements of a body that are in no loop, in source order.
-fn outside_loops(callable: &Callable) -> Vec<&Stmt> {
-    let mut pending: Vec<&Stmt> =
-        callable.body.iter().flat_map(|body| body.statements.iter().rev()).collect();
-    let mut found = Vec::new();
-    while let Some(statement) = pending.pop() {
-        found.push(statement);
-        if !matches!(statement.kind, StmtKind::Loop { .. }) {
-            pending.extend(statement.children().into_iter().rev());
-        }
-    }
-    found
-}
-
-/// The detour that a run could take at a statement, if that is a loop or a call of a method.
-fn plan(machine: &mut Machine<'_>, member: DeclId, statement: &Stmt) -> Option<Plan> {
-    if machine.is_exhausted() {
-        return None;
-    }
-    let start = statement.span.start;
-    let (names, value): (Vec<&str>, _) = match &statement.kind {
-        StmtKind::Loop { clauses, .. } => {
-            let context = machine.context_at(member, statement);
-            let names = assigned(statement);
-            let variables = names.iter().filter_map(|name| context.variable(name).cloned());
-            let known = clauses_of(clauses, ClauseKind::Invariant).cloned().collect();
-            let detour = Detour { statement: start, callee: None, values: Vec::new(), known };
-            return Some(Plan { detour, variables: variables.collect() });
-        }
-        StmtKind::Var { patterns, assign: Assign::Value, values } => {
-            let variables = patterns.iter().flat_map(Pattern::variables);
-            (variables.map(|variable| variable.name.as_str()).collect(), values.first()?)
-        }
-        StmtKind::Assign { targets, assign: Assign::Value, values } => {
-            (targets.iter().map(Expr::as_name).collect::<Option<_>>()?, values.first()?)
-        }
-        _ => return None,
+/// Runs the member on many inputs. With detours, a breach counts only where Dafny has an error.
+pub fn suspect(context: &Context<'_>, inquiry: &Inquiry) -> Survey {
+    let (program, member) = (context.program, context.owner);
+    let mut trials =
+        Trials::with_plans(program, member, inquiry, &plans(program, member, inquiry.detours));
+    let is_reported = |Failure { found, statement, .. }: &Failure| {
+        // Dafny may point at the start of a statement, and not into its expression.
+        let is_of_statement = matches!(found.kind, Claim::Assertion | Claim::Code);
+        inquiry
+            .errors
+            .iter()
+            .any(|at| found.span.contains(*at) || (is_of_statement && at == statement))
     };
-    if !matches!(value.kind(), ExprKind::Call(..)) {
-        return None;
+    let mut failures = std::mem::take(&mut trials.failing);
+    failures.retain(|it| {
+        it.visits <= MAX_VISITS && (inquiry.detours == Detours::None || is_reported(it))
+    });
+    failures.sort_by_cached_key(|failure| {
+        let state = &failure.trial.state;
+        let has_objects = state.old_heap.iter().any(|cell| matches!(cell, Cell::Object(..)));
+        let drawbacks = [
+            has_objects && failure.trial.history.is_empty(),
+            aliases(program, state).is_some(),
+            !is_reported(failure),
+        ];
+        (10..).zip(drawbacks).map(|(bit, applies)| usize::from(applies) << (2 * bit)).sum::<usize>()
+            + size(failure)
+    });
+    // If Dafny does not confirm one breach, another stands a better chance than the same again.
+    let (mut chosen, mut others): (Vec<Failure>, Vec<Failure>) = Default::default();
+    for failure in failures {
+        let is_new = chosen.iter().all(|known| known.found.part != failure.found.part);
+        if is_new { &mut chosen } else { &mut others }.push(failure);
     }
-    let context = machine.context_at(member, statement);
-    let mut call = Call::of(&context, value)?;
-    let callee = call.callable;
-    let only_gives_results = callee.kind == CallableKind::Method
-        && callee.clauses.iter().all(|clause| clause.kind != ClauseKind::Modifies)
-        && callee.results.len() == names.len();
-    if !only_gives_results || value.free_names().iter().any(|used| names.contains(used)) {
-        return None;
+    let mut suspicions: Vec<Suspicion> = Vec::new();
+    for failure in chosen.into_iter().chain(others).take(MAX_SUSPICIONS) {
+        let smallest = trials.shrink(failure);
+        suspicions.extend(written(&mut trials, &smallest).filter(|it| !suspicions.contains(it)));
     }
-    let mut variables = Vec::new();
-    for (result, name) in callee.results.iter().zip(names) {
-        call.bindings.insert(result.name.clone(), Expr::name(name));
-        variables.push(Variable { name: name.to_owned(), ty: result.ty.clone() });
+    let obstacle =
+        obstacle(program, member, &mut trials.obstacles).filter(|_| trials.passed.is_empty());
+    Survey { suspicions, passed: trials.passed.len(), obstacle }
+}
+
+/// The simplest run that is seen to break the member. Dafny has not confirmed it.
+pub fn failing_run(program: &Program, member: DeclId) -> Option<FailingRun> {
+    let survey = suspect(&Context::new(program, member), &Inquiry::default());
+    survey.suspicions.first()?.cause(program, member).run
+}
+
+fn size(failure: &Failure) -> usize {
+    fn weight(value: &Value) -> usize {
+        let own = match value {
+            Value::Int(number) => {
+                number.unsigned_abs().min(20) as usize + 4 * usize::from(*number < 0)
+            }
+            _ => 0,
+        };
+        2 + own + value.inner().into_iter().map(weight).sum::<usize>()
     }
-    let promises = clauses_of(&callee.clauses, ClauseKind::Ensures);
-    let known = promises.map(|promise| call.instantiate(&context, promise)).collect();
-    let callee = Some(call.decl.item.name.clone());
-    Some(Plan { detour: Detour { statement: start, callee, values: Vec::new(), known }, variables })
+    let mut total = failure.visits + 4 * failure.trial.history.len();
+    for state in [&failure.trial.state, &failure.found.state] {
+        total += state.variables.iter().flat_map(|(_, value)| value).map(weight).sum::<usize>();
+    }
+    for cell in failure.trial.state.heap.iter() {
+        total += match cell {
+            Cell::Array(all) | Cell::Grid(_, all) => {
+                all.iter().flatten().map(weight).sum::<usize>()
+            }
+            Cell::Object(_, fields) => fields.values().map(weight).sum(),
+        };
+    }
+    total
+}
+
+/// Makes the run once more, with a record.
+fn written(trials: &mut Trials<'_>, failure: &Failure) -> Option<Suspicion> {
+    let audit = trials.replay(&failure.trial, Some(Record::default()));
+    let Some(Ending::Breach(found)) = audit.ending else { return None };
+    crate::witness::suspicion(&mut trials.machine, &failure.trial, &audit.record?, &found)
+}
+
+/// Where the statements start at which runs are to take a detour.
+fn plans(program: &Program, member: DeclId, detours: Detours) -> Vec<Option<usize>> {
+    let is_method = |name: &str| {
+        let mut callables = program.named(name).iter().filter_map(|id| program[*id].callable());
+        callables.any(|it| {
+            it.kind == CallableKind::Method
+                || (it.kind == CallableKind::Lemma && !it.results.is_empty())
+        })
+    };
+    let calls_method = |statement: &Stmt| {
+        statement.expressions().last().is_some_and(|last| match last.kind() {
+            ExprKind::Call(callee, _) => matches!(callee.kind(), ExprKind::Name(name) | ExprKind::Field(_, name) if is_method(name)),
+            _ => is_new(last, "new"),
+        })
+    };
+    let is_wanted = |statement: &&Stmt| match statement.kind {
+        StmtKind::Loop { .. } => detours == Detours::AtLoops,
+        _ => detours == Detours::AtCalls && calls_method(statement),
+    };
+    if detours == Detours::None {
+        return vec![None];
+    }
+    let statements = program[member].callable().into_iter().flat_map(|it| it.statements());
+    statements.filter(is_wanted).map(|it| Some(it.span.start)).take(MAX_DETOURS).collect()
+}
+
+/// What most often kept a run from telling anything.
+fn obstacle(program: &Program, member: DeclId, obstacles: &mut [Obstacle]) -> Option<String> {
+    obstacles.sort_unstable();
+    // A precondition is no obstacle if some inputs got past it.
+    let weight = |same: &&[Obstacle]| (matches!(same[0], Obstacle::Unknown(_)), same.len());
+    let quote = |span| {
+        let tokens = program.tokens(program[member].file, span).iter().take(24);
+        one_line(program.text(member), tokens.map(|token| token.span))
+    };
+    Some(match &obstacles.chunk_by(|a, b| a == b).max_by_key(weight)?[0] {
+        Obstacle::NoValue(input) => {
+            format!("It was not tested, because no value could be made for `{input}`.")
+        }
+        Obstacle::Unmet(span) => {
+            format!("It was not tested, because no input was found that meets `{}`.", quote(*span))
+        }
+        Obstacle::Unknown(span) => format!(
+            "It was not tested, because the interpreter cannot work out `{}`.",
+            quote(*span)
+        ),
+    })
 }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use laurel_symbolic::make;
-use laurel_syntax::{Collection, DeclId, Expr, ExprKind, Literal, Op};
+use laurel_syntax::{Collection, DeclId, Expr, ExprKind, Literal, Op, Type};
+
+use crate::numbers::{Ratio, bits, integer};
 
 /// Why an expression has no value, or a statement no end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +23,9 @@ pub type Outcome<T> = Result<T, Stuck>;
 pub enum Value {
     Bool(bool),
     Int(i128),
-    /// In millionths. Arithmetic that would be inexact is stuck.
-    Real(i128),
+    Real(Ratio),
+    /// A bit-vector's width, and its number.
+    Bits(u32, i128),
     Char(char),
     Seq(Rc<Vec<Value>>),
     Set(Rc<BTreeSet<Value>>),
@@ -37,9 +40,10 @@ pub enum Value {
     Reference(usize),
     /// An index into the machine's functions.
     Function(usize),
+    /// One of the different values of the named type parameter or abstract type.
+    Token(Rc<str>, usize),
 }
 
-pub(crate) const REAL_UNIT: i128 = 1_000_000;
 /// Collections stop growing here.
 const MAX_LENGTH: usize = 256;
 /// A value with more parts than this, at all levels together, is not worked with.
@@ -47,26 +51,13 @@ pub(crate) const MAX_PARTS: usize = 2048;
 
 impl Value {
     pub(crate) fn literal(literal: &Literal) -> Outcome<Self> {
-        let characters = |text: &str| {
-            let inner = text.get(1..text.len() - 1).ok_or(Stuck::Unknown)?;
-            if inner.len() > MAX_PARTS || inner.contains(['\\', '"']) || text.starts_with('@') {
-                return Err(Stuck::Unknown);
-            }
-            Ok(inner.chars().map(Self::Char).collect::<Vec<_>>())
-        };
         Ok(match literal {
             Literal::Bool(value) => Self::Bool(*value),
             Literal::Null => Self::Null,
             Literal::Int(_) => Self::Int(
                 make::as_int(&ExprKind::Literal(literal.clone()).into()).ok_or(Stuck::Unknown)?,
             ),
-            Literal::Real(text) => {
-                let (whole, fraction) = text
-                    .split_once('.')
-                    .filter(|(_, fraction)| fraction.len() <= 6)
-                    .ok_or(Stuck::Unknown)?;
-                Self::Real(format!("{whole}{fraction:0<6}").parse().map_err(|_| Stuck::Unknown)?)
-            }
+            Literal::Real(text) => Self::Real(Ratio::parse(text)?),
             Literal::Char(text) => characters(text)?.pop().ok_or(Stuck::Unknown)?,
             Literal::Str(text) => Self::Seq(characters(text)?.into()),
         })
@@ -132,29 +123,36 @@ impl Value {
 
     /// The value as Dafny text, given how to name the constructors of datatypes.
     pub fn to_expr(&self, constructor: &dyn Fn(DeclId, usize) -> Option<Expr>) -> Option<Expr> {
+        self.written(constructor, &|_| None)
+    }
+
+    /// The same, where `special` has the first say on each value inside this one.
+    pub(crate) fn written(
+        &self,
+        constructor: &dyn Fn(DeclId, usize) -> Option<Expr>,
+        special: &dyn Fn(&Self) -> Option<Expr>,
+    ) -> Option<Expr> {
+        if let Some(text) = special(self) {
+            return Some(text);
+        }
         let all = |values: &[Self]| {
-            values.iter().map(|value| value.to_expr(constructor)).collect::<Option<Vec<_>>>()
+            values
+                .iter()
+                .map(|value| value.written(constructor, special))
+                .collect::<Option<Vec<_>>>()
         };
         let display = |collection| Some(make::display(collection, &all(&self.members().ok()?)?));
         let literal = |literal| Some(Expr::from(ExprKind::Literal(literal)));
         match self {
             Self::Bool(value) => literal(Literal::Bool(*value)),
             Self::Int(value) => Some(make::int(*value)),
-            Self::Real(value) if *value < 0 => {
-                Some(ExprKind::Negate(Self::Real(-value).to_expr(constructor)?).into())
+            Self::Real(value) => Some(value.to_expr()),
+            Self::Bits(width, value) => {
+                Some(ExprKind::As(make::int(*value), Type::simple(&format!("bv{width}"))).into())
             }
-            Self::Real(value) => {
-                let fraction = format!("{:06}", value % REAL_UNIT);
-                literal(Literal::Real(format!(
-                    "{}.{:0<1}",
-                    value / REAL_UNIT,
-                    fraction.trim_end_matches('0')
-                )))
-            }
-            Self::Char(value)
-                if value.is_ascii_alphanumeric() || " .,:;!?+-*/()[]{}<>=_".contains(*value) =>
-            {
-                literal(Literal::Char(format!("'{value}'")))
+            Self::Null => literal(Literal::Null),
+            Self::Char(value) if matches!(value, ' '..='~' | '\n' | '\r' | '\t') => {
+                literal(Literal::Char(format!("'{}'", value.escape_default())))
             }
             Self::Seq(_) => display(Collection::Seq),
             Self::Set(_) => display(Collection::Set),
@@ -175,6 +173,18 @@ impl Value {
 
     /// Any operator that evaluates both of its operands.
     pub(crate) fn apply(op: Op, left: &Self, right: &Self) -> Outcome<Self> {
+        // Only a literal can be an integer here, and it takes the other operand's type.
+        match (left, right) {
+            (Self::Bits(width, _), Self::Int(number)) => {
+                return Self::apply(op, left, &Self::Bits(*width, *number));
+            }
+            (Self::Int(number), Self::Bits(width, _))
+                if !matches!(op, Op::ShiftLeft | Op::ShiftRight) =>
+            {
+                return Self::apply(op, &Self::Bits(*width, *number), right);
+            }
+            _ => {}
+        }
         let comparable = std::mem::discriminant(left) == std::mem::discriminant(right)
             || *left == Self::Null
             || *right == Self::Null;
@@ -192,15 +202,46 @@ impl Value {
                 left.members()?.iter().all(|member| !others.contains(member))
             }
             (_, Self::Int(a), Self::Int(b)) => return integer(op, *a, *b).map(Self::Int),
-            (_, Self::Real(a), Self::Real(b)) => return real(op, *a, *b).map(Self::Real),
+            (_, Self::Real(a), Self::Real(b)) => return a.apply(op, *b).map(Self::Real),
+            (_, Self::Bits(width, a), Self::Bits(_, b)) => {
+                return Ok(Self::Bits(*width, bits(op, *width, *a, *b)?));
+            }
+            (_, Self::Char(a), Self::Char(b)) => {
+                return Self::character(integer(op, u32::from(*a).into(), u32::from(*b).into())?);
+            }
             _ => return Self::combine(op, left, right),
         };
         Ok(Self::Bool(truth))
     }
 
+    pub(crate) fn character(code: i128) -> Outcome<Self> {
+        u32::try_from(code).ok().and_then(char::from_u32).map(Self::Char).ok_or(Stuck::IllFormed)
+    }
+
+    /// The values directly inside this one. Those of a map are its keys and then its values.
+    pub(crate) fn inner(&self) -> Vec<&Self> {
+        match self {
+            Self::Seq(all) | Self::Multiset(all) | Self::Tuple(all) | Self::Data(_, _, all) => {
+                all.iter().collect()
+            }
+            Self::Set(all) => all.iter().collect(),
+            Self::Map(all) => all.keys().chain(all.values()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether this value, or one at any depth inside it, passes `test`.
+    pub(crate) fn has(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self) || self.inner().into_iter().any(|part| part.has(test))
+    }
+
+    pub(crate) fn has_reference(&self) -> bool {
+        self.has(&|part| matches!(part, Self::Reference(_)))
+    }
+
     fn is_at_most(&self, other: &Self) -> Outcome<bool> {
         match (self, other) {
-            (Self::Int(_) | Self::Real(_) | Self::Char(_), _) => Ok(self <= other),
+            (Self::Int(_) | Self::Real(_) | Self::Bits(..) | Self::Char(_), _) => Ok(self <= other),
             (Self::Seq(a), Self::Seq(b)) => Ok(b.starts_with(a)),
             (Self::Set(_) | Self::Multiset(_), _) => {
                 Ok(Self::combine(Op::Sub, self, other)?.members()?.is_empty())
@@ -240,27 +281,24 @@ impl Value {
     }
 }
 
-fn integer(op: Op, a: i128, b: i128) -> Outcome<i128> {
-    let result = match op {
-        Op::Div | Op::Mod if b == 0 => return Err(Stuck::IllFormed),
-        Op::Add => a.checked_add(b),
-        Op::Sub => a.checked_sub(b),
-        Op::Mul => a.checked_mul(b),
-        Op::Div => a.checked_div_euclid(b),
-        Op::Mod => a.checked_rem_euclid(b),
-        _ => None,
-    };
-    result.ok_or(Stuck::Unknown)
-}
-
-fn real(op: Op, a: i128, b: i128) -> Outcome<i128> {
-    let exact = |dividend, divisor| match integer(Op::Mod, dividend, divisor)? {
-        0 => integer(Op::Div, dividend, divisor),
-        _ => Err(Stuck::Unknown),
-    };
-    match op {
-        Op::Mul => exact(integer(op, a, b)?, REAL_UNIT),
-        Op::Div => exact(integer(Op::Mul, a, REAL_UNIT)?, b),
-        _ => integer(op, a, b),
+/// The characters of a literal that is given with its quotes.
+fn characters(text: &str) -> Outcome<Vec<Value>> {
+    if text.len() > MAX_PARTS || text.starts_with('@') {
+        return Err(Stuck::Unknown);
     }
+    let mut written = text.get(1..text.len() - 1).ok_or(Stuck::Unknown)?.chars();
+    let mut found = Vec::new();
+    while let Some(next) = written.next() {
+        let escaped = if next == '\\' { written.next() } else { None };
+        found.push(Value::Char(match escaped {
+            None => next,
+            Some('n') => '\n',
+            Some('r') => '\r',
+            Some('t') => '\t',
+            Some('0') => '\0',
+            Some(same @ ('\\' | '\'' | '"')) => same,
+            Some(_) => return Err(Stuck::Unknown),
+        }));
+    }
+    Ok(found)
 }

@@ -8,6 +8,7 @@
 //! The search cannot be interrupted during a call into this crate. So beyond a few passes over the
 //! program, each stage has a limit on its work, which ordinary programs do not reach.
 
+mod amendments;
 mod combinations;
 mod focus;
 mod frames;
@@ -18,13 +19,15 @@ mod rank;
 mod runs;
 mod terms;
 
+use laurel_core::cause::ChangeKind;
 use laurel_core::proof::Sketch;
-use laurel_core::propose::{Invariants, ProofKind, Proposer, Site, Suggestion};
-use laurel_core::suspicion::Suspicion;
+use laurel_core::propose::{Amendment, Invariants, ProofKind, Proposer, Site, Suggestion, Trouble};
+use laurel_core::suspicion::{Inquiry, Survey};
 use laurel_eval::Samples;
 use laurel_syntax::ast::ClauseKind;
 use laurel_syntax::{Context, DeclId, Expr};
 
+pub use crate::amendments::object_promises;
 use crate::focus::focused;
 use crate::generators::{GENERATORS, Idea, Material};
 use crate::rank::Ranked;
@@ -71,8 +74,12 @@ impl Proposer for Synthesiser {
         frames::suggest(member, kind)
     }
 
-    fn suspect(&self, member: &Context<'_>, with_detours: bool) -> Vec<Suspicion> {
-        laurel_eval::suspect(member, with_detours)
+    fn suspect(&self, member: &Context<'_>, inquiry: &Inquiry) -> Survey {
+        laurel_eval::suspect(member, inquiry)
+    }
+
+    fn suggest_amendments(&self, trouble: &Trouble<'_>, kind: ChangeKind) -> Vec<Amendment> {
+        amendments::suggest(trouble, kind)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Nothing here is timed. Without the limits on work, the doubling inputs would never end.
 
 use laurel_core::propose::{Proposer, Site};
+use laurel_core::suspicion::{Detours, Inquiry};
 use laurel_syntax::{Context, Program, Scope};
 use laurel_synth::Synthesiser;
 
@@ -21,7 +22,10 @@ fn candidates(text: &str) -> Vec<String> {
     let (failure, added, examples) = Default::default();
     let scope = Scope::at(&program, member, offset);
     let site = Site { scope, offset, failure, goal: None, added, examples };
-    Synthesiser.suspect(&Context::new(&program, member), true);
+    for detours in [Detours::None, Detours::AtCalls, Detours::AtLoops] {
+        let inquiry = Inquiry { detours, doubts_termination: true, ..Inquiry::default() };
+        Synthesiser.suspect(&Context::new(&program, member), &inquiry);
+    }
     let mut all = Synthesiser.suggest_invariants(&site).likely;
     all.extend(Synthesiser.suggest_measures(&site));
     all.extend(Synthesiser.suggest(site).take(20));

@@ -1,10 +1,11 @@
 //! Finding, or judging, the contracts of one file's methods and functions.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use laurel_contract::{
     Comparison, Contract, Flaw, Member, Outcome, Strength, Subject, compare_members, members,
-    propose, strength,
+    propose_until, strength,
 };
 use laurel_core::model::Model;
 use laurel_core::verify::{Scope, Verifier, VerifierError};
@@ -81,7 +82,7 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
             self.observer.step(Step::Working(&member.name));
             let mut finding = Finding { name: member.name.clone(), ..Finding::default() };
             let end = self.end_of_turn(done.len() + 1 == order.len());
-            let work = self.find_contract(&mut view, request, member, &mut finding);
+            let work = self.find_contract(&mut view, request, member, end, &mut finding);
             until(self.clock, Some(end), work).await.transpose()?;
             let position = done.partition_point(|&earlier| earlier < index);
             done.insert(position, index);
@@ -112,6 +113,7 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
         view: &mut View<'_, '_>,
         request: &Request<'_, M>,
         member: &Member,
+        end: Duration,
         finding: &mut Finding,
     ) -> Result<(), FileError> {
         let subject_in = |files: &[SourceFile]| Subject::new(files, &member.name, &self.options);
@@ -119,7 +121,7 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
         // A contract that is being compared stays as it is.
         let may_add = !self.selection.is_everything() && request.reference.is_none();
         if !member.has_postcondition || may_add {
-            self.propose_contract(view, request.model, &subject, finding).await?;
+            self.propose_contract(view, request.model, &subject, end, finding).await?;
             subject = subject_in(view.snapshot().sources()).map_err(FileError::Input)?;
         }
         if finding.status != Status::Proposed && member.has_postcondition {
@@ -148,10 +150,13 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
         view: &mut View<'_, '_>,
         model: Option<&impl Model>,
         subject: &Subject,
+        end: Duration,
         finding: &mut Finding,
     ) -> Result<(), VerifierError> {
+        // The last quarter of the time is for confirming what has been found by then.
+        let hurry = self.clock.sleep_until(end - end.saturating_sub(self.clock.now()) / 4);
         let Outcome { proposal, flaws, model_failure } =
-            match propose(self.verifier, model, subject).await {
+            match propose_until(self.verifier, model, subject, hurry).await {
                 Err(VerifierError::Crashed(why)) => {
                     Outcome { proposal: Err(why), flaws: Vec::new(), model_failure: None }
                 }

@@ -51,11 +51,23 @@ class Till {
   var cash: int
   method Take(n: int) { cash := cash + n; }
 }
+class Diary {
+  var pages: nat
+  ghost var Days: seq<int>
+  ghost predicate Valid() reads this { pages == |Days| }
+  method Write(day: int) requires Valid() modifies this { pages, Days := pages + 1, Days + [day]; }
+}
 ";
     let ran = Folder::with(&[("a.dfy", text)]).run("contracts a.dfy --json", 0);
     assert_eq!(member(&ran, 0)["added"]["requires"], json!(["0 < |s|"]));
     let take = json!({ "requires": [], "frame": ["this"], "ensures": ["cash == old(cash) + n"] });
     assert_eq!(member(&ran, 1)["added"], take);
+    let members = ran.json()["files"][0]["members"].as_array().unwrap().clone();
+    let write = members.iter().find(|member| member["name"] == "Diary.Write").unwrap();
+    let ensures = write["added"]["ensures"].as_array().unwrap();
+    for clause in ["Valid()", "Days == old(Days) + [day]"] {
+        assert!(ensures.contains(&json!(clause)), "{ensures:?}");
+    }
 }
 
 #[test]

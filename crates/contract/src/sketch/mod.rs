@@ -17,13 +17,13 @@ mod vocabulary;
 use std::collections::HashSet;
 
 use laurel_core::propose::Proposer;
-use laurel_eval::{Runner, result_name};
+use laurel_eval::{Moment, Runner, result_name};
 use laurel_symbolic::make::{equal, implies};
 use laurel_symbolic::tidy::{denied, folded};
 use laurel_symbolic::well_formed::{guards, is_well_typed};
 use laurel_syntax::ast::{Callable, CallableKind, ClauseKind, clauses_of};
 use laurel_syntax::{Context, Expr, ExprKind, Literal, Op, Substitution, Variable};
-use laurel_synth::Synthesiser;
+use laurel_synth::{Synthesiser, object_promises};
 
 use self::claims::{facts, tidy};
 use self::member::Written;
@@ -97,6 +97,9 @@ pub(crate) fn sketch(context: &Context<'_>, offered: &Sketch) -> Sketch {
     let inputs = runner.inputs(&given(&requires));
     let mut ends: Vec<_> = runner.run(&inputs, code).into_iter().flatten().collect();
     let (mut ensures, mut guesses, cases) = read_paths(context, callable, &paths, &written, &notes);
+    if context.program.receiver_of(context.owner).is_some() {
+        ensures = [about_object(context, callable, &mut runner, &mut ends), ensures].concat();
+    }
     ensures.retain(|claim| ends.iter_mut().all(|end| runner.holds(end, claim) != Some(false)));
     guesses.extend(vocabulary.of_tests(&notes.tests).into_iter().chain(vocabulary.usual_claims()));
     let guesses = [offered.ensures.clone(), renamed(callable, &paths, guesses)].concat();
@@ -124,6 +127,24 @@ pub(crate) fn sketch(context: &Context<'_>, offered: &Sketch) -> Sketch {
         frame: frame(context, callable, &written),
         ensures: writable(context, ensures),
     }
+}
+
+/// That the object stays valid, and what becomes of its fields, as far as every run bears that out.
+fn about_object(
+    context: &Context<'_>,
+    callable: &Callable,
+    runner: &mut Runner<'_>,
+    ends: &mut [Moment],
+) -> Vec<Expr> {
+    let promised: Vec<Expr> =
+        clauses_of(&callable.clauses, ClauseKind::Ensures).flat_map(Expr::conjuncts).collect();
+    let mut claims = writable(context, object_promises(context));
+    claims.retain(|claim| {
+        !promised.contains(claim)
+            && is_well_typed(context, claim)
+            && ends.iter_mut().all(|end| runner.holds(end, claim) == Some(true))
+    });
+    claims
 }
 
 /// What the paths are sure of, what they suggest, and the cases that tell them apart.

@@ -45,6 +45,8 @@ pub struct Settings {
     pub establish: bool,
     /// Whether examples may come from the member's own file.
     pub own_file_examples: bool,
+    /// Whether to look for changes to the specification or the code with which the member verifies.
+    pub suggest_changes: bool,
 }
 
 impl Default for Settings {
@@ -61,6 +63,7 @@ impl Default for Settings {
             seed: 0,
             establish: true,
             own_file_examples: true,
+            suggest_changes: true,
         }
     }
 }

@@ -17,7 +17,6 @@ mod minimise;
 mod probe;
 mod probe_settings;
 mod recheck;
-mod reenact;
 mod scheduler;
 mod screen;
 mod session;
@@ -26,14 +25,16 @@ mod sketch;
 mod state;
 mod strategies;
 
+use std::future::poll_fn;
 use std::pin::pin;
+use std::task::Poll;
 
 use futures_util::future::{Either, select};
 use laurel_syntax::LineIndex;
 
 use self::confirm::Confirmer;
 pub use self::confirm::VerifiedPatch;
-use self::explain::Causes;
+use self::explain::Inquest;
 pub use self::job::{Job, NoModel, Settings, Tools};
 use self::scheduler::Search;
 use self::session::{Session, Stop};
@@ -44,13 +45,16 @@ use crate::model::{Model, Prompt};
 use crate::trust::Standing;
 use crate::verify::{Report, Verdict, Verifier, VerifierError};
 
+/// Most repairs are found with fewer checks than this.
+const CHECKS_BEFORE_CAUSES: usize = 10;
+
 #[derive(Debug)]
 pub enum Outcome {
     /// The first repair that was found or, with [`Settings::seeds`], the most stable and cheapest.
     Repaired(VerifiedPatch),
     /// The member needed no hint.
     AlreadyProved(Standing),
-    /// The claim may be false.
+    /// There is no repair, and no known cause.
     NoHint,
     /// No hint can help.
     Explained(Cause),
@@ -131,31 +135,46 @@ async fn repair_or_explain<V: Verifier, M: Model>(
     }
     let finding = session.draft(&[]).finding(report, &verdict.name);
     let start = SearchState::new(session, Vec::new(), &finding);
-    let explain = |causes| session.explain(tools.proposer, &verdict.errors, causes);
+    let inquest = Inquest::new(session, tools.proposer, verdict);
     // A certain cause saves the search. But whoever has asked for a model gets its replies, right
     // or wrong, so then causes are looked for only afterwards.
-    let cause = if tools.model.is_none() { explain(Causes::Certain).await? } else { None };
+    let certain = if tools.model.is_none() { inquest.find_certain().await? } else { None };
     let Some(prompt) = consult::present(session, &start, tools.model.is_some()) else {
         let reason = format!("`{}` has no body in which a hint could stand.", job.member);
         return Ok(Some(Outcome::CannotStart(reason)));
     };
-    if let Some(cause) = cause {
-        return Ok(Some(Outcome::Explained(cause)));
+    if let Some(found) = certain {
+        return Ok(Some(Outcome::Explained(inquest.conclude(found).await?)));
     }
-    match look_for_hints(confirmer, tools, &start, prompt).await {
-        Ok(()) | Err(Stop::OutOfChecks) => {}
-        Err(failed) => return Err(failed),
+    // The deadline may come before the search ends, so a long one stops once for the other causes.
+    let search = pin!(look_for_hints(confirmer, tools, &start, prompt));
+    let interval = poll_fn(|_| {
+        let is_long = session.checks_left() + CHECKS_BEFORE_CAUSES <= job.settings.max_checks;
+        let is_free =
+            tools.model.is_none() && session.is_between_checks() && !session.is_repaired();
+        if is_long && is_free { Poll::Ready(()) } else { Poll::Pending }
+    });
+    let (searched, remaining) = match select(search, interval).await {
+        Either::Left((searched, _)) => (searched, None),
+        Either::Right(((), search)) => {
+            let remaining = inquest.find_remaining().await?;
+            (search.await, Some(remaining))
+        }
+    };
+    if let Err(Stop::Failed(error)) = searched {
+        return Err(Stop::Failed(error));
     }
     if session.is_repaired() {
         recheck::run(confirmer).await?;
         return Ok(None);
     }
-    if tools.model.is_some()
-        && let Some(cause) = explain(Causes::Certain).await?
-    {
-        return Ok(Some(Outcome::Explained(cause)));
-    }
-    Ok(explain(Causes::Remaining).await?.map(Outcome::Explained))
+    let certain = if tools.model.is_some() { inquest.find_certain().await? } else { None };
+    let found = match (certain, remaining) {
+        (None, None) => inquest.find_remaining().await?,
+        (certain, remaining) => certain.or(remaining.flatten()),
+    };
+    let Some(found) = found else { return Ok(None) };
+    Ok(Some(Outcome::Explained(inquest.conclude(found).await?)))
 }
 
 /// Runs the proposer's search and the model's side by side.

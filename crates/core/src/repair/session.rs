@@ -33,6 +33,7 @@ pub(super) struct Session<'a, V> {
     pub(super) probe_settings: ProbeSettings,
     checks_left: Cell<usize>,
     is_repaired: Cell<bool>,
+    is_between_checks: Cell<bool>,
     has_outline: Cell<bool>,
 
     /// The places and the proposals that have been announced. Events name them by their indices.
@@ -92,6 +93,7 @@ impl<'a, V: Verifier> Session<'a, V> {
             evidence: RefCell::new(evidence),
             pool,
             is_repaired: Cell::new(false),
+            is_between_checks: Cell::new(false),
             has_outline: Cell::new(false),
             verifier,
             needed: program.files_needed_by(program[member].file),
@@ -113,6 +115,11 @@ impl<'a, V: Verifier> Session<'a, V> {
 
     pub(super) fn note_repair(&self) {
         self.is_repaired.set(true);
+    }
+
+    /// Whether the search is about to ask Dafny, and so can wait without holding a process.
+    pub(super) fn is_between_checks(&self) -> bool {
+        self.is_between_checks.get()
     }
 
     pub(super) fn checks_left(&self) -> usize {
@@ -258,7 +265,9 @@ impl<'a, V: Verifier> Session<'a, V> {
         budget: Budget,
     ) -> Result<Report, Stop> {
         // An answer may come from a cache, with no wait in which a deadline could be noticed.
+        self.is_between_checks.set(true);
         pause().await;
+        self.is_between_checks.set(false);
         let files = files.into_iter().enumerate().filter(|(index, _)| self.needed.contains(index));
         let query = Query {
             files: files.map(|(_, file)| file).collect(),

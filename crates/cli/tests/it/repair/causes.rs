@@ -3,7 +3,7 @@
 use laurel_core::event::CauseKind;
 use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Outcome, Settings};
-use laurel_core::suspicion::{Breach, Claim, Suspicion};
+use laurel_core::suspicion::{Breach, Inputs, Inquiry, Move, Survey, Suspicion};
 use laurel_syntax::ast::{ClauseKind, clauses_of};
 use laurel_syntax::{Context, parse_expression};
 use laurel_synth::Synthesiser;
@@ -11,7 +11,7 @@ use laurel_synth::Synthesiser;
 use super::Dafny;
 
 async fn explains(dafny: &Dafny, text: &str, kind: CauseKind, words: &str) {
-    let settings = Settings { max_checks: 8, ..Settings::default() };
+    let settings = Settings { max_checks: 8, suggest_changes: false, ..Settings::default() };
     match dafny.run(text, "Target", None, &Synthesiser, settings).await.outcome {
         Outcome::Explained(cause) => {
             assert!(cause.kind == kind && cause.message.contains(words), "{cause:?}")
@@ -91,18 +91,18 @@ impl Proposer for Slanderer {
         Box::new(std::iter::empty())
     }
 
-    fn suspect(&self, member: &Context<'_>, _: bool) -> Vec<Suspicion> {
-        let clauses = &member.program[member.owner].callable().unwrap().clauses;
-        let condition = clauses_of(clauses, ClauseKind::Ensures).next().unwrap().clone();
-        let breach = Breach {
-            kind: Claim::Postcondition,
-            statement: None,
-            span: condition.span,
-            condition,
-            state: Vec::new(),
-        };
+    fn suspect(&self, member: &Context<'_>, _: &Inquiry) -> Survey {
+        let callable = member.program[member.owner].callable().unwrap();
+        let span = clauses_of(&callable.clauses, ClauseKind::Ensures).next().unwrap().span;
         let [name, value] = ["n", "1"].map(|it| parse_expression(it).unwrap());
-        vec![Suspicion { inputs: vec![(name, value)], detour: None, breach, passes: 0 }]
+        let suspicion = Suspicion {
+            inputs: Inputs { values: vec![(name, value)], ..Inputs::default() },
+            // The start, each statement and the end.
+            path: vec![Move::default(); 2 + callable.statements().count()],
+            breach: Breach { span, part: span, ..Breach::default() },
+            ..Suspicion::default()
+        };
+        Survey { suspicions: vec![suspicion], ..Survey::default() }
     }
 }
 

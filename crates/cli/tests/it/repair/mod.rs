@@ -3,6 +3,7 @@
 mod causes;
 mod cheating;
 mod gallery;
+mod mistakes;
 mod places;
 mod replayed_search;
 

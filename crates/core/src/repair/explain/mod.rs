@@ -1,0 +1,184 @@
+//! Finds out why a member fails. A proposer guesses, and only what Dafny confirms is told.
+//!
+//! A search is dropped at its deadline, so whatever is found is announced at once. The checks
+//! that are made here come on top of the job's own.
+
+mod changes;
+mod frames;
+mod harness;
+mod learnt;
+mod promises;
+mod reenact;
+mod script;
+mod violation;
+
+use laurel_syntax::{Context, Edit};
+
+use super::session::{Session, Stop, pause};
+use crate::cause::{Cause, CauseKind, ChangeKind};
+use crate::diagnostic::{Diagnostic, Kind};
+use crate::event::Event;
+use crate::propose::Proposer;
+use crate::source::Location;
+use crate::suspicion::{Claim, Detours, Inquiry, Survey, Suspicion};
+use crate::verify::{Budget, MemberVerdict, Report, Verifier, VerifierError};
+
+/// For every check that is made here.
+const BUDGET: Budget =
+    Budget { resources: Some(6_000_000), seconds: Some(10), every_error: true, seed: None };
+
+/// The search for the cause of one member's failure.
+pub(super) struct Inquest<'a, 's, V> {
+    session: &'a Session<'s, V>,
+    proposer: &'a dyn Proposer,
+    verdict: &'a MemberVerdict,
+}
+
+/// A cause that has been announced, with the run that shows it, if one does.
+pub(super) struct Finding {
+    cause: Cause,
+    suspicion: Option<Suspicion>,
+}
+
+impl<'a, 's, V: Verifier> Inquest<'a, 's, V> {
+    /// `verdict` is on the user's text.
+    pub(super) fn new(
+        session: &'a Session<'s, V>,
+        proposer: &'a dyn Proposer,
+        verdict: &'a MemberVerdict,
+    ) -> Self {
+        Self { session, proposer, verdict }
+    }
+
+    /// A cause that rules out every repair. Where there is none, it announces what is known.
+    pub(super) async fn find_certain(&self) -> Result<Option<Finding>, Stop> {
+        let survey = self.survey(Detours::None).await;
+        if let Some(found) = self.first_confirmed(&survey).await? {
+            return Ok(Some(found));
+        }
+        self.session.emit(Event::Learnt(learnt::notes(
+            self.session.program,
+            self.session.member,
+            self.verdict,
+            &survey,
+        )));
+        if let Some(found) = self.first_confirmed(&self.survey(Detours::AtCalls).await).await? {
+            return Ok(Some(found));
+        }
+        let mut cause = self.find_missing_frame(false).await?;
+        // No hint makes an object fresh that a callee has not promised to be.
+        if cause.is_none() && self.error_about("modifies clause").is_some() {
+            cause = self.find_missing_promise().await?;
+        }
+        Ok(cause.map(|cause| self.announce(cause, None)))
+    }
+
+    /// A cause that a repair would overrule.
+    pub(super) async fn find_remaining(&self) -> Result<Option<Finding>, Stop> {
+        if let Some(found) = self.first_confirmed(&self.survey(Detours::AtLoops).await).await? {
+            return Ok(Some(found));
+        }
+        let mut cause = self.find_missing_frame(true).await?;
+        if cause.is_none() && self.error_about("modifies clause").is_none() {
+            cause = self.find_missing_promise().await?;
+        }
+        if cause.is_none() && self.inquiry(Detours::None).doubts_termination {
+            cause = self.find_ending_edit().await?;
+        }
+        Ok(cause.map(|cause| self.announce(cause, None)))
+    }
+
+    /// Announces changes with which the member verifies, and gives the cause as it then stands.
+    pub(super) async fn conclude(
+        &self,
+        Finding { mut cause, suspicion }: Finding,
+    ) -> Result<Cause, Stop> {
+        use ChangeKind::{Code, Invariant, Measure, Precondition};
+        let Some(suspicion) = suspicion.filter(|_| self.session.job.settings.suggest_changes)
+        else {
+            return Ok(cause);
+        };
+        let kinds: &[ChangeKind] = match (cause.kind, &suspicion.breach.kind) {
+            (CauseKind::InvariantTooWeak, _) => &[],
+            (CauseKind::CalleeTooWeak, _) => {
+                return self.find_missing_promise().await.map(|_| cause);
+            }
+            (CauseKind::Aliasing, _) => &[Precondition],
+            (_, Claim::InvariantOnEntry | Claim::InvariantAfterPass) => {
+                &[Invariant, Code, Precondition]
+            }
+            (_, Claim::Measure) => &[Measure, Code, Precondition],
+            _ => &[Code, Precondition],
+        };
+        // What code needs may be the caller's to provide, even where an edit would also do.
+        let is_ill_formed = cause.kind == CauseKind::FalseClaim && suspicion.breach.needs.is_some();
+        let mut offered = Vec::new();
+        for &kind in kinds {
+            if (offered.is_empty() || is_ill_formed)
+                && self.suggest(kind, Some(&suspicion)).await?.is_some()
+            {
+                offered.push(kind);
+            }
+        }
+        if is_ill_formed && offered == [Precondition] {
+            cause.kind = CauseKind::MissingPrecondition;
+            self.session.emit(Event::Explained(cause.clone()));
+        }
+        Ok(cause)
+    }
+
+    async fn survey(&self, detours: Detours) -> Survey {
+        pause().await;
+        self.proposer.suspect(
+            &Context::new(self.session.program, self.session.member),
+            &self.inquiry(detours),
+        )
+    }
+
+    fn inquiry(&self, detours: Detours) -> Inquiry {
+        let (errors, file) = (&self.verdict.errors, self.session.program[self.session.member].file);
+        let places = errors.iter().flat_map(places).filter(|at| at.file == file);
+        Inquiry {
+            detours,
+            errors: places.map(|at| at.span.start).collect(),
+            doubts_termination: errors.iter().any(|error| error.kind() == Kind::Termination),
+        }
+    }
+
+    async fn first_confirmed(&self, survey: &Survey) -> Result<Option<Finding>, Stop> {
+        for suspicion in &survey.suspicions {
+            if let Some(cause) = self.confirm(suspicion).await? {
+                return Ok(Some(self.announce(cause, Some(suspicion.clone()))));
+            }
+        }
+        Ok(None)
+    }
+
+    fn announce(&self, cause: Cause, suspicion: Option<Suspicion>) -> Finding {
+        self.session.emit(Event::Explained(cause.clone()));
+        Finding { cause, suspicion }
+    }
+
+    fn error_about(&self, words: &str) -> Option<&Diagnostic> {
+        self.verdict.errors.iter().find(|error| error.message.contains(words))
+    }
+
+    /// Where Dafny's first error is.
+    fn place_of_failure(&self) -> Location {
+        self.verdict.errors.iter().find_map(|error| error.location).unwrap_or(self.verdict.location)
+    }
+
+    /// What Dafny says of `members` once `edit` is made. `None` if that is too much for it.
+    async fn ask(&self, edit: &Edit, members: &[String]) -> Result<Option<Report>, Stop> {
+        let Ok(files) = edit.apply(self.session.program.sources()) else { return Ok(None) };
+        match self.session.ask_uncounted(files, members.to_vec(), BUDGET).await {
+            Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => Ok(None),
+            report => report.map(Some),
+        }
+    }
+}
+
+/// Where an error points, and then its related places.
+fn places(error: &Diagnostic) -> impl Iterator<Item = Location> {
+    error.location.into_iter().chain(error.related.iter().filter_map(|related| related.location))
+}
