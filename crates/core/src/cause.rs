@@ -33,6 +33,8 @@ pub enum CauseKind {
     InvariantTooWeak,
     CalleeTooWeak,
     MissingFrame,
+    /// A postcondition needs more than those before it say.
+    IllFormedContract,
     Endless,
     WrongMeasure,
     /// Nothing is known to be false, but the member verifies after one edit.
@@ -51,6 +53,7 @@ impl CauseKind {
             Self::InvariantTooWeak => "The invariants are too weak.",
             Self::CalleeTooWeak => "A method promises too little.",
             Self::MissingFrame => "A frame clause is missing.",
+            Self::IllFormedContract => "A postcondition is not well formed.",
             Self::Endless => "It does not end.",
             Self::WrongMeasure => "The measure does not decrease.",
             Self::SmallEdit => "One small edit makes it verify.",

@@ -26,7 +26,7 @@ pub(crate) struct Audit {
     pub(crate) statement: usize,
     /// How many statements and loop heads the run has come to.
     pub(crate) visits: usize,
-    /// Where those start.
+    /// Where those start, and the branches of `if` expressions that were taken.
     pub(crate) reached: BTreeSet<usize>,
     /// Why the expression in hand is ill formed.
     fault: Option<Fault>,
@@ -92,6 +92,9 @@ impl Machine<'_> {
                 Err(Stuck::Unknown) => self.give_up(required.span),
             }
             return Err(Stuck::Unknown);
+        }
+        if self.auditing().is_some_and(|audit| audit.plan == Some(span.start)) {
+            return self.skip_to_results(state, callable);
         }
         self.begin(state);
         // What a lemma with no results claims does not depend on its proof.

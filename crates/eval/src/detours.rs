@@ -1,8 +1,9 @@
 //! Where no true run breaks a claim, a run may take a *detour*: at a loop's head or after a call,
 //! the variables and the heap get other values that the invariants or the postconditions allow.
 
+use laurel_core::suspicion::Claim;
 use laurel_symbolic::make;
-use laurel_syntax::ast::{ClauseKind, Stmt, StmtKind, clauses_of};
+use laurel_syntax::ast::{Callable, ClauseKind, Stmt, StmtKind, clauses_of};
 use laurel_syntax::{Collection, Expr, ExprKind};
 
 use crate::audit::Ending;
@@ -157,6 +158,37 @@ impl Machine<'_> {
         let results = self.program[state.owner].callable().into_iter().flat_map(|it| &it.results);
         let names: Vec<Expr> = results.map(|result| Expr::name(&result.name)).collect();
         self.establish(state, promises, Some(&names))
+    }
+
+    /// Gives the member's results any values, and looks for a postcondition that is then ill formed.
+    pub(crate) fn skip_to_results(
+        &mut self,
+        state: &mut State,
+        callable: &Callable,
+    ) -> Outcome<()> {
+        for result in &callable.results {
+            let value = self.aside(|machine| machine.arbitrary(state, &result.ty))?;
+            state.set(&result.name, value);
+        }
+        let names: Vec<Expr> = callable.results.iter().map(|it| Expr::name(&it.name)).collect();
+        let promises: Vec<&Expr> = clauses_of(&callable.clauses, ClauseKind::Ensures).collect();
+        let met = self.random.below(promises.len().max(1));
+        self.establish(state, &promises[..met], Some(&names));
+        self.visit(state, self.program[state.owner].item.span.end.saturating_sub(1), None);
+        for name in names {
+            let value = self.evaluate(state, &name)?;
+            self.note_given(name, &value);
+        }
+        self.auditing().ok_or(Stuck::Unknown)?.plan = None;
+        for (index, promise) in promises.into_iter().enumerate() {
+            match self.holds(state, promise) {
+                Ok(true) => continue,
+                Err(Stuck::IllFormed) => self.blame(Claim::Contract(index), &[promise]),
+                _ => {}
+            }
+            break;
+        }
+        Err(Stuck::Unknown)
     }
 
     fn note_detour(&mut self) {

@@ -18,6 +18,9 @@ impl Machine<'_> {
             ExprKind::Binary(op, left, right) => machine.binary(state, *op, left, right),
             ExprKind::If(condition, then, otherwise) => {
                 let taken = if machine.holds(state, condition)? { then } else { otherwise };
+                if let Some(audit) = machine.auditing() {
+                    audit.reached.insert(taken.span.start);
+                }
                 machine.evaluate(state, taken)
             }
             ExprKind::Index(..) | ExprKind::Slice(..) | ExprKind::Update(..) => {

@@ -4,8 +4,8 @@ use laurel_symbolic::make;
 use laurel_symbolic::unfold::import;
 use laurel_syntax::ast::{ClauseKind, clauses_of};
 use laurel_syntax::{
-    Assign, BindingKind, Context, DeclId, Expr, ExprKind, Literal, Op, Pattern, Substitution,
-    Symbol,
+    Assign, BindingKind, Context, DeclId, Expr, ExprKind, Literal, Op, Pattern, Scope,
+    Substitution, Symbol, Type,
 };
 
 use crate::machine::Machine;
@@ -90,9 +90,29 @@ impl Machine<'_> {
             (
                 ExprKind::Index(..) | ExprKind::Update(..) | ExprKind::Slice(..),
                 Some((base, Ok(value))),
-            ) => bounds(expr, base, state.cell(&value)),
+            ) => bounds(&self.with_integer_indices(state, expr), base, state.cell(&value)),
             _ => Vec::new(),
         }
+    }
+
+    /// An index may be of a newtype or a bit-vector, which cannot be compared with a length.
+    fn with_integer_indices(&mut self, state: &State, selection: &Expr) -> Expr {
+        if matches!(selection.kind(), ExprKind::Update(..)) {
+            return selection.clone();
+        }
+        self.charge(self.program[state.owner].item.span.len() / 4);
+        let context = Scope::at(self.program, state.owner, selection.span.start).context;
+        let mut is_index = false;
+        selection.map(|child| {
+            let ty = context.type_of(child);
+            let needs_cast =
+                std::mem::replace(&mut is_index, true) && !ty.is("int") && ty != Type::Unknown;
+            if needs_cast {
+                ExprKind::As(child.clone(), Type::simple("int")).into()
+            } else {
+                child.clone()
+            }
+        })
     }
 
     fn needs_of_call(

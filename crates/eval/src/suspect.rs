@@ -120,8 +120,10 @@ fn plans(program: &Program, member: DeclId, detours: Detours) -> Vec<Option<usiz
         StmtKind::Loop { .. } => detours == Detours::AtLoops,
         _ => detours == Detours::AtCalls && calls_method(statement),
     };
-    if detours == Detours::None {
-        return vec![None];
+    match detours {
+        Detours::None => return vec![None],
+        Detours::ToResults => return vec![Some(program[member].item.span.start)],
+        Detours::AtCalls | Detours::AtLoops => {}
     }
     let statements = program[member].callable().into_iter().flat_map(|it| it.statements());
     statements.filter(is_wanted).map(|it| Some(it.span.start)).take(MAX_DETOURS).collect()

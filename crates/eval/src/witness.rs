@@ -8,7 +8,7 @@ use laurel_core::suspicion::{Breach, Detour, Move, Suspicion, Values};
 use laurel_symbolic::make;
 use laurel_symbolic::unfold::import;
 use laurel_syntax::ast::{ClauseKind, clauses_of};
-use laurel_syntax::{Context, Expr, ExprKind, LineIndex, Type, Variable};
+use laurel_syntax::{Collection, Context, Expr, ExprKind, LineIndex, Type, Variable};
 
 use crate::audit::Found;
 use crate::machine::{CLAIM_FUEL, Machine};
@@ -17,7 +17,7 @@ use crate::needs::bindings;
 use crate::notation::{Layout, Notation, Tokens, elements, token_name};
 use crate::origins::{inputs, object_name, object_types};
 use crate::record::{MethodCall, Record, Visit};
-use crate::state::State;
+use crate::state::{Cell, State};
 use crate::trials::Trial;
 use crate::value::Value;
 
@@ -92,10 +92,16 @@ impl Writer<'_> {
 
     fn step(&self, visit: &Visit, is_landmark: bool, has_facts: bool) -> Option<Move> {
         let notation = self.for_dafny(&visit.state);
-        let given = notation.write_all(&visit.given);
-        if given.len() < visit.given.len() {
-            return None;
-        }
+        let written = |(target, value): &(Expr, Value)| {
+            let text = match value {
+                Value::Reference(at) if !self.objects.contains_key(at) => {
+                    allocation(&notation, &visit.state, target, value)
+                }
+                _ => notation.write(value),
+            };
+            Some((target.clone(), text?))
+        };
+        let given = visit.given.iter().map(written).collect::<Option<_>>()?;
         let mut step =
             Move { choice: visit.choice, given, claims: visit.premises.clone(), ..Move::default() };
         if has_facts {
@@ -221,6 +227,25 @@ impl Writer<'_> {
             state: now,
         }
     }
+}
+
+/// The right-hand side that makes a result's new array. It is no expression, so it is given as a name.
+fn allocation(
+    notation: &Notation<'_>,
+    state: &State,
+    result: &Expr,
+    array: &Value,
+) -> Option<Expr> {
+    let Cell::Array(elements) = state.cell(array)? else { return None };
+    let results = &notation.machine.program[state.owner].callable()?.results;
+    let ty = results.iter().find(|it| result.as_name() == Some(&it.name))?.ty.argument(0);
+    let elements: Vec<Expr> =
+        elements.iter().map(|it| notation.write(it.as_ref()?)).collect::<Option<_>>()?;
+    Some(Expr::name(format!(
+        "new {ty}[{}]{}",
+        elements.len(),
+        make::display(Collection::Seq, &elements)
+    )))
 }
 
 fn without_old(expr: &Expr) -> Expr {

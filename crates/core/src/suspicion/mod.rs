@@ -28,6 +28,9 @@ pub enum Detours {
     None,
     AtCalls,
     AtLoops,
+    /// Past the body, to any results at all. Dafny wants each postcondition to be well formed for
+    /// all that those before it allow.
+    ToResults,
 }
 
 /// What came of running a member on many inputs.
@@ -132,6 +135,8 @@ pub enum Claim {
     InvariantAfterPass,
     /// That the precondition with this index, among the member's, is well formed.
     Precondition(usize),
+    /// The same for a postcondition, whatever the body does.
+    Contract(usize),
     /// That a statement or a function's body is well formed.
     Code,
     /// That a recursive call has other arguments than the member.

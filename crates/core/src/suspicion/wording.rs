@@ -59,6 +59,7 @@ impl Suspicion {
 
     fn kind(&self) -> CauseKind {
         match self.breach.kind {
+            Claim::Contract(_) => CauseKind::IllFormedContract,
             _ if self.inputs.aliases.is_some() => CauseKind::Aliasing,
             Claim::InvariantOnEntry => CauseKind::InvariantFalseOnEntry,
             Claim::InvariantAfterPass => CauseKind::InvariantNotPreserved,
@@ -90,6 +91,7 @@ impl Breach {
             Claim::InvariantOnEntry => ("invariant", " before the first pass"),
             Claim::InvariantAfterPass => ("invariant", " after a pass"),
             Claim::Precondition(_) => ("precondition", ""),
+            Claim::Contract(_) => ("postcondition", " for results that those before it allow"),
             Claim::Code => ("code", ""),
             Claim::Recursion => {
                 return format!("the call `{part}` has the same arguments again{there}");

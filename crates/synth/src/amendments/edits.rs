@@ -1,7 +1,7 @@
 //! Single small edits, such as another operator, bound or variable, after which every run passes.
 
 use laurel_core::propose::{Amendment, Trouble};
-use laurel_core::suspicion::{Breach, Claim};
+use laurel_core::suspicion::{Breach, Claim, Inquiry};
 use laurel_eval::Trials;
 use laurel_symbolic::make;
 use laurel_syntax::ast::{Callable, CallableKind, LoopHead, Stmt, StmtKind};
@@ -11,6 +11,7 @@ use super::vocabulary::is_predicate;
 
 /// Each candidate has its file parsed again. This many bytes may be, in all.
 const PARSING: usize = 1_500_000;
+const MAX_REWRITES: usize = 1000;
 const MAX_SURVIVORS: usize = 3;
 
 /// Corrections to the invariant or the measure that a run breaks.
@@ -39,6 +40,9 @@ pub(super) fn to_code(trouble: &Trouble<'_>) -> Vec<Amendment> {
     let Some(callable) = program[member].callable() else { return Vec::new() };
     let mut candidates =
         trouble.suspicion.map(|it| statements(callable, &it.breach)).unwrap_or_default();
+    if trouble.suspicion.is_none() && !trouble.inquiry.doubts_termination {
+        return to_used_functions(trouble);
+    }
     let is_lemma = callable.kind == CallableKind::Lemma;
     if !is_lemma || trouble.suspicion.is_none_or(|it| it.breach.kind != Claim::Postcondition) {
         candidates.extend(rewrites(program, member, &code(callable)));
@@ -54,6 +58,25 @@ pub(super) fn to_code(trouble: &Trouble<'_>) -> Vec<Amendment> {
         }
     }
     survivors(trouble, candidates)
+}
+
+/// Edits that mend a function which the member uses, and which is itself seen to fail.
+fn to_used_functions(trouble: &Trouble<'_>) -> Vec<Amendment> {
+    const MAX_FUNCTIONS: usize = 6;
+    let program = trouble.program;
+    let bodies = program.uses().all(trouble.member).into_iter().filter_map(|id| {
+        let is_near = id != trouble.member && program[id].file == program[trouble.member].file;
+        Some((id, program[id].callable()?.value.as_ref().filter(|_| is_near)?))
+    });
+    for (member, body) in bodies.take(MAX_FUNCTIONS) {
+        let inquiry = Inquiry { doubts_termination: true, ..Inquiry::default() };
+        let own = Trouble { program, member, inquiry, suspicion: None };
+        let found = survivors(&own, rewrites(program, member, &[body]));
+        if !found.is_empty() {
+            return found;
+        }
+    }
+    Vec::new()
 }
 
 /// The expressions of a body that are no claims.
@@ -150,7 +173,10 @@ fn rewrites(program: &Program, target: DeclId, exprs: &[&Expr]) -> Vec<Amendment
     for kind in kinds {
         for whole in exprs {
             for part in whole.descendants() {
-                let within = context_of(whole, part);
+                if found.len() >= MAX_REWRITES {
+                    return found;
+                }
+                let within = context_of(program, target, whole, part);
                 let rewrite = |(span, text)| Amendment::Rewrite { target, within, span, text };
                 found.extend(kind(program, target, part).into_iter().map(rewrite));
             }
@@ -162,11 +188,13 @@ fn rewrites(program: &Program, target: DeclId, exprs: &[&Expr]) -> Vec<Amendment
 /// The new texts for spans of one expression.
 type Rewriter = fn(&Program, DeclId, &Expr) -> Vec<(Span, String)>;
 
-/// The largest expression around `part` that is short enough to quote.
-fn context_of(whole: &Expr, part: &Expr) -> Span {
+/// The largest statement or expression around `part` that is short enough to quote.
+fn context_of(program: &Program, member: DeclId, whole: &Expr, part: &Expr) -> Span {
     const LONGEST: usize = 50;
-    let mut around = whole.descendants().map(|it| it.span).filter(|span| span.covers(part.span));
-    around.find(|span| span.len() <= LONGEST).unwrap_or(part.span)
+    let statements = program[member].callable().into_iter().flat_map(Callable::statements);
+    let simple = statements.filter(|it| it.blocks().is_empty()).map(|it| it.span);
+    let mut around = simple.chain(whole.descendants().map(|it| it.span));
+    around.find(|span| span.covers(part.span) && span.len() <= LONGEST).unwrap_or(part.span)
 }
 
 fn operators(program: &Program, member: DeclId, expr: &Expr) -> Vec<(Span, String)> {

@@ -1,4 +1,4 @@
-//! What a member's callees might promise besides what they do.
+//! What a member or its callees might promise besides what they do.
 
 use laurel_core::propose::{Amendment, Trouble};
 use laurel_core::suspicion::Inquiry;
@@ -18,6 +18,9 @@ const MAX_CLAUSES: usize = 10;
 
 pub(super) fn suggest(trouble: &Trouble<'_>) -> Vec<Amendment> {
     let program = trouble.program;
+    if let Some(needs) = trouble.suspicion.and_then(|it| it.breach.needs.as_ref()) {
+        return to_make_well_formed(program, trouble.member, needs);
+    }
     let is_method = |id: &DeclId| {
         let has_code = program[*id]
             .callable()
@@ -31,6 +34,16 @@ pub(super) fn suggest(trouble: &Trouble<'_>) -> Vec<Amendment> {
     callees
         .filter_map(|callee| Some(Amendment::Clauses(callee, clauses(program, callee)?)))
         .collect()
+}
+
+/// Postconditions of the member's own that may give another what it `needs`.
+fn to_make_well_formed(program: &Program, member: DeclId, needs: &Expr) -> Vec<Amendment> {
+    let Some(callable) = program[member].callable() else { return Vec::new() };
+    let mut trials = Trials::new(program, member, &Inquiry::default());
+    let mut candidates = vec![needs.clone()];
+    candidates.extend(about_results(&Context::new(program, member), callable));
+    candidates.retain(|it| trials.always_ends_with(it));
+    candidates.iter().map(|it| Amendment::Clauses(member, vec![format!("ensures {it}")])).collect()
 }
 
 /// The graph of uses has the constructor without a name wherever its class is named.

@@ -28,18 +28,18 @@ pub(super) struct Draft {
 }
 
 impl<V: Verifier> Inquest<'_, '_, V> {
-    /// Announces the first of the proposer's amendments that works, and gives its title.
+    /// Announces the first of the proposer's amendments that works, and gives it.
     pub(super) async fn suggest(
         &self,
         kind: ChangeKind,
         suspicion: Option<&Suspicion>,
-    ) -> Result<Option<String>, Stop> {
+    ) -> Result<Option<Draft>, Stop> {
         let (program, member) = (self.session.program, self.session.member);
         pause().await;
         for amendment in self.amendments(kind, suspicion).into_iter().take(MAX_TRIED) {
             let Some(draft) = draft(program, member, amendment, suspicion) else { continue };
             if self.proves(&draft).await? && self.offer(kind, &draft).await? {
-                return Ok(Some(draft.title));
+                return Ok(Some(draft));
             }
         }
         Ok(None)
@@ -55,12 +55,34 @@ impl<V: Verifier> Inquest<'_, '_, V> {
         self.proposer.suggest_amendments(&Trouble { program, member, inquiry, suspicion }, kind)
     }
 
-    /// No finite run shows that a recursion goes on for ever, but an edit may show what is wrong.
-    pub(super) async fn find_ending_edit(&self) -> Result<Option<Cause>, Stop> {
-        Ok(self.suggest(ChangeKind::Code, None).await?.map(|title| Cause {
+    /// No finite run shows that a recursion goes on for ever, and a run that goes wrong inside a
+    /// function breaks no claim of its caller's. An edit may show what is wrong all the same.
+    pub(super) async fn find_small_edit(&self) -> Result<Option<Cause>, Stop> {
+        let (program, member) = (self.session.program, self.session.member);
+        let is_doubtful = |id: DeclId| {
+            let is_function = program[id].callable().is_some_and(|it| it.value.is_some());
+            is_function
+                && id != member
+                && !self.session.evidence.borrow().is_proved(&program[id].name)
+        };
+        let is_promising = self.inquiry(Detours::None).doubts_termination
+            || program.uses().all(member).into_iter().any(is_doubtful);
+        if !is_promising || !self.session.job.settings.suggest_changes {
+            return Ok(None);
+        }
+        let Some(draft) = self.suggest(ChangeKind::Code, None).await? else { return Ok(None) };
+        let opening = match draft.targets[..] {
+            [other] if other != member => {
+                let name = spoken_name(program, &program[other].name);
+                format!("It depends on {name}. Both verify after one edit to that.")
+            }
+            _ => "Dafny cannot show that it ends, but can after one edit.".to_owned(),
+        };
+        let message = format!("{opening} {}", draft.title);
+        Ok(Some(Cause {
             kind: CauseKind::SmallEdit,
             location: self.place_of_failure(),
-            message: format!("Dafny cannot show that it ends, but can after this. {title}"),
+            message,
             run: None,
         }))
     }
@@ -213,8 +235,9 @@ fn draft(
     match amendment {
         Amendment::Clauses(target, clauses) => {
             let clauses: Vec<_> = clauses.into_iter().map(|clause| (target, clause)).collect();
-            // A precondition is well formed by those before it.
-            let needy = suspicion.filter(|it| matches!(it.breach.kind, Claim::Precondition(_)));
+            // A clause is well formed by those before it.
+            let needy = suspicion
+                .filter(|it| matches!(it.breach.kind, Claim::Precondition(_) | Claim::Contract(_)));
             let needy = needy.and_then(|it| {
                 callable.clauses.iter().find(|clause| clause.span.covers(it.breach.span))
             });

@@ -12,6 +12,7 @@ mod reenact;
 mod script;
 mod violation;
 
+use laurel_syntax::ast::ClauseKind;
 use laurel_syntax::{Context, Edit};
 
 use super::session::{Session, Stop, pause};
@@ -65,6 +66,12 @@ impl<'a, 's, V: Verifier> Inquest<'a, 's, V> {
         if let Some(found) = self.first_confirmed(&self.survey(Detours::AtCalls).await).await? {
             return Ok(Some(found));
         }
+        if self.has_error_in_postcondition()
+            && let Some(found) =
+                self.first_confirmed(&self.survey(Detours::ToResults).await).await?
+        {
+            return Ok(Some(found));
+        }
         let mut cause = self.find_missing_frame(false).await?;
         // No hint makes an object fresh that a callee has not promised to be.
         if cause.is_none() && self.error_about("modifies clause").is_some() {
@@ -82,8 +89,8 @@ impl<'a, 's, V: Verifier> Inquest<'a, 's, V> {
         if cause.is_none() && self.error_about("modifies clause").is_none() {
             cause = self.find_missing_promise().await?;
         }
-        if cause.is_none() && self.inquiry(Detours::None).doubts_termination {
-            cause = self.find_ending_edit().await?;
+        if cause.is_none() {
+            cause = self.find_small_edit().await?;
         }
         Ok(cause.map(|cause| self.announce(cause, None)))
     }
@@ -93,7 +100,7 @@ impl<'a, 's, V: Verifier> Inquest<'a, 's, V> {
         &self,
         Finding { mut cause, suspicion }: Finding,
     ) -> Result<Cause, Stop> {
-        use ChangeKind::{Code, Invariant, Measure, Precondition};
+        use ChangeKind::{Code, Invariant, Measure, Postcondition, Precondition};
         let Some(suspicion) = suspicion.filter(|_| self.session.job.settings.suggest_changes)
         else {
             return Ok(cause);
@@ -103,6 +110,7 @@ impl<'a, 's, V: Verifier> Inquest<'a, 's, V> {
             (CauseKind::CalleeTooWeak, _) => {
                 return self.find_missing_promise().await.map(|_| cause);
             }
+            (CauseKind::IllFormedContract, _) => &[Postcondition],
             (CauseKind::Aliasing, _) => &[Precondition],
             (_, Claim::InvariantOnEntry | Claim::InvariantAfterPass) => {
                 &[Invariant, Code, Precondition]
@@ -157,6 +165,18 @@ impl<'a, 's, V: Verifier> Inquest<'a, 's, V> {
     fn announce(&self, cause: Cause, suspicion: Option<Suspicion>) -> Finding {
         self.session.emit(Event::Explained(cause.clone()));
         Finding { cause, suspicion }
+    }
+
+    /// Where a method's postcondition is merely not proved, it is a related place of the error.
+    fn has_error_in_postcondition(&self) -> bool {
+        let callable = self.session.program[self.session.member].callable();
+        let clauses =
+            callable.filter(|it| it.value.is_none()).into_iter().flat_map(|it| &it.clauses);
+        clauses.filter(|clause| clause.kind == ClauseKind::Ensures).any(|clause| {
+            let mut errors =
+                self.verdict.errors.iter().filter(|it| it.kind() != Kind::Postcondition);
+            errors.any(|error| error.location.is_some_and(|at| clause.span.contains(at.span.start)))
+        })
     }
 
     fn error_about(&self, words: &str) -> Option<&Diagnostic> {

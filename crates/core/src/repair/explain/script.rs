@@ -76,6 +76,14 @@ impl<'a> Script<'a> {
         if met < required.len() {
             return self.finale(&[required[met]]);
         }
+        let promises: Vec<&Expr> = clauses_of(&callable.clauses, ClauseKind::Ensures).collect();
+        if let Claim::Contract(index) = kind {
+            self.suspicion.breach.needs.as_ref()?;
+            self.assign(&self.moves.as_slice().first()?.given);
+            self.arrive()?;
+            promises.get(..*index)?.iter().for_each(|promise| self.assert_text(promise));
+            return self.finale(&[promises.get(*index)?]);
+        }
         let is_about_inputs = callable.kind == CallableKind::Lemma && callable.results.is_empty();
         if let Some(value) = &callable.value {
             if self.arrive()?.1 {
@@ -92,7 +100,6 @@ impl<'a> Script<'a> {
             return Some(());
         }
         let (_, is_last) = self.arrive()?;
-        let promises: Vec<&Expr> = clauses_of(&callable.clauses, ClauseKind::Ensures).collect();
         self.finale(&promises).filter(|()| is_last)
     }
 

@@ -68,3 +68,10 @@ method Skip(steps: seq<Step>) {
     at := at + 1;
   }
 }
+
+// IllFormedContract: Add `ensures |copy| == |steps|`
+method Copy(steps: seq<Step>) returns (copy: seq<Step>)
+  ensures forall at :: 0 <= at < |steps| ==> copy[at] == steps[at]
+{
+  copy := steps;
+}
