@@ -1,10 +1,10 @@
 //! Runs a member one statement at a time, from states that the caller may have changed.
 
-use laurel_syntax::ast::Stmt;
+use laurel_syntax::ast::{ClauseKind, Stmt, clauses_of};
 use laurel_syntax::{Context, DeclId, Expr, Type};
 
 use crate::machine::{Machine, RUN_FUEL};
-use crate::state::State;
+use crate::state::{Cell, State};
 use crate::value::{Outcome, Value};
 
 /// The variables and the heap at some point of a run.
@@ -58,7 +58,17 @@ impl<'p> Stepper<'p> {
     /// A state in which the member might be called. Its preconditions need not hold.
     pub fn input(&mut self, world: u64) -> Point {
         (self.machine.world, self.machine.fuel) = (world, RUN_FUEL);
-        Point { state: self.machine.arbitrary_inputs(self.member), world }
+        let mut state = self.machine.arbitrary_inputs(self.member);
+        // By chance alone, only trivial inputs meet some preconditions. Objects have been seen to.
+        let has_objects = state.heap.iter().any(|cell| matches!(cell, Cell::Object(..)));
+        let callable = self.machine.program[self.member].callable();
+        if let Some(callable) = callable.filter(|_| world % 3 == 2 && !has_objects) {
+            let required: Vec<&Expr> =
+                clauses_of(&callable.clauses, ClauseKind::Requires).collect();
+            self.machine.establish(&mut state, &required, None);
+            state.old_heap = state.heap.clone();
+        }
+        Point { state, world }
     }
 
     /// Runs a statement, and tells whether control reaches the next one.

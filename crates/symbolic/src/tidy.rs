@@ -51,6 +51,12 @@ pub fn folded(claim: &Expr) -> Expr {
         {
             Some(other.clone())
         }
+        ExprKind::Binary(Op::Add | Op::Sub, other, zero)
+        | ExprKind::Binary(Op::Add, zero, other)
+            if as_int(zero) == Some(0) =>
+        {
+            Some(other.clone())
+        }
         ExprKind::Binary(op, left, right) => {
             compared(*op, left, right).map(literal).or_else(|| connected(*op, left, right))
         }
@@ -74,6 +80,9 @@ fn literal(value: bool) -> Expr {
 fn compared(op: Op, left: &Expr, right: &Expr) -> Option<bool> {
     let order = match (constant(left), constant(right)) {
         (Some(a), Some(b)) => a.cmp(&b),
+        (Some(0), None) if op == Op::Le && matches!(right.kind(), ExprKind::Size(_)) => {
+            Ordering::Less
+        }
         _ if left == right => Ordering::Equal,
         _ => return None,
     };

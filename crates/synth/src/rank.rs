@@ -229,15 +229,19 @@ impl Iterator for Ranked<'_> {
     }
 }
 
-/// Nobody would write `0 <= 1 < |"menu"| ==> …`. The conclusion stays as it is, since a hint often
-/// works by the very terms that it mentions.
+/// Nobody would write `0 <= 1 < |"menu"| ==> …`. The last part of the claim stays as it is, since a
+/// hint often works by the very terms that it mentions.
 fn with_settled_premises(claim: &Expr) -> Expr {
-    let ExprKind::Binary(Op::Implies, premise, conclusion) = claim.kind() else {
+    let ExprKind::Binary(op @ (Op::Implies | Op::And), premise, rest) = claim.kind() else {
         return claim.clone();
     };
-    let (premise, conclusion) = (folded(premise), with_settled_premises(conclusion));
-    match premise.kind() {
-        ExprKind::Literal(Literal::Bool(true)) => conclusion,
-        _ => implies(&premise, &conclusion),
+    let mentions = |part: &Expr| {
+        matches!(part.kind(), ExprKind::Call(..) | ExprKind::Index(..) | ExprKind::Slice(..))
+    };
+    let premise =
+        if premise.descendants().any(mentions) { premise.clone() } else { folded(premise) };
+    match (premise.kind(), with_settled_premises(rest)) {
+        (ExprKind::Literal(Literal::Bool(true)), rest) => rest,
+        (_, rest) => Expr::binary(*op, &premise, &rest),
     }
 }

@@ -7,6 +7,8 @@ use laurel_symbolic::make::{add, int, sub};
 use laurel_syntax::ast::{Block, Callable, ClauseKind, LoopHead, Stmt, StmtKind, clauses_of};
 use laurel_syntax::{Assign, Context, Expr, Pattern, Span};
 
+/// Finding the way to a loop's head is not counted as work, so a larger member is not run.
+const MAX_STATEMENTS: usize = 400;
 const MAX_TRIES: u64 = 8000;
 /// How many runs are made, and how many of those are kept.
 const MAX_RUNS: usize = 800;
@@ -48,7 +50,8 @@ impl<'p> Runs<'p> {
     pub(crate) fn new(context: &Context<'p>, loops: Vec<&'p Stmt>) -> Option<Self> {
         let callable = context.program[context.owner].callable()?;
         let body = callable.body.as_ref()?;
-        Some(Self { stepper: Stepper::new(context), callable, body, loops })
+        let is_small = callable.statements().nth(MAX_STATEMENTS).is_none();
+        is_small.then(|| Self { stepper: Stepper::new(context), callable, body, loops })
     }
 
     /// Runs from the start, on inputs that meet the preconditions. One that fails is left out: no
@@ -199,7 +202,7 @@ impl Walk<'_, '_> {
                 declared.extend(patterns.iter().flat_map(Pattern::variables));
             }
         }
-        for variable in declared {
+        for variable in declared.into_iter().rev() {
             self.point.forget(&variable.name);
         }
         flow

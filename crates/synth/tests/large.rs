@@ -27,6 +27,7 @@ fn candidates(text: &str) -> Vec<String> {
         Synthesiser.suspect(&Context::new(&program, member), &inquiry);
     }
     let mut all = Synthesiser.suggest_invariants(&site).likely;
+    all.extend(Synthesiser.plan_invariants(std::slice::from_ref(&site), &[]).concat());
     all.extend(Synthesiser.suggest_measures(&site));
     all.extend(Synthesiser.suggest(site).take(20));
     all.into_iter().map(|suggestion| suggestion.hint).collect()

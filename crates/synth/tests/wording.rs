@@ -14,6 +14,7 @@ fn a_claim_is_made_plain_and_keeps_its_meaning() {
         ("n == 1 * (i + 1)", "n == i + 1"),
         ("0 <= 1 < |\"menu\"| ==> p", "p"),
         ("0 <= 0 <= i < n", "0 <= i < n"),
+        ("0 <= 0 <= |s| - 0 && 0 == 0 + 0 && p", "p"),
         ("i <= n - 1", "i < n"),
         ("!(exists k :: 0 <= k < i && s[k] < 0)", "forall k :: 0 <= k < i ==> s[k] >= 0"),
         ("forall k :: i + 1 <= k < n + 1 ==> s[k] == 0", "forall k :: i < k <= n ==> s[k] == 0"),

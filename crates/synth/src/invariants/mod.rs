@@ -18,6 +18,7 @@ use laurel_eval::Samples;
 use laurel_syntax::Expr;
 
 use self::effects::Loop;
+pub(crate) use self::objects::is_field;
 pub(crate) use self::plan::plan;
 use crate::terms::Terms;
 

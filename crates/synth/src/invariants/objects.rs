@@ -138,7 +138,7 @@ impl Loop<'_, '_> {
 }
 
 /// Whether `expr` reads a field that is no constant.
-pub(super) fn is_field(context: &Context<'_>, expr: &Expr) -> bool {
+pub(crate) fn is_field(context: &Context<'_>, expr: &Expr) -> bool {
     let declared = context.reference(expr).and_then(|reference| reference.symbol.decl());
     declared.is_some_and(|id| {
         matches!(context.program[id].item.kind, ItemKind::Field { .. })

@@ -10,6 +10,7 @@ use laurel_symbolic::tidy::denied;
 use laurel_syntax::ast::{ClauseKind, Stmt, clauses_of};
 use laurel_syntax::{Context, Expr, ExprKind, Op, Symbol, Type};
 
+use crate::invariants::is_field;
 use crate::terms::Terms;
 
 const DISTANCE: &str = "This is how far there is still to go, and it shrinks at every step.";
@@ -20,6 +21,7 @@ const PHASES: &str = "A condition counts as smaller when it is false. So each st
 const MAGNITUDE: &str = "The number may be negative, and what shrinks is its distance from zero.";
 const WHOLE: &str = "The parameters are parts of this whole, which is what gets smaller.";
 const FOOTPRINT: &str = "Each call works on a part of the objects that its caller works on.";
+const CONTENTS: &str = "Each call works on an object that holds less than its caller's does.";
 const LAST: &str = "This shrinks as the others in the cycle are called, and the number puts the calls in order where it stays.";
 
 const MAX_MOVING: usize = 96;
@@ -117,7 +119,11 @@ pub(super) fn single(terms: &Terms<'_>, innermost: Option<&Stmt>) -> Vec<Measure
     found.retain(|(measure, _)| moves(measure));
     found.truncate(4 * MAX_SINGLE);
     if innermost.is_none() {
-        found.splice(..0, footprints(context).into_iter().map(|frame| (frame, FOOTPRINT)));
+        let footprints = footprints(context).into_iter().map(|frame| (frame, FOOTPRINT));
+        found.splice(
+            ..0,
+            footprints.chain(contents(terms).into_iter().map(|size| (size, CONTENTS))),
+        );
         found.extend(wholes(context).into_iter().map(|whole| (whole, WHOLE)));
     }
     let mut seen = HashSet::new();
@@ -177,6 +183,20 @@ fn footprints(context: &Context<'_>) -> Vec<Expr> {
     let frames =
         [ClauseKind::Modifies, ClauseKind::Reads].map(|kind| clauses_of(&callable.clauses, kind));
     frames.into_iter().flatten().filter(|frame| context.type_of(frame).is("set")).cloned().collect()
+}
+
+/// The lengths of the sequences that the member's own object holds, and that its clauses speak of.
+fn contents(terms: &Terms<'_>) -> Vec<Expr> {
+    let context = &terms.context;
+    let callable = context.program[context.owner].callable();
+    let parts = callable
+        .into_iter()
+        .flat_map(|callable| callable.expressions())
+        .flat_map(Expr::descendants);
+    let fields = parts.filter(|part| {
+        part.as_name().is_some() && is_field(context, part) && context.type_of(part).is("seq")
+    });
+    fields.take(2).map(size).collect()
 }
 
 /// The values that some constructor makes of a run of the member's parameters.

@@ -4,6 +4,7 @@ mod causes;
 mod cheating;
 mod gallery;
 mod mistakes;
+mod needs_dafny_4_loops;
 mod places;
 mod replayed_search;
 

@@ -5,7 +5,7 @@
 mod candidates;
 mod joining;
 
-use laurel_syntax::Expr;
+use laurel_syntax::{Expr, ExprKind, Op};
 
 use self::candidates::{planned, supporting, wide};
 pub(super) use self::joining::joined;
@@ -22,6 +22,8 @@ use crate::verify::{Budget, Verdict, Verifier};
 const PLANS: usize = 2;
 const BUDGET: Budget =
     Budget { resources: Some(4_000_000), seconds: Some(10), every_error: true, seed: None };
+/// A plan is likely to be right, so it gets a second check before the solver may give up on it.
+const PATIENT_BUDGET: Budget = Budget { resources: Some(40_000_000), seconds: Some(6), ..BUDGET };
 
 /// Invariants that hold together, with any assertions that they need. They may be more than the
 /// proof needs, or not enough.
@@ -112,46 +114,59 @@ impl<V: Verifier> Inference<'_, '_, V> {
 
     /// Checks a plan as it is and, where an invariant is not seen to be kept, with assertions that
     /// may help.
-    async fn try_plan(&self, mut hints: Vec<Attempt>) -> Result<Trial, Stop> {
-        let (planned, mut is_supported) = (hints.len(), false);
-        loop {
-            let finding = self.probe(&hints).await?;
+    async fn try_plan(&self, plan: Vec<Attempt>) -> Result<Trial, Stop> {
+        let mut finding = self.probe(&plan, BUDGET).await?;
+        if finding.faults.is_empty() && !finding.is_conclusive() {
+            finding = self.probe(&plan, PATIENT_BUDGET).await?;
+        }
+        let faults = self.faults(&finding);
+        if faults.is_empty() && finding.is_conclusive() {
+            return Ok(Trial::Stands(Standing { hints: plan, finding }));
+        }
+        let faulty: Vec<Attempt> =
+            faults.iter().map(|(position, _)| plan[*position].clone()).collect();
+        let is_upkeep =
+            finding.faults.iter().all(|(_, fault)| fault.kind() == Kind::InvariantMaintained);
+        if is_upkeep
+            && faulty.iter().all(may_need_assertion)
+            && let Some(standing) = self.with_assertions(&plan, &faulty).await?
+        {
+            return Ok(Trial::Stands(standing));
+        }
+        let why = Judgement::Screened("Dafny did not prove the plan that held it.".to_owned());
+        self.session.judge_all(&plan, &why);
+        self.drop_faulty(&mut plan.clone(), faults);
+        Ok(Trial::Falls(faulty))
+    }
+
+    /// The whole plan, if it stands with some of the assertions that may keep its `faulty` invariants.
+    async fn with_assertions(
+        &self,
+        plan: &[Attempt],
+        faulty: &[Attempt],
+    ) -> Result<Option<Standing>, Stop> {
+        let mut hints = [plan, &supporting(self, faulty).await].concat();
+        // An assertion that fails is assumed from there on, so the rest is checked again without it.
+        while hints.len() > plan.len() {
+            let finding = self.probe(&hints, BUDGET).await?;
             let faults = self.faults(&finding);
             if faults.is_empty() && finding.is_conclusive() {
-                return Ok(Trial::Stands(Standing { hints, finding }));
-            }
-            let is_support = |position: &usize| *position >= planned;
-            let faulty: Vec<Attempt> = (0..planned)
-                .filter(|position| faults.iter().any(|(own, _)| own == position))
-                .map(|position| hints[position].clone())
-                .collect();
-            let is_only_upkeep =
-                finding.faults.iter().all(|(_, fault)| fault.kind() == Kind::InvariantMaintained);
-            if !is_supported && !faulty.is_empty() && is_only_upkeep {
-                is_supported = true;
-                hints.extend(supporting(self, &faulty).await);
-                if hints.len() > planned {
-                    continue;
-                }
-            }
-            // An assertion that fails is assumed from there on, so the rest is checked again.
-            let is_over =
-                !faulty.is_empty() || !faults.iter().any(|(position, _)| is_support(position));
-            if is_over {
+                return Ok(Some(Standing { hints, finding }));
+            } else if faults.is_empty() || faults.iter().any(|(position, _)| *position < plan.len())
+            {
                 let why =
-                    Judgement::Screened("Dafny did not prove the plan that held it.".to_owned());
-                self.session.judge_all(&hints, &why);
+                    Judgement::Screened("The invariants are still not seen to be kept.".to_owned());
+                self.session.judge_all(&hints[plan.len()..], &why);
+                break;
             }
             self.drop_faulty(&mut hints, faults);
-            if is_over {
-                return Ok(Trial::Falls(faulty));
-            }
         }
+        Ok(None)
     }
 
     async fn prune(&self, mut hints: Vec<Attempt>) -> Result<Standing, Stop> {
         while !hints.is_empty() {
-            let finding = self.probe(&hints).await?;
+            let finding = self.probe(&hints, BUDGET).await?;
             let mut faults = self.faults(&finding);
             if faults.is_empty() {
                 if finding.is_conclusive() {
@@ -164,9 +179,9 @@ impl<V: Verifier> Inference<'_, '_, V> {
         Ok(Standing { hints, finding: Finding::default() })
     }
 
-    async fn probe(&self, hints: &[Attempt]) -> Result<Finding, Stop> {
+    async fn probe(&self, hints: &[Attempt], budget: Budget) -> Result<Finding, Stop> {
         let lines: Vec<Line> = self.state.hints.iter().chain(hints).map(Attempt::line).collect();
-        self.session.probe(&lines, &[], BUDGET).await
+        self.session.probe(&lines, &[], budget).await
     }
 
     /// The positions of the new hints that Dafny complains of. The hints so far come first, and stay.
@@ -192,6 +207,22 @@ impl<V: Verifier> Inference<'_, '_, V> {
         let index = self.loops.iter().position(|found| found.head.slot == hint.slot)?;
         Some((index, hint.candidate.claim()?))
     }
+}
+
+/// The solver needs no help with sums and comparisons of variables.
+fn may_need_assertion(invariant: &Attempt) -> bool {
+    let is_linear = |part: &Expr| match part.kind() {
+        ExprKind::Binary(op, ..) => !matches!(op, Op::Mul | Op::Div | Op::Mod),
+        kind => matches!(
+            kind,
+            ExprKind::Name(_) | ExprKind::Literal(_) | ExprKind::Negate(_) | ExprKind::Field(..)
+        ),
+    };
+    let is_order = |claim: &Expr| matches!(claim.kind(), ExprKind::Binary(Op::Lt | Op::Le, ..));
+    !invariant
+        .candidate
+        .claim()
+        .is_some_and(|claim| is_order(&claim) && claim.descendants().all(is_linear))
 }
 
 /// What to drop when the solver gives up. Candidates are numbered from the likeliest on.

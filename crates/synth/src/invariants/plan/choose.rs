@@ -23,7 +23,7 @@ const THREATS: usize = 16;
 const TRIES: usize = 1500;
 /// With one threat in hand, the search for more is shorter.
 const TRIES_FOR_MORE: usize = 500;
-const TRIES_FOR_BOUNDS: usize = 200;
+const TRIES_FOR_BOUNDS: usize = 600;
 const MAX_STEPS: usize = 80;
 /// After so many invariants that could not be kept, the plan would be a poor guess.
 const MAX_GIVEN_UP: usize = 6;
@@ -284,35 +284,58 @@ impl<'a, 'p> Chooser<'a, 'p> {
         Some(idea)
     }
 
-    /// Takes back the choices that later ones have made needless. Tells whether there were any.
+    /// Takes back the choices that later ones have made needless, and tells whether there were any.
+    /// It builds up from none, so that two which only need each other both go.
     fn prune(&mut self) -> bool {
-        let before: usize = self.choices.iter().map(|choice| choice.chosen.len()).sum();
-        // What an inner loop does not need, the loop around it may no longer need either.
-        for head in (0..self.heads.len()).chain((0..self.heads.len()).rev()) {
-            self.choices[head].open.clear();
-            self.choices[head].chosen.sort_by_cached_key(|idea| idea.cost);
-            for index in (0..self.choices[head].chosen.len()).rev() {
-                let idea = self.choices[head].chosen.remove(index);
-                if self.is_missed(head, &idea.claim) || self.runs.stepper.is_exhausted() {
-                    self.choices[head].chosen.insert(index, idea);
-                } else {
-                    self.heads[head].pool.push(idea);
-                }
-            }
+        let mut spare: Vec<Vec<Idea>> = Vec::new();
+        for choice in &mut self.choices {
+            choice.open.clear();
+            choice.chosen.sort_by_cached_key(|idea| idea.cost);
+            spare.push(std::mem::take(&mut choice.chosen));
         }
-        self.choices.iter().map(|choice| choice.chosen.len()).sum::<usize>() < before
+        loop {
+            let needs = (0..self.heads.len())
+                .filter_map(|head| Some((head, self.need(head, &spare[head])?)));
+            let Some((head, answers)) = needs.min_by_key(|(_, answers)| answers.len()) else {
+                break;
+            };
+            self.choices[head].chosen.push(spare[head].remove(answers[0]));
+        }
+        let is_cut_short = self.runs.stepper.is_exhausted();
+        let has_pruned = !is_cut_short && spare.iter().any(|own| !own.is_empty());
+        for (head, own) in spare.into_iter().enumerate() {
+            if is_cut_short { &mut self.choices[head].chosen } else { &mut self.heads[head].pool }
+                .extend(own);
+        }
+        has_pruned
     }
 
-    /// Whether some threat is ruled out by `claim` alone.
-    fn is_missed(&mut self, head: usize, claim: &Expr) -> bool {
+    /// Of the old threats that are open again, the one that the fewest of `spare` rule out. Gives the
+    /// indices of those.
+    fn need(&mut self, head: usize, spare: &[Idea]) -> Option<Vec<usize>> {
         let mut closed = std::mem::take(&mut self.choices[head].closed);
-        let is_missed = closed.iter_mut().any(|threat| {
-            self.runs.stepper.truth(&mut threat.start, claim) == Ok(false)
-                && self.is_ruled_out(head, &mut threat.start) == Some(false)
-                && self.harm(head, threat).is_some()
-        });
+        let mut fewest: Option<Vec<usize>> = None;
+        for threat in &mut closed {
+            if self.is_ruled_out(head, &mut threat.start) != Some(false)
+                || self.harm(head, threat).is_none()
+            {
+                continue;
+            }
+            let rules_out = |index: &usize| {
+                self.runs.stepper.truth(&mut threat.start, &spare[*index].claim) == Ok(false)
+            };
+            let answers: Vec<usize> = (0..spare.len()).filter(rules_out).collect();
+            if !answers.is_empty()
+                && fewest.as_ref().is_none_or(|known| answers.len() < known.len())
+            {
+                fewest = Some(answers);
+            }
+            if fewest.as_ref().is_some_and(|known| known.len() == 1) {
+                break;
+            }
+        }
         self.choices[head].closed = closed;
-        is_missed
+        fewest
     }
 
     /// One loop's invariants. Each comes after those that it needs in order to be well formed.

@@ -19,7 +19,7 @@ use super::screen::Screen;
 use super::vocabulary::Vocabulary;
 use super::{equations, facets, regions, variants};
 use crate::invariants::effects::Loop;
-use crate::invariants::ideas::{Idea, RELATION};
+use crate::invariants::ideas::{BOUND, Idea, RELATION};
 
 const MAX_STATES: usize = 400;
 /// How many ideas are tried on the states, and how many are kept.
@@ -137,7 +137,7 @@ impl<'a, 'p> Head<'a, 'p> {
 /// Whether an idea that is no goal speaks of the size of a set.
 fn counts_members(found: &Loop<'_, '_>, idea: &Idea) -> bool {
     let is_count = |part: &Expr| matches!(part.kind(), ExprKind::Size(whole) if found.terms.context.type_of(whole).is("set"));
-    idea.explanation == RELATION && idea.claim.descendants().any(is_count)
+    [RELATION, BOUND].contains(&idea.explanation) && idea.claim.descendants().any(is_count)
 }
 
 fn given(found: &Loop<'_, '_>) -> Vec<Expr> {

@@ -195,12 +195,14 @@ impl Vocabulary {
         // A neighbour of one that is there is among the positions anyway.
         let mut landmarks: Vec<(Expr, u32)> = Vec::new();
         for (expr, cost) in all {
+            if landmarks.len() == MAX_LANDMARKS {
+                break;
+            }
             let near = [-1, 0, 1].map(|step| shifted(&expr, step));
             if landmarks.iter().all(|(known, _)| !near.contains(known)) {
                 landmarks.push((near[1].clone(), cost));
             }
         }
-        landmarks.truncate(MAX_LANDMARKS);
         landmarks
     }
 
