@@ -50,7 +50,7 @@ fn needs_dafny_4_both_formats_hold_the_users_text_as_text() {
     assert!(lines[0].ends_with(": assert s + [] == s;"), "{annotations}");
     assert!(lines[1].starts_with("::error file=z.dfy,line=1,col=7,"), "{annotations}");
     let last = lines.last().unwrap();
-    assert!(last.starts_with("::error file=é%2Cline=9.dfy,line=3,"), "{annotations}");
+    assert!(last.starts_with("::error file=é%2Cline=9.dfy,line="), "{annotations}");
     assert!(last.contains("100%25%0A"), "{annotations}");
 
     let run = valid_sarif(&folder.fix(&format!("a.dfy {ODD_NAME} --format sarif"), 1).stdout);

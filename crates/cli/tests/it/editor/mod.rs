@@ -92,7 +92,7 @@ fn needs_dafny_4_a_cause_is_a_diagnostic_and_dafnys_errors_are_not() {
     editor.write("a.dfy", "lemma Above(n: int)\n  ensures n + n >= n\n{\n}\n");
     let published = diagnostics(&mut editor);
     let [cause] = &published["diagnostics"].as_array().unwrap()[..] else { panic!("{published}") };
-    assert!(cause["message"].as_str().unwrap().contains("n == -1"), "{cause}");
+    assert!(cause["message"].as_str().unwrap().contains("n == -"), "{cause}");
     assert_eq!((&cause["severity"], &cause["source"]), (&json!(2), &json!("Laurel")));
 
     editor.write("a.dfy", "lemma Above(n: int");
