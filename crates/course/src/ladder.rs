@@ -1,6 +1,6 @@
 //! The hints that a student is given one at a time, each telling a little more.
 
-use laurel_core::event::{Cause, Placeholder, Repair, SelectedExample};
+use laurel_core::event::{Cause, Hint, Placeholder, Repair, SelectedExample};
 use laurel_core::similarity::align;
 use laurel_core::source::Location;
 use laurel_syntax::{Program, Span};
@@ -29,6 +29,10 @@ pub enum Step {
     Where(Vec<(Location, String)>),
     /// Each kind of hint, with what it tells Dafny.
     Why(Vec<(Kind, String)>),
+    /// The splits of a whole proof, with nothing in their cases.
+    Cases(String),
+    /// What each lemma that the proof lacks has to say, without its own proof.
+    Lemmas(Vec<String>),
     /// A finished proof, with its hint at `marker`.
     Example {
         text: String,
@@ -46,6 +50,9 @@ pub enum Kind {
     Measure,
     Reveal,
     LemmaCall,
+    /// An `if`, a `match` or a `forall`.
+    Cases,
+    NewLemma,
 }
 
 impl Kind {
@@ -55,6 +62,8 @@ impl Kind {
             Some("invariant") => Self::Invariant,
             Some("decreases") => Self::Measure,
             Some("reveal") => Self::Reveal,
+            Some("lemma" | "static") => Self::NewLemma,
+            _ if hint.contains('\n') => Self::Cases,
             _ => Self::LemmaCall,
         }
     }
@@ -66,6 +75,8 @@ impl Kind {
             Self::Measure => "A `decreases` clause",
             Self::Reveal => "A `reveal`",
             Self::LemmaCall => "A call of a lemma",
+            Self::Cases => "A proof by cases",
+            Self::NewLemma => "A new lemma",
         }
     }
 }
@@ -81,14 +92,14 @@ pub fn steps(exercise: &Exercise, task: &Task, finding: Finding<'_>) -> Vec<Step
             let reason = |index: usize| {
                 places.get(index).map(|place| place.reason.clone()).unwrap_or_default()
             };
-            let mut spots: Vec<_> = repair
+            let (lemmas, own): (Vec<&Hint>, Vec<&Hint>) = repair
                 .hints
                 .iter()
-                .map(|hint| (hint.location, reason(hint.proposal.placeholder)))
-                .collect();
+                .partition(|hint| Kind::of(&hint.proposal.text) == Kind::NewLemma);
+            let mut spots: Vec<_> =
+                own.iter().map(|hint| (hint.location, reason(hint.proposal.placeholder))).collect();
             spots.dedup();
-            let mut kinds: Vec<_> = repair
-                .hints
+            let mut kinds: Vec<_> = own
                 .iter()
                 .map(|hint| (Kind::of(&hint.proposal.text), hint.proposal.explanation.clone()))
                 .collect();
@@ -98,6 +109,8 @@ pub fn steps(exercise: &Exercise, task: &Task, finding: Finding<'_>) -> Vec<Step
             [Step::Where(spots), Step::Why(kinds)]
                 .into_iter()
                 .chain(example)
+                .chain(cases(&own))
+                .chain(statements(&lemmas))
                 .chain([Step::Answer(repair.clone())])
                 .collect()
         }
@@ -115,10 +128,25 @@ impl Step {
         match self {
             Self::Mistake(_) | Self::Where(_) | Self::Written(_) => Rung::Where,
             Self::Why(_) => Rung::Why,
-            Self::Example { .. } => Rung::Example,
+            Self::Example { .. } | Self::Cases(_) | Self::Lemmas(_) => Rung::Example,
             Self::Answer(_) | Self::Solution(_) => Rung::Answer,
         }
     }
+}
+
+fn cases(hints: &[&Hint]) -> Option<Step> {
+    let texts = hints.iter().map(|hint| hint.proposal.text.as_str());
+    let rows = texts.filter(|text| Kind::of(text) == Kind::Cases).flat_map(str::lines);
+    let rows: Vec<&str> = rows.filter(|row| !row.ends_with(';')).collect();
+    (!rows.is_empty()).then(|| Step::Cases(rows.join("\n")))
+}
+
+fn statements(lemmas: &[&Hint]) -> Option<Step> {
+    let statement = |lemma: &&Hint| {
+        let rows = lemma.proposal.text.lines().take_while(|row| *row != "{");
+        rows.collect::<Vec<_>>().join("\n")
+    };
+    (!lemmas.is_empty()).then(|| Step::Lemmas(lemmas.iter().map(statement).collect()))
 }
 
 /// The nearest proof with this kind of hint: among the search's own, or else among the worked ones.
@@ -146,6 +174,30 @@ fn example(kind: Kind, selected: &[&SelectedExample], member: &str, text: &str) 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_whole_proof_is_told_as_its_cases_and_then_its_lemmas() {
+        let hint = |text: &str| Hint {
+            index: 0,
+            proposal: laurel_core::event::Proposal {
+                text: text.to_owned(),
+                placeholder: 0,
+                origin: laurel_core::event::Origin::Model(1),
+                explanation: String::new(),
+            },
+            location: Location { file: 0, span: Span::default() },
+        };
+        let split = hint("if s != [] {\n  Last(s[1..]);\n}");
+        let lemma = hint("lemma Last(s: seq<int>)\n  ensures P(s)\n{\n  assert Q(s);\n}");
+        assert_eq!(
+            cases(&[&split, &hint("Last(s);")]),
+            Some(Step::Cases("if s != [] {\n}".into()))
+        );
+        assert_eq!(
+            statements(&[&lemma]),
+            Some(Step::Lemmas(vec!["lemma Last(s: seq<int>)\n  ensures P(s)".into()]))
+        );
+    }
 
     #[test]
     fn every_kind_of_hint_has_a_worked_example() {

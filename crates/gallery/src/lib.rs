@@ -37,6 +37,8 @@ pub const GALLERY: &[Entry] = gallery! {
     "free-seat", false, "A free seat", "A such-that choice that needs a witness.";
     "scoreboard", false, "Testing a scoreboard", "A test that fails although the method is right.";
     "receipts", false, "A year of receipts", "A precondition, grouped differently.";
+    "rewind", false, "Rewinding a tape", "No proof at all, and it needs a new lemma.";
+    "family-tree", false, "A family tree", "An induction that needs a more general claim.";
     "postage", true, "Opaque postage", "A definition that must be revealed.";
     "tally", true, "Counting votes", "Two errors that need two hints.";
 };

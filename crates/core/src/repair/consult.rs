@@ -14,7 +14,7 @@ use crate::model::{Model, Prompt, Variant};
 use crate::place::{Place, after_line, locate};
 use crate::prompt::{self, has_placeholder};
 use crate::proof::Sketch;
-use crate::propose::{Proposer, Site, Suggestion};
+use crate::propose::{ProofKind, Proposer, Site, Suggestion};
 use crate::verify::Verifier;
 use crate::{mend, reply};
 
@@ -225,7 +225,7 @@ impl<V: Verifier> Consultation<'_, '_, V> {
             }
             session.grant(CHECKS_FOR_A_PROOF);
             let mut workbench = Workbench::new(search, Rc::clone(&state), place, proof);
-            match workbench.try_as_it_is().await? {
+            match workbench.try_as_it_is(ProofKind::Plan).await? {
                 Tried::Confirmed(Progress::Advanced(next)) => return Ok(Some(next)),
                 Tried::HasOpenCases => unfinished.push(workbench),
                 Tried::Confirmed(_) | Tried::Useless => {}

@@ -173,9 +173,6 @@ impl<'n, 'p> Normaliser<'n, 'p> {
 
     fn equation(&mut self, left: &Term, right: &Term) -> Term {
         let is_row = |term: &Term| matches!(term.head(), Head::Concatenate | Head::Display);
-        let is_inside = |inner: &Term, outer: &Term| {
-            outer.is_constructed() && outer.arguments().contains(inner)
-        };
         let equations = match (left.as_bool(), right.as_bool()) {
             _ if left == right => return Term::bool(true),
             (Some(truth), _) => return if truth { right.clone() } else { right.denied() },
@@ -186,7 +183,6 @@ impl<'n, 'p> Normaliser<'n, 'p> {
                 }
                 left.arguments().iter().cloned().zip(right.arguments().iter().cloned()).collect()
             }
-            _ if is_inside(left, right) || is_inside(right, left) => return Term::bool(false),
             _ if is_row(left) || is_row(right) => sequences::equation(left, right),
             _ => Vec::new(),
         };

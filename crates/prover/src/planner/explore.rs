@@ -218,7 +218,9 @@ impl Explorer {
             };
             // A right side that can be unfolded is some other term in disguise.
             let mut normaliser = Normaliser::new(theory, &facts);
+            let is_plain_call = left.arguments().iter().all(Term::is_variable);
             let is_idle = right.contains(&left)
+                || (is_plain_call && right.head() == left.head() && right.size() > left.size())
                 || normaliser.normal(&conclusion).as_bool().is_some()
                 || right
                     .subterms()

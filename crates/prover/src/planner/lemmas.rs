@@ -165,12 +165,15 @@ fn read(theory: &Theory<'_>, lemma: DeclId) -> Option<Statement> {
 impl Planner<'_> {
     /// Whether a conjecture is neither known, nor known to be too hard, nor what is being proved.
     pub(super) fn is_worth_proving(&self, statement: &Statement, lemmas: usize) -> bool {
-        let is_circular =
-            || self.inductions.iter().any(|induction| induction.normal.covers(statement));
+        let is_covered = || {
+            let proved = self.library.entries.iter().map(|entry| &*entry.statement);
+            let mut all = proved.chain(self.inductions.iter().map(|induction| &induction.normal));
+            all.any(|other| other.covers(statement))
+        };
         match self.library.conjectures.get(&statement.key(&self.theory)) {
-            Some(Standing::Failed(most)) => *most < lemmas && !is_circular(),
-            Some(Standing::Proved(_)) => true,
-            None => !is_circular(),
+            Some(Standing::Failed(most)) => *most < lemmas && !is_covered(),
+            Some(Standing::Proved(_)) => false,
+            None => !is_covered(),
         }
     }
 

@@ -26,7 +26,7 @@ use self::induction::Induction;
 use self::lemmas::Library;
 use self::rewriting::{Rewritten, Sources};
 use self::statement::{Callee, Statement};
-use crate::logic::{Reader, Term, Tested, Theory};
+use crate::logic::{Head, Reader, Term, Tested, Theory};
 use crate::obligation::Obligation;
 
 /// The work that each round may take. Round n may go through n lemmas, each needed by the last.
@@ -187,6 +187,7 @@ impl<'p> Planner<'p> {
         if is_start
             && lemmas > 1
             && self.inductions.len() == 1
+            && goal.claim.head() == Head::Equal
             && let Some(steps) = self.within(WORK[lemmas] / 2, |planner| {
                 planner.rewrite_with_conjectures(goal, lemmas - 1)
             })

@@ -18,10 +18,15 @@ use super::state::SearchState;
 use crate::event::{Judgement, Proposal};
 use crate::place::{Place, Slot};
 use crate::proof::{Body, Path, Sketch, block_at, rows, text_of};
-use crate::verify::Verifier;
+use crate::propose::ProofKind;
+use crate::verify::{Budget, Verifier};
 
 /// How many times a sketch is probed before its failures are taken as they are.
 const MAX_MENDINGS: usize = 3;
+
+/// What a probe may spend on a sketch that has been worked out, once the usual budget was too little.
+const LARGER_BUDGET: Budget =
+    Budget { resources: Some(12_000_000), seconds: Some(20), every_error: true, seed: None };
 
 /// A sketch in its place, and what Dafny last said of it.
 pub(super) struct Workbench<'a, 's, V> {
@@ -31,6 +36,8 @@ pub(super) struct Workbench<'a, 's, V> {
     sketch: Sketch,
     /// One for each [`Part`].
     findings: Vec<PartFinding>,
+    /// What each probe may spend.
+    budget: Budget,
 }
 
 /// The member's own steps are part 0, and the new lemmas follow. Dafny judges each part alone.
@@ -67,10 +74,11 @@ impl<'a, 's, V: Verifier> Workbench<'a, 's, V> {
             },
             None => place.clone(),
         };
-        Self { search, state, place, sketch, findings: Vec::new() }
+        let budget = search.session.probe_settings.budget();
+        Self { search, state, place, sketch, findings: Vec::new(), budget }
     }
 
-    pub(super) async fn try_as_it_is(&mut self) -> Result<Tried, Stop> {
+    pub(super) async fn try_as_it_is(&mut self, kind: ProofKind) -> Result<Tried, Stop> {
         if let Err(refusal) = self.admit() {
             self.report_failure(Judgement::Refused(refusal.to_string()));
             return Ok(Tried::Useless);
@@ -79,6 +87,17 @@ impl<'a, 's, V: Verifier> Workbench<'a, 's, V> {
         for _ in 0..MAX_MENDINGS {
             if self.holds() || !self.mend().await? {
                 break;
+            }
+        }
+        let mut too_hard = self.parts();
+        too_hard.retain(|&part| self.findings[part].gave_up);
+        let can_spend_more =
+            self.budget.resources.is_some() && self.budget.resources < LARGER_BUDGET.resources;
+        if kind == ProofKind::Plan && can_spend_more && !too_hard.is_empty() {
+            self.budget = LARGER_BUDGET;
+            for (&part, finding) in too_hard.iter().zip(self.probe(&self.sketch, &too_hard).await?)
+            {
+                self.findings[part] = finding;
             }
         }
         if self.holds() {

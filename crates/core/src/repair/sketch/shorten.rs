@@ -6,13 +6,15 @@ use std::collections::VecDeque;
 use laurel_syntax::ast::StmtKind;
 use laurel_syntax::{Pattern, parse_statement};
 
-use super::{Part, Workbench, body_of, remove_step};
+use super::{LARGER_BUDGET, Part, Workbench, body_of, remove_step};
 use crate::proof::{Body, Path, Step, StepKind, block_at, mentions, retain_statements, walk};
 use crate::repair::session::Stop;
 use crate::verify::Verifier;
 
 /// What is still untried after so many probes stays in the proof.
 const MAX_PROBES: usize = 20;
+/// The same after so many on which the solver gives up, which take far longer than the others.
+const MAX_TIME_OUTS: usize = 6;
 
 enum Cut {
     Everything,
@@ -34,6 +36,7 @@ impl<V: Verifier> Workbench<'_, '_, V> {
         let mut untried: Vec<VecDeque<Cut>> = self.parts().iter().map(|_| all()).collect();
         // The member is known to fail with no steps.
         untried[0].pop_front();
+        let mut time_outs = 0;
         for _ in 0..MAX_PROBES {
             let mut needed = self.sketch.clone();
             needed.drop_unused_lemmas();
@@ -50,10 +53,17 @@ impl<V: Verifier> Workbench<'_, '_, V> {
                 }
             }
             // One check is kept for the confirmation.
-            if changed.is_empty() || self.search.session.checks_left() <= 1 {
+            if changed.is_empty()
+                || time_outs >= MAX_TIME_OUTS
+                || self.search.session.checks_left() <= 1
+            {
                 break;
             }
-            for (&part, finding) in changed.iter().zip(self.probe(&shorter, &changed).await?) {
+            let findings = self.probe(&shorter, &changed).await?;
+            if findings.iter().any(|finding| finding.gave_up) {
+                time_outs += if self.budget == LARGER_BUDGET { MAX_TIME_OUTS / 2 } else { 1 };
+            }
+            for (&part, finding) in changed.iter().zip(findings) {
                 if finding.holds() && (self.findings[part].leaves_errors || !finding.leaves_errors)
                 {
                     self.adopt(&shorter, part);

@@ -45,7 +45,7 @@ async fn try_all<'a, V: Verifier>(
         pause().await;
         for sketch in round {
             let mut workbench = Workbench::new(search, Rc::clone(&state), place, sketch);
-            match workbench.try_as_it_is().await? {
+            match workbench.try_as_it_is(kind).await? {
                 Tried::Confirmed(Progress::Unfinished) if !session.is_repaired() => {}
                 Tried::Confirmed(progress) => return Ok(progress.into()),
                 Tried::HasOpenCases if later.len() < MAX_UNFINISHED => {

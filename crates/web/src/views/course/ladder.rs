@@ -236,6 +236,10 @@ fn step(
             ("What kind, and why", kinds.iter().map(line).collect())
         }
         Step::Example { text, marker } => ("A similar proof", code_block(text, Some(*marker))),
+        Step::Cases(text) => ("The cases", code_block(text, None)),
+        Step::Lemmas(lemmas) => {
+            ("The missing lemma", lemmas.iter().map(|text| code_block(text, None)).collect())
+        }
         Step::Answer(repair) => (
             "The answer",
             html! {
