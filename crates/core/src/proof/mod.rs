@@ -190,11 +190,11 @@ pub fn block_at<'s>(steps: &'s mut Vec<Step>, path: &[usize]) -> Option<&'s mut 
     }
 }
 
-/// Keeps only the statements, at any depth, that `is_kept` accepts.
-pub fn retain_statements(steps: &mut Vec<Step>, is_kept: &dyn Fn(&str) -> bool) {
-    steps.retain(|step| step.as_statement().is_none_or(is_kept));
+/// Keeps only the steps, at any depth, that `is_kept` accepts.
+pub fn retain_steps(steps: &mut Vec<Step>, is_kept: &dyn Fn(&Step) -> bool) {
+    steps.retain(is_kept);
     for branch in steps.iter_mut().flat_map(|step| &mut step.branches) {
-        retain_statements(branch, is_kept);
+        retain_steps(branch, is_kept);
     }
 }
 

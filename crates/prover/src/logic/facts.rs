@@ -4,12 +4,14 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Head, Term, Theory};
+use super::{Head, Polynomial, Term, Theory};
 
 #[derive(Clone, Default)]
 pub(crate) struct Facts {
     /// Each is in normal form, and is no conjunction.
     all: Vec<Term>,
+    /// Those that compare integers.
+    arithmetic: Vec<Term>,
     /// The terms whose value is known: a truth value, a number or a constructor.
     values: FxHashMap<Term, Term>,
     /// What arithmetic has made of each comparison that it was asked about.
@@ -21,7 +23,7 @@ impl Facts {
         &self.all
     }
 
-    pub(crate) fn add(&mut self, fact: Term) {
+    pub(crate) fn add(&mut self, theory: &Theory<'_>, fact: Term) {
         let is_value = |term: &Term| {
             term.is_constructed() || matches!(term.head(), Head::Int(_) | Head::Display)
         };
@@ -35,6 +37,9 @@ impl Facts {
                     self.values.insert(unknown.clone(), value.clone());
                 }
             }
+        }
+        if theory.is_comparison(&fact) {
+            self.arithmetic.push(fact.clone());
         }
         self.all.push(fact);
         self.comparisons.get_mut().clear();
@@ -53,26 +58,32 @@ impl Facts {
 
     /// Whether the facts about integers settle a comparison of integers.
     pub(super) fn decide(&self, theory: &Theory<'_>, comparison: &Term) -> Option<bool> {
-        let mut arithmetic = self.all.clone();
-        arithmetic.retain(|fact| {
-            let atom = if fact.head() == Head::Not { &fact[0] } else { fact };
-            atom.head() == Head::AtMost
-                || (atom.head() == Head::Equal
-                    && atom.arguments().iter().any(|side| {
-                        side.is_arithmetic()
-                            || side.head() == Head::Length
-                            || (side.is_variable() && theory.is_integer(&theory.type_of(side)))
-                    }))
-        });
-        if arithmetic.is_empty() {
+        if self.arithmetic.is_empty() {
             return None;
         }
         *self.comparisons.borrow_mut().entry(comparison.clone()).or_insert_with(|| {
-            if theory.follows(&arithmetic, &comparison.denied()) {
+            if theory.refutes([comparison].into_iter().chain(&self.arithmetic)) {
                 Some(false)
             } else {
-                theory.follows(&arithmetic, comparison).then_some(true)
+                theory
+                    .refutes([&comparison.denied()].into_iter().chain(&self.arithmetic))
+                    .then_some(true)
             }
         })
+    }
+
+    /// The equation that a new bound comes to, if the opposite bound is known.
+    pub(crate) fn equation_from(&self, theory: &Theory<'_>, bound: &Term) -> Option<Term> {
+        let (low, high) = match bound.head() {
+            Head::AtMost => (bound[0].clone(), bound[1].clone()),
+            Head::Not if bound[0].head() == Head::AtMost => {
+                (Polynomial::of(&bound[0][1]).shifted(1).term(), bound[0][0].clone())
+            }
+            _ => return None,
+        };
+        let is_less = Term::binary(Head::AtMost, &high, &low).denied();
+        theory
+            .refutes([&is_less].into_iter().chain(&self.arithmetic))
+            .then(|| Term::new(Head::Equal, [high, low]))
     }
 }

@@ -4,6 +4,7 @@
 //! None of this has to be sound. It only predicts what Dafny will accept.
 
 mod facts;
+mod linear;
 mod matching;
 mod normalise;
 mod polynomial;
@@ -22,7 +23,7 @@ pub(crate) use self::normalise::{Normaliser, Note};
 pub(crate) use self::polynomial::Polynomial;
 pub(crate) use self::read::Reader;
 pub(crate) use self::samples::{Range, ValueId};
-pub(crate) use self::sequences::{End, joined, parts};
+pub(crate) use self::sequences::{End, joined, parts, replace_row};
 pub(crate) use self::term::{Head, Term};
 pub(crate) use self::testing::Tested;
 pub(crate) use self::theory::Theory;

@@ -61,7 +61,7 @@ impl<'n, 'p> Normaliser<'n, 'p> {
             }
             Head::Concatenate | Head::Take | Head::Drop => {
                 let written = self.sequence_as_written(term, arguments);
-                let flat = self.theory.flattened(&written);
+                let flat = self.flattened(&written);
                 if flat != written {
                     self.notes.push(Note::SameSequence(written, flat.clone()));
                 }
@@ -112,7 +112,11 @@ impl<'n, 'p> Normaliser<'n, 'p> {
             (Head::AtMost, _) => self.inequality(&Polynomial::difference(&term[1], &term[0])),
             (Head::Add | Head::Multiply, _) => Polynomial::of(&term).term(),
             (Head::Length, _) => sequences::length(&term[0]).term(),
-            (Head::Index, _) => self.theory.element(&term[0], &term[1]),
+            (Head::Index, _) => self.element(&term[0], &term[1]),
+            (Head::Other(index), Some(Head::Concatenate)) if self.theory.is_multiset_of(index) => {
+                let each = term[0].arguments().iter().map(|part| Term::unary(term.head(), part));
+                each.reduce(|sum, next| self.theory.union(sum, next)).unwrap_or(term.clone())
+            }
             (Head::Other(_), _) if !term.has(|part| part.is_variable() || part.is_call()) => {
                 self.theory.literal(&term).unwrap_or(term)
             }
@@ -163,7 +167,7 @@ impl<'n, 'p> Normaliser<'n, 'p> {
                 && part[0].head() == Head::Concatenate
                 && !arguments.iter().any(|argument| argument.contains(part))
         };
-        if let Some(lost) = result.subterms().find(is_lost) {
+        if let Some(lost) = result.unconditional_subterms().into_iter().find(is_lost) {
             self.notes.truncate(noted);
             return Err(Some(lost.clone()));
         }
@@ -228,6 +232,10 @@ impl<'n, 'p> Normaliser<'n, 'p> {
             _ => Term::new(Head::Equal, [left, right]),
         };
         self.decided(equation)
+    }
+
+    pub(super) fn is_natural(&self, value: &Polynomial) -> bool {
+        self.inequality(value).as_bool() == Some(true)
     }
 
     /// `0 <= surplus`

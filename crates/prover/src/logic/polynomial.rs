@@ -32,7 +32,7 @@ impl Polynomial {
         Self::monomial(Vec::new(), value)
     }
 
-    fn monomial(factors: Vec<Term>, coefficient: i64) -> Self {
+    pub(super) fn monomial(factors: Vec<Term>, coefficient: i64) -> Self {
         Self((coefficient != 0).then_some((factors, coefficient)).into_iter().collect())
     }
 
@@ -73,8 +73,30 @@ impl Polynomial {
         Some(product)
     }
 
+    pub(super) fn coefficient(&self, factors: &[Term]) -> i64 {
+        self.0.get(factors).copied().unwrap_or(0)
+    }
+
     pub(crate) fn constant_part(&self) -> i64 {
-        self.0.get(&Vec::new()).copied().unwrap_or(0)
+        self.coefficient(&[])
+    }
+
+    /// The least polynomial that is not negative for the same integers: `n - 1` for `2 * n - 1`.
+    pub(super) fn tightened(mut self) -> Self {
+        let mut divisor = 0;
+        for (_, coefficient) in self.monomials().filter(|(factors, _)| !factors.is_empty()) {
+            let mut rest = coefficient.saturating_abs();
+            while rest != 0 {
+                (divisor, rest) = (rest, divisor % rest);
+            }
+        }
+        if divisor > 1 {
+            self.0
+                .values_mut()
+                .for_each(|coefficient| *coefficient = coefficient.div_euclid(divisor));
+            self.0.retain(|_, coefficient| *coefficient != 0);
+        }
+        self
     }
 
     pub(crate) fn as_constant(&self) -> Option<i64> {

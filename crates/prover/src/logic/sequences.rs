@@ -1,6 +1,6 @@
 //! The normal form of sequences: a flat row of single elements and of sequences that are not known.
 
-use super::{Head, Polynomial, Term, Theory};
+use super::{Head, Normaliser, Polynomial, Term};
 
 /// The end at which a function takes its sequence apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,23 @@ pub(crate) fn joined(parts: &[Term]) -> Term {
         }
         _ => Term::new(Head::Concatenate, parts),
     }
+}
+
+/// `term` with `whole` for `pattern`, also where that is only a stretch of a longer concatenation.
+pub(crate) fn replace_row(term: &Term, pattern: &Term, whole: &Term) -> Term {
+    if term == pattern {
+        return whole.clone();
+    }
+    let term = term.map(|inner| replace_row(inner, pattern, whole));
+    if term.head() == Head::Concatenate && pattern.head() == Head::Concatenate {
+        let (row, length) = (term.arguments(), pattern.arguments().len());
+        if let Some(at) = row.windows(length).position(|window| window == pattern.arguments()) {
+            return joined(
+                &[&row[..at], std::slice::from_ref(whole), &row[at + length..]].concat(),
+            );
+        }
+    }
+    term
 }
 
 fn is_element(part: &Term) -> bool {
@@ -71,7 +88,7 @@ pub(super) fn equation(left: &Term, right: &Term) -> Vec<(Term, Term)> {
     equations
 }
 
-impl Theory<'_> {
+impl Normaliser<'_, '_> {
     /// The normal form of concatenations and slices of terms that are in normal form.
     pub(super) fn flattened(&self, sequence: &Term) -> Term {
         match sequence.head() {
@@ -92,8 +109,15 @@ impl Theory<'_> {
         let rest = joined(&row);
         if surplus.as_constant() == Some(0) {
             return rest;
-        } else if count.as_constant() == Some(0) {
+        } else if self.is_natural(&count.negated()) {
             return joined(&[]);
+        }
+        if let [first, others @ ..] = row.as_slice()
+            && let Some(count) = self.beyond(&count, first).filter(|_| !others.is_empty())
+        {
+            return joined(
+                &[vec![first.clone()], parts(&self.take(&joined(others), count))].concat(),
+            );
         }
         let base = if rest.head() == Head::Take { rest[0].clone() } else { rest };
         // A loop that has made one more pass has seen one more element.
@@ -107,7 +131,7 @@ impl Theory<'_> {
 
     fn drop(&self, sequence: &Term, count: Polynomial) -> Term {
         let (rest, count) = self.skip(sequence, count);
-        if count.as_constant() == Some(0) {
+        if self.is_natural(&count.negated()) {
             rest
         } else if length(&rest) == count {
             joined(&[])
@@ -123,9 +147,9 @@ impl Theory<'_> {
         let row = parts(&rest);
         let from_back = length(&rest).plus(&index, -1).shifted(-1);
         for (offset, part) in [(&index, row.first()), (&from_back, row.last())] {
-            if let Some(part) =
-                part.filter(|part| is_element(part) && offset.as_constant() == Some(0))
-            {
+            if let Some(part) = part.filter(|part| {
+                is_element(part) && (row.len() == 1 || self.is_natural(&offset.negated()))
+            }) {
                 return part[0].clone();
             }
         }

@@ -155,6 +155,13 @@ impl Term {
         })
     }
 
+    /// The same, without those in the branches of an `if`.
+    pub(crate) fn unconditional_subterms(&self) -> Vec<&Self> {
+        let inside =
+            &self.arguments()[..if self.head() == Head::If { 1 } else { self.arguments().len() }];
+        [self].into_iter().chain(inside.iter().flat_map(Self::unconditional_subterms)).collect()
+    }
+
     pub(crate) fn contains(&self, part: &Self) -> bool {
         self == part
             || (self.size() > part.size() && self.arguments().iter().any(|own| own.contains(part)))

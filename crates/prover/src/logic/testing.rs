@@ -7,6 +7,8 @@ use super::{Head, Polynomial, Range, Term, Theory, ValueId};
 
 /// With fewer tests than this that meet the premises, nothing is concluded.
 const LEAST_SUPPORT: usize = 12;
+/// So many bounds at once are still met by chance, unless they contradict one another.
+const MAX_BOUNDS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tested {
@@ -59,7 +61,21 @@ impl Theory<'_> {
     /// an unknown value.
     pub(crate) fn follows(&self, facts: &[Term], claim: &Term) -> bool {
         let mut terms = related(facts, claim);
-        terms.push(claim.clone());
+        if self.is_comparison(claim) {
+            let comparisons = terms.iter().filter(|fact| self.is_comparison(fact));
+            if self.refutes([&claim.denied()].into_iter().chain(comparisons)) {
+                return true;
+            } else if terms.iter().chain([claim]).all(is_linear) {
+                return false;
+            }
+        }
+        // Two random values are hardly ever equal, so an equation is refuted by supposing it.
+        match claim.head() {
+            Head::Not if claim[0].head() == Head::Equal => {
+                terms.extend([claim[0].clone(), Term::bool(false)])
+            }
+            _ => terms.push(claim.clone()),
+        }
         let mut unknowns = Vec::new();
         for term in &terms {
             outermost_calls(term, &mut unknowns);
@@ -80,10 +96,21 @@ impl Theory<'_> {
             }
         }
         let (claim, premises) = terms.split_last().expect("the claim is among them");
-        let is_arithmetic = |fact: &Term| fact.has(|part| part.head() == Head::AtMost);
-        match self.test_in(Range::Wide, premises, claim, [60, 500]) {
+        // An equation between products is met mostly by zeros, and then anything seems to follow.
+
+        let mut premises = premises.to_vec();
+        premises.retain(|fact| fact.head() != Head::Equal || !fact.has(is_product));
+        match self.test_in(Range::Wide, &premises, claim, [60, 500]) {
             Tested::Holds => true,
-            Tested::Vacuous => premises.iter().any(is_arithmetic) && premises.len() <= 3,
+            // Only bounds are met often enough for their never being met to mean a contradiction.
+            Tested::Vacuous => {
+                premises.retain(|fact| {
+                    (fact.head() != Head::Equal || !fact.has(Term::is_variable))
+                        && !fact.has(is_product)
+                });
+                premises.len() <= MAX_BOUNDS
+                    && self.test_in(Range::Wide, &premises, claim, [1, 1500]) == Tested::Vacuous
+            }
             Tested::Fails | Tested::Unknown => false,
         }
     }
@@ -115,6 +142,19 @@ fn related(facts: &[Term], claim: &Term) -> Vec<Term> {
         .filter(|(_, is_related)| *is_related)
         .map(|(fact, _)| fact.clone())
         .collect()
+}
+
+fn is_product(term: &Term) -> bool {
+    term.head() == Head::Multiply
+        && term.arguments().iter().filter(|factor| !factor.is_arithmetic()).count() > 1
+}
+
+/// Whether, outside its calls, it has nothing but what linear arithmetic decides.
+fn is_linear(term: &Term) -> bool {
+    term.is_call()
+        || (!is_product(term)
+            && !matches!(term.head(), Head::Other(_) | Head::If)
+            && term.arguments().iter().all(is_linear))
 }
 
 fn outermost_calls(term: &Term, found: &mut Vec<Term>) {

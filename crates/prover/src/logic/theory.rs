@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use laurel_syntax::ast::{CallableKind, ClauseKind, clauses_of};
-use laurel_syntax::{DeclId, Expr, Program, Type, Variable};
+use laurel_syntax::{DeclId, Expr, ExprKind, Op, Program, Type, Variable};
 use rustc_hash::FxHashMap;
 
 use super::samples::Samples;
@@ -66,6 +66,13 @@ impl<'p> Theory<'p> {
         self.work.set(self.work.get().saturating_add(work));
     }
 
+    /// Does work that serves every later attempt, and so is charged to none. Gives how much it was.
+    pub(crate) fn uncharged<T>(&self, work: impl FnOnce() -> T) -> (T, usize) {
+        let before = self.work.get();
+        let result = work();
+        (result, self.work.replace(before) - before)
+    }
+
     /// A variable that is distinct from every other, whatever its name.
     pub(crate) fn fresh(&self, name: &str, ty: Type) -> Term {
         let mut variables = self.variables.borrow_mut();
@@ -88,6 +95,15 @@ impl<'p> Theory<'p> {
             templates.len() - 1
         });
         Term::new(Head::Other(index), arguments)
+    }
+
+    pub(super) fn is_multiset_of(&self, template: usize) -> bool {
+        matches!(self.template(template).kind(), ExprKind::Builtin(name, _) if name == "multiset")
+    }
+
+    pub(super) fn union(&self, left: Term, right: Term) -> Term {
+        let [first, second] = [0, 1].map(|index| Expr::name(Self::hole(index)));
+        self.other(Expr::binary(Op::Add, &first, &second), vec![left, right])
     }
 
     pub(super) fn template(&self, index: usize) -> Expr {

@@ -209,6 +209,22 @@ impl Theory<'_> {
         }
     }
 
+    /// The type of a part of `whole`. The call that takes it may know more: what an empty
+    /// collection would hold, or that a difference is a `nat`.
+    pub(crate) fn type_in(&self, part: &Term, whole: &Term) -> Type {
+        let own = self.type_of(part);
+        let expected =
+            whole.subterms().filter(|_| !is_known(&own) || own.is("int")).find_map(|call| {
+                let index = call.arguments().iter().position(|argument| argument == part)?;
+                Some(
+                    self.signature(call.head())?
+                        .parameters_for(&self.type_of(call))
+                        .swap_remove(index),
+                )
+            });
+        expected.filter(|ty| !is_known(&own) || ty.is("nat")).unwrap_or(own)
+    }
+
     pub(crate) fn field_types(&self, constructor: Head, instance: &Type) -> Vec<Type> {
         let signature = self.signature(constructor);
         signature.map(|known| known.parameters_for(&self.base_type(instance))).unwrap_or_default()

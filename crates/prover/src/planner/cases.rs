@@ -193,6 +193,19 @@ pub(super) fn approach(steps: &[Step]) -> String {
     split.or(call).or(steps.last()).map(|step| step.explanation.clone()).unwrap_or_default()
 }
 
+/// For an index into a concatenation in the claim, whether it lies beyond the first part.
+pub(super) fn which_part(theory: &Theory<'_>, goal: &Goal) -> Option<Term> {
+    let is_into_row = |part: &&Term| {
+        matches!(part.head(), Head::Index | Head::Take | Head::Drop)
+            && part[0].head() == Head::Concatenate
+    };
+    let access = goal.claim.unconditional_subterms().into_iter().find(is_into_row)?;
+    let is_beyond =
+        Term::binary(Head::AtMost, &Term::unary(Head::Length, &access[0][0]), &access[1]);
+    Some(Normaliser::new(theory, &goal.facts).normal(&is_beyond))
+        .filter(|condition| condition.as_bool().is_none())
+}
+
 /// Variables come first, and of those the one that blocks the most calls.
 fn obstacles(theory: &Theory<'_>, goal: &Goal) -> Vec<Obstacle> {
     let mut all = Vec::new();

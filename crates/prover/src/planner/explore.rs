@@ -11,13 +11,15 @@ use rustc_hash::FxHashMap;
 
 use super::statement::Statement;
 use crate::logic::{
-    Facts, Head, Normaliser, Range, Term, Tested, Theory, ValueId, is_known, same_values,
+    Facts, Head, Normaliser, Range, Term, Tested, Theory, ValueId, is_known, joined, same_values,
 };
 
 const TESTS: usize = 24;
 /// The bank has no larger term, and stops growing once it has tried so many.
 const LARGEST_TERM: usize = 7;
 const MAX_TRIED: usize = 2500;
+/// No further bank is made once they have taken this much work.
+const WORK_ON_BANKS: usize = 8_000_000;
 /// How many terms are kept of each group.
 const TERMS_PER_GROUP: usize = 4;
 /// A left side has no more variables than this, and no more other nodes.
@@ -34,6 +36,7 @@ pub(super) struct Explorer {
     operators: Vec<Operator>,
     /// By the types of their variables.
     banks: FxHashMap<Vec<Type>, Bank>,
+    work_on_banks: usize,
     /// By their left side, which has numbered parameters, and the types of those.
     equations: FxHashMap<(Term, Vec<Type>), Vec<Rc<Statement>>>,
 }
@@ -76,6 +79,7 @@ impl Explorer {
             types,
             operators: Vec::new(),
             banks: FxHashMap::default(),
+            work_on_banks: 0,
             equations: FxHashMap::default(),
         };
         explorer.add_operators(theory, root);
@@ -148,10 +152,14 @@ impl Explorer {
         claim: &Term,
     ) -> Vec<(Rc<Statement>, Vec<Term>)> {
         let mut found: Vec<(Rc<Statement>, Vec<Term>)> = Vec::new();
-        for call in Term::distinct([claim], Term::is_call).iter().take(MAX_CALLS) {
-            for (left, arguments) in tops(call) {
+        let is_stuck = |part: &Term| {
+            part.is_call()
+                || (part.head() == Head::Multiply && part.arguments().iter().all(Term::is_call))
+        };
+        for call in Term::distinct([claim], is_stuck).iter().take(MAX_CALLS) {
+            for (left, arguments) in tops(&in_pairs(call)) {
                 let types: Vec<Type> =
-                    arguments.iter().map(|argument| theory.type_of(argument)).collect();
+                    arguments.iter().map(|argument| theory.type_in(argument, call)).collect();
                 if !types.iter().all(is_known) {
                     continue;
                 }
@@ -185,7 +193,11 @@ impl Explorer {
         order.sort_by_cached_key(|&index| types[index].to_string());
         let sorted: Vec<Type> = order.iter().map(|&index| types[index].clone()).collect();
         if !self.banks.contains_key(&sorted) {
-            let bank = self.bank(theory, &sorted);
+            if self.work_on_banks >= WORK_ON_BANKS {
+                return Vec::new();
+            }
+            let (bank, work) = theory.uncharged(|| self.bank(theory, &sorted));
+            self.work_on_banks += work;
             self.banks.insert(sorted.clone(), bank);
         }
         let bank = &self.banks[&sorted];
@@ -218,9 +230,9 @@ impl Explorer {
             };
             // A right side that can be unfolded is some other term in disguise.
             let mut normaliser = Normaliser::new(theory, &facts);
-            let is_plain_call = left.arguments().iter().all(Term::is_variable);
+
             let is_idle = right.contains(&left)
-                || (is_plain_call && right.head() == left.head() && right.size() > left.size())
+                || (right.head() == left.head() && right.size() > left.size())
                 || normaliser.normal(&conclusion).as_bool().is_some()
                 || right
                     .subterms()
@@ -231,6 +243,10 @@ impl Explorer {
                     premises: Vec::new(),
                     conclusion,
                 }));
+                // With a way to make the term smaller, no other is of interest.
+                if right.size() < left.size() {
+                    break;
+                }
             }
         }
         equations
@@ -358,6 +374,16 @@ fn product<T: Clone>(choices: &[Vec<T>]) -> Vec<Vec<T>> {
     rows
 }
 
+/// With each concatenation as one of two sequences, so that a top can have a variable for several.
+fn in_pairs(term: &Term) -> Term {
+    match term.arguments() {
+        [first, rest @ ..] if term.head() == Head::Concatenate && rest.len() > 1 => {
+            Term::binary(Head::Concatenate, &in_pairs(first), &in_pairs(&joined(rest)))
+        }
+        _ => term.map(in_pairs),
+    }
+}
+
 /// The tops of a call, with numbered parameters, each with the terms that those stand for.
 fn tops(call: &Term) -> Vec<(Term, Vec<Term>)> {
     let mut found = Vec::new();
@@ -367,7 +393,7 @@ fn tops(call: &Term) -> Vec<(Term, Vec<Term>)> {
             let mut arguments = Vec::new();
             let left = numbered(&top, call, shares, &mut arguments);
             let cut = (left, arguments);
-            if cut.1.len() <= MAX_VARIABLES && !found.contains(&cut) {
+            if cut.1.len() <= MAX_VARIABLES && cut.0.has(Term::is_call) && !found.contains(&cut) {
                 found.push(cut);
             }
         }

@@ -8,7 +8,7 @@ use laurel_core::proof::Step;
 use super::Planner;
 use super::goal::Goal;
 use super::statement::Statement;
-use crate::logic::{Head, Term, Tested, Theory, is_known};
+use crate::logic::{Head, Normaliser, Term, Tested, Theory, is_known, replace_row};
 
 /// The occurrences of a variable are told apart only if there are no more than this.
 const MAX_OCCURRENCES: usize = 6;
@@ -30,7 +30,12 @@ impl Planner<'_> {
         for conjecture in conjectures(&theory, goal) {
             let Some((statement, arguments)) = conjecture.stated(&theory) else { continue };
             if let Some(index) = self.establish(&statement, lemmas) {
-                return Some(vec![self.library.step(&theory, index, goal, &arguments)]);
+                // The instance may group a concatenation in another way than the goal does.
+                let mut normaliser = Normaliser::new(&theory, &goal.facts);
+                normaliser
+                    .normal(&statement.conclusion.substitute(&statement.variables, &arguments));
+                let call = self.library.step(&theory, index, goal, &arguments);
+                return Some([vec![call], goal.assertions(&theory, &normaliser.notes)].concat());
             }
         }
         None
@@ -165,12 +170,12 @@ impl Conjecture {
             (usize::from(occurrences(term) == 1), usize::MAX - term.size())
         });
         for term in candidates {
-            let ty = theory.type_of(&term);
+            let ty = theory.type_in(&term, &self.claim);
             if !self.claim.contains(&term) || !is_known(&ty) || ty.is("bool") {
                 continue;
             }
             let variable = theory.fresh("", ty);
-            let replace = |whole: &Term| whole.replace(&term, &variable);
+            let replace = |whole: &Term| replace_row(whole, &term, &variable);
             let mut general = Self {
                 premises: self.premises.iter().map(replace).collect(),
                 claim: replace(&self.claim),

@@ -8,12 +8,16 @@ use laurel_symbolic::make;
 use laurel_syntax::Expr;
 
 use super::statement::Statement;
-use crate::logic::{Facts, Head, Normaliser, Note, Polynomial, Term, Theory, joined};
+use crate::logic::{Facts, Head, Normaliser, Note, Polynomial, Term, Theory, replace_row};
 
 /// Simplifying the facts of one goal stops after so many steps.
 const MAX_FACT_STEPS: usize = 200;
 /// No more of the normaliser's steps are asserted in one place.
 const MAX_ASSERTIONS: usize = 10;
+const LARGEST_ASSERTION: usize = 36;
+
+pub(super) const UNFOLDING: &str =
+    "Dafny unfolds a recursive function only once or twice by itself.";
 
 #[derive(Clone)]
 pub(super) struct Goal {
@@ -119,8 +123,13 @@ impl Goal {
                 }
                 self.claim = put_in(&self.claim);
                 self.arguments = self.arguments.iter().map(put_in).collect();
+            } else if let Some(equation) = facts
+                .equation_from(theory, &normal)
+                .filter(|equation| definition(equation).is_some())
+            {
+                pending.push_front(equation);
             } else {
-                facts.add(normal);
+                facts.add(theory, normal);
             }
         }
         Some(facts)
@@ -154,19 +163,22 @@ impl Goal {
                     right,
                     "Dafny sees that two sequences are equal only when it is asked to compare them.",
                 ),
-                Note::Unfolded(call, value) => (
-                    call,
-                    value,
-                    "Dafny unfolds a recursive function only once or twice by itself.",
-                ),
+                Note::Unfolded(call, value) => (call, value, UNFOLDING),
             };
             if right.first_condition().is_some()
+                || left.size() + right.size() > LARGEST_ASSERTION
                 || !left.has(Term::is_variable)
                 || !theory.has_evident_types(left)
             {
                 continue;
             }
-            let (left, written) = (self.write(theory, left), self.write(theory, right));
+            // Putting the parts of the left side together would assume what is to be asserted.
+            let each = left.arguments().iter().map(|part| self.write(theory, part));
+            let apart = each
+                .reduce(|sum, next| make::add(&sum, &next))
+                .filter(|_| left.head() == Head::Concatenate);
+            let (left, written) =
+                (apart.unwrap_or_else(|| self.write(theory, left)), self.write(theory, right));
             let claim = match right.as_bool() {
                 _ if left == written => continue,
                 Some(true) => left,
@@ -186,7 +198,7 @@ impl Goal {
         let mut term = term.clone();
         for Shape { whole, pattern, unnamed } in self.shapes.iter().rev() {
             if whole.is_variable() && !pattern.arguments().is_empty() {
-                term = folded(&term, pattern, whole);
+                term = replace_row(&term, pattern, whole);
             }
             let (variables, written): (Vec<Term>, Vec<Term>) = unnamed.iter().cloned().unzip();
             term = term.substitute(&variables, &written);
@@ -224,20 +236,4 @@ fn definition(fact: &Term) -> Option<(Term, Term)> {
     let [variable] = Term::distinct([fact], Term::is_variable).try_into().ok()?;
     let value = Polynomial::difference(&fact[0], &fact[1]).solve(&variable)?;
     Some((variable, value))
-}
-
-fn folded(term: &Term, pattern: &Term, whole: &Term) -> Term {
-    if term == pattern {
-        return whole.clone();
-    }
-    let term = term.map(|inner| folded(inner, pattern, whole));
-    if term.head() == Head::Concatenate && pattern.head() == Head::Concatenate {
-        let (row, length) = (term.arguments(), pattern.arguments().len());
-        if let Some(at) = row.windows(length).position(|window| window == pattern.arguments()) {
-            return joined(
-                &[&row[..at], std::slice::from_ref(whole), &row[at + length..]].concat(),
-            );
-        }
-    }
-    term
 }

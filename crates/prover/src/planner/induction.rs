@@ -268,7 +268,12 @@ impl Callee {
 
 /// The parameters, and what the functions of the statement themselves decrease.
 fn measures(theory: &Theory<'_>, statement: &Statement) -> Vec<Term> {
-    let mut found = statement.variables.clone();
+    // Dafny orders sequences only by being slices of one another, so lengths are safer.
+    let measure = |variable: &Term| match theory.base_type(&theory.type_of(variable)).is("seq") {
+        true => Term::unary(Head::Length, variable),
+        false => variable.clone(),
+    };
+    let mut found: Vec<Term> = statement.variables.iter().map(measure).collect();
     let facts = Facts::default();
     for call in Term::distinct(statement.terms(), Term::is_call) {
         let Head::Call(function) = call.head() else { continue };

@@ -17,7 +17,7 @@ mod statement;
 
 use std::rc::Rc;
 
-use laurel_core::proof::{Body, Sketch, Step};
+use laurel_core::proof::{Body, Sketch, Step, retain_steps};
 use laurel_syntax::ast::{ClauseKind, clauses_of};
 
 use self::explore::Explorer;
@@ -177,11 +177,25 @@ impl<'p> Planner<'p> {
         if let Some(condition) = condition.filter(|_| goal.conditions < MAX_CONDITIONS) {
             return self.split_on_condition(goal, condition, lemmas);
         }
+        if let Some(condition) =
+            cases::which_part(&self.theory, goal).filter(|_| goal.conditions < MAX_CONDITIONS)
+        {
+            return self.split_on_condition(goal, &condition, lemmas);
+        }
         let rewritten = match self.rewrite(goal, Sources::Known) {
             Ok(closed) => return Some(self.steps_to(goal, &closed, lemmas)?.with(Vec::new())),
             Err(rewritten) => rewritten,
         };
         let is_start = goal.splits == 0 && goal.has_hypothesis;
+        // That a case cannot arise has nothing to do with the claim, and is clearer as a lemma.
+        if is_start
+            && goal.conditions > 0
+            && self.inductions.len() == 1
+            && self.theory.test(goal.facts.all(), &goal.claim) == Tested::Vacuous
+            && let Some(steps) = self.use_general_lemma(goal, lemmas.saturating_sub(1))
+        {
+            return Some(steps);
+        }
         // Where it takes several lemmas, general equations make a better proof than the stuck steps of
         // an induction do, and often leave nothing to use induction on.
         if is_start
@@ -254,6 +268,14 @@ impl Iterator for Planner<'_> {
         // The user's own lemmas may be unproved, and then a plan without them is wanted next.
         self.round =
             if self.library.forget_if_called(&self.theory, &sketch) { 0 } else { WORK.len() };
-        Some(Vec::from_iter((!sketch.body.steps.is_empty()).then_some(sketch)))
+        // Most unfoldings need no assertion, and each one is more for the solver to get lost in.
+        let mut lean = sketch.clone();
+        for body in lean.lemmas.iter_mut().map(|lemma| &mut lemma.body).chain([&mut lean.body]) {
+            retain_steps(&mut body.steps, &|step| step.explanation != goal::UNFOLDING);
+        }
+        let mut both = vec![lean, sketch];
+        both.dedup();
+        both.retain(|sketch| !sketch.body.steps.is_empty());
+        Some(both)
     }
 }

@@ -315,8 +315,10 @@ fn rewritings(equation: &Term, claim: &Term, may_replace_variable: bool) -> Vec<
     let mut rules = vec![(left.clone(), right.clone()), (right.clone(), left.clone())];
     if left.is_arithmetic() || right.is_arithmetic() {
         let difference = Polynomial::difference(left, right);
-        let calls = Term::distinct([equation], Term::is_call).into_iter();
-        rules = calls.filter_map(|call| Some((call.clone(), difference.solve(&call)?))).collect();
+        let unknowns = Term::distinct([equation], |part| part.has(Term::is_call)).into_iter();
+        rules = unknowns
+            .filter_map(|unknown| Some((unknown.clone(), difference.solve(&unknown)?)))
+            .collect();
     }
     let mut found = Vec::new();
     for (old, new) in rules {

@@ -7,7 +7,7 @@ use laurel_syntax::ast::StmtKind;
 use laurel_syntax::{Pattern, parse_statement};
 
 use super::{LARGER_BUDGET, Part, Workbench, body_of, remove_step};
-use crate::proof::{Body, Path, Step, StepKind, block_at, mentions, retain_statements, walk};
+use crate::proof::{Body, Path, Step, StepKind, block_at, mentions, retain_steps, walk};
 use crate::repair::session::Stop;
 use crate::verify::Verifier;
 
@@ -84,15 +84,11 @@ impl<V: Verifier> Workbench<'_, '_, V> {
 fn next_cut(body: &mut Body, name: &str, untried: &mut VecDeque<Cut>) -> bool {
     while let Some(cut) = untried.pop_front() {
         let before = body.clone();
-        let call = format!("{name}(");
+
         match cut {
             Cut::Everything => *body = Body::default(),
-            Cut::Assertions => {
-                retain_statements(&mut body.steps, &|text| !text.starts_with("assert "))
-            }
-            Cut::RecursiveCalls => {
-                retain_statements(&mut body.steps, &|text| !text.starts_with(&call))
-            }
+            Cut::Assertions => remove_statements(body, "assert "),
+            Cut::RecursiveCalls => remove_statements(body, &format!("{name}(")),
             Cut::EachStep => {
                 // From the end, so that each cut leaves the paths of those to come as they are.
                 for (path, _) in walk(&body.steps).into_iter().rev() {
@@ -109,6 +105,12 @@ fn next_cut(body: &mut Body, name: &str, untried: &mut VecDeque<Cut>) -> bool {
         }
     }
     false
+}
+
+fn remove_statements(body: &mut Body, start: &str) {
+    retain_steps(&mut body.steps, &|step| {
+        step.as_statement().is_none_or(|text| !text.starts_with(start))
+    });
 }
 
 /// A step whose branches have steps is needed for those, and a variable for the steps that name it.
