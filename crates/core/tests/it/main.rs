@@ -3,3 +3,4 @@ mod plain_similarity;
 mod prompts;
 mod similarity;
 mod trust;
+mod whole_proofs;

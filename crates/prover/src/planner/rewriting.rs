@@ -14,6 +14,8 @@ use crate::logic::{Head, Normaliser, Note, Polynomial, Term, Tested, Theory};
 /// How many instances one goal may use, and how many of them may be conjectures.
 const MAX_USES: usize = 6;
 const MAX_CONJECTURES: usize = 3;
+/// With no more than this of [`Rewritten::debt`], a better way to close the goal is not looked for.
+const SMALL_DEBT: usize = 5;
 /// By how many nodes a claim may grow on the way.
 const MAX_GROWTH: usize = 16;
 /// So many goals that the hypothesis has rewritten are handed on, to have lemmas made of them.
@@ -84,12 +86,29 @@ impl Rewritten {
         self.count(|source| matches!(source, Source::Conjecture(_)))
     }
 
+    /// How hard its conjectures are likely to be. That grows fast with the functions in one.
+    fn debt(&self) -> usize {
+        let mut counted: Vec<&Rc<Statement>> = Vec::new();
+        let mut debt = 0;
+        for used in &self.uses {
+            if let Source::Conjecture(statement) = &used.source
+                && !counted.iter().any(|other| Rc::ptr_eq(other, statement))
+            {
+                let calls = statement.conclusion.subterms().filter(|part| part.is_call());
+                debt += calls.map(Term::head).collect::<FxHashSet<_>>().len().pow(2);
+                counted.push(statement);
+            }
+        }
+        debt
+    }
+
     /// A small claim is near to being closed, and a conjecture has still to be paid for.
     fn cost(&self) -> usize {
         let hypotheses = self.count(|source| matches!(source, Source::Hypothesis(_)));
         self.goal.claim.size()
             + 2 * self.uses.len()
-            + 2 * self.conjectures()
+            + self.conjectures()
+            + self.debt() / 2
             + if hypotheses == 0 { 6 } else { 0 }
     }
 
@@ -111,7 +130,7 @@ impl Planner<'_> {
     ) -> Result<Rewritten, Vec<Rewritten>> {
         let mut open = vec![Rewritten::start(goal)];
         let mut seen = FxHashSet::from_iter([(goal.claim.clone(), goal.facts.all().to_vec())]);
-        let mut handed_on = Vec::new();
+        let (mut handed_on, mut closed) = (Vec::new(), Vec::new());
         for _ in 0..if sources == Sources::Known { 14 } else { 30 } {
             let Some(best) = (0..open.len()).min_by_key(|&index| open[index].cost()) else { break };
             if self.is_out_of_work() {
@@ -119,11 +138,17 @@ impl Planner<'_> {
             }
             let node = open.remove(best);
             for next in self.successors(&node, sources) {
+                let is_closed = next.goal.claim.as_bool() == Some(true);
                 let is_new = seen.insert((next.goal.claim.clone(), next.goal.facts.all().to_vec()));
-                if !is_new || next.goal.claim.size() > goal.claim.size() + MAX_GROWTH {
+                if !(is_new || is_closed) || next.goal.claim.size() > goal.claim.size() + MAX_GROWTH
+                {
                     continue;
                 } else if next.goal.is_evident(&self.theory) {
-                    return Ok(next);
+                    if next.debt() <= SMALL_DEBT {
+                        return Ok(next);
+                    }
+                    closed.push(next);
+                    continue;
                 }
                 if next.count(|source| matches!(source, Source::Hypothesis(_))) == next.uses.len() {
                     handed_on.push(next.clone());
@@ -138,7 +163,7 @@ impl Planner<'_> {
             (node.goal.claim.size() + 2 * unmatched(&node.goal.claim), node.uses.len())
         });
         handed_on.truncate(MAX_HANDED_ON);
-        Err(handed_on)
+        closed.into_iter().min_by_key(Rewritten::debt).ok_or(handed_on)
     }
 
     pub(super) fn rewrite_with_conjectures(

@@ -6,6 +6,7 @@ mod gallery;
 mod mistakes;
 mod needs_dafny_4_loops;
 mod places;
+mod proofs;
 mod replayed_search;
 
 use laurel_core::event::{Event, Judgement, Proposal, Repair};
