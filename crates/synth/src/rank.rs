@@ -161,6 +161,18 @@ impl<'p> Ranked<'p> {
         Expr::all(guards(&self.terms.context, expr)).filter(|guard| self.terms.is_closed(guard))
     }
 
+    /// A claim that holds whether or not `claim` does, and has its terms. Bounds alone show the
+    /// solver nothing, so they are left out.
+    fn mention(&self, claim: &Expr) -> Expr {
+        let is_term = |part: &Expr| matches!(part.kind(), ExprKind::Call(..) | ExprKind::Index(..));
+        let telling = claim.conjuncts().into_iter().filter(|part| part.descendants().any(is_term));
+        let core = Expr::all(telling).unwrap_or_else(|| claim.clone());
+        let either = Expr::binary(Op::Or, &core, &not(&core));
+        with_settled_premises(
+            &self.guard(&core).map_or(either.clone(), |guard| implies(&guard, &either)),
+        )
+    }
+
     fn suggestion(&self, generator: &'static str, idea: &Idea) -> Suggestion {
         let (expr, guard) = (&idea.expr, self.guard(&idea.expr));
         let (hint, fallbacks) = match idea.role {
@@ -180,7 +192,7 @@ impl<'p> Ranked<'p> {
                 if idea.role == Role::Mention {
                     others.push(not(expr));
                 }
-                others.push(guarded(&Expr::binary(Op::Or, expr, &not(expr))));
+                others.push(self.mention(expr));
                 (
                     format!("assert {expr};"),
                     others.iter().map(|claim| format!("assert {claim};")).collect(),

@@ -2,6 +2,7 @@
 
 use laurel_core::proof::{Sketch, Step};
 use laurel_symbolic::make;
+use laurel_symbolic::plain::plain;
 use laurel_syntax::{Expr, ExprKind, Literal, Op, Substitution, Type, Variable};
 
 use super::{under_premises, unused_name};
@@ -22,6 +23,7 @@ pub(super) fn sketches(obligation: &Obligation<'_>) -> Vec<Sketch> {
     let promise = |value: &Expr| {
         let with_value = Substitution::from([(name.clone(), value.clone())]);
         Expr::all(obligation.claims.iter().map(|claim| claim.substitute(&with_value)))
+            .map(|all| plain(context, &all))
     };
     let mut proofs: Vec<Vec<Step>> = Vec::new();
 
@@ -60,7 +62,7 @@ pub(super) fn sketches(obligation: &Obligation<'_>) -> Vec<Sketch> {
         if let Some(property) = Expr::all(premises.into_iter().chain(conclusion.conjuncts()))
             && let Some(nothing) = fallbacks.first().filter(|_| conclusion.mentions(name))
         {
-            let guard = format!("{found} :| {}", property.substitute(&as_found));
+            let guard = format!("{found} :| {}", plain(context, &property.substitute(&as_found)));
             let why =
                 "Dafny can pick such a value if there is one, and knows that there is none if not.";
             proofs.push(vec![Step::split(
