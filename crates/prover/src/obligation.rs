@@ -5,6 +5,7 @@ use laurel_symbolic::assignments::{assigned, assignments};
 use laurel_symbolic::make;
 use laurel_symbolic::size::is_within;
 use laurel_symbolic::unfold::Call;
+use laurel_symbolic::well_formed::guards;
 use laurel_syntax::ast::{
     Callable, CallableKind, ClauseKind, LoopHead, Stmt, StmtKind, clauses_of,
 };
@@ -90,7 +91,16 @@ impl<'p> Obligation<'p> {
             })
         };
         facts.extend(site.added.iter().filter(is_in_scope).filter(|fact| **fact != claim).cloned());
-        Self { context, facts, claims: vec![claim], is_whole: false, before }
+        // Dafny has found these well formed, often by bounds that it infers and no invariant states.
+        let mut bounds: Vec<Expr> = facts.iter().flat_map(|fact| guards(&context, fact)).collect();
+        bounds.dedup();
+        Self {
+            context,
+            facts: [bounds, facts].concat(),
+            claims: vec![claim],
+            is_whole: false,
+            before,
+        }
     }
 }
 

@@ -64,6 +64,16 @@ impl VerifiedPatch {
     }
 }
 
+/// Holds a repair from the moment that Dafny confirms it, for a caller that may drop the search.
+#[derive(Default)]
+pub struct FirstRepair(RefCell<Option<VerifiedPatch>>);
+
+impl FirstRepair {
+    pub fn take(self) -> Option<VerifiedPatch> {
+        self.0.into_inner()
+    }
+}
+
 pub(super) enum Confirmation {
     Proved(Proof),
     /// The hints hold, but these errors are left.
@@ -88,11 +98,16 @@ pub(super) struct Confirmer<'a, 's, V> {
     /// Dafny's report on the user's text.
     before: &'a Report,
     patches: RefCell<Vec<VerifiedPatch>>,
+    first: &'a FirstRepair,
 }
 
 impl<'a, 's, V: Verifier> Confirmer<'a, 's, V> {
-    pub(super) fn new(session: &'a Session<'s, V>, before: &'a Report) -> Self {
-        Self { session, before, patches: RefCell::default() }
+    pub(super) fn new(
+        session: &'a Session<'s, V>,
+        before: &'a Report,
+        first: &'a FirstRepair,
+    ) -> Self {
+        Self { session, before, patches: RefCell::default(), first }
     }
 
     pub(super) fn patches(&self) -> Ref<'_, Vec<VerifiedPatch>> {
@@ -150,6 +165,10 @@ impl<'a, 's, V: Verifier> Confirmer<'a, 's, V> {
     /// Drops the hints that the proof does not need, and announces the repair.
     pub(super) async fn accept(&self, mut proof: Proof) -> Result<(), Stop> {
         let session = self.session;
+        // Shortening a proof can take longer than finding it, and the caller's time may end first.
+        if self.patches().is_empty() {
+            self.first.0.replace(Some(self.patch(&proof)));
+        }
         let needed = joined(session, minimise(session, &proof.hints).await?);
         if needed.len() < proof.hints.len()
             && let Confirmation::Proved(smaller) = self.confirm(&needed).await?
@@ -159,23 +178,10 @@ impl<'a, 's, V: Verifier> Confirmer<'a, 's, V> {
             session.judge_all(&proof.hints, &why);
             proof = smaller;
         }
-        let hint = |attempt: &Attempt| Hint {
-            index: attempt.index,
-            proposal: session.proposal(attempt.index),
-            location: Location {
-                file: session.program[session.member].file,
-                span: Span::empty(attempt.slot.offset),
-            },
-        };
-        let repair = Repair {
-            member: session.job.member.to_owned(),
-            dafny: proof.report.dafny,
-            hints: proof.hints.iter().map(hint).collect(),
-            insertions: proof.draft.insertions,
-            leans_on: Vec::new(),
-        };
+        let patch = self.patch(&proof);
+        let repair = &patch.repair;
         let is_known = |known: &VerifiedPatch| known.repair.insertions == repair.insertions;
-        let has_same_hints = |known: &VerifiedPatch| texts(&known.repair) == texts(&repair);
+        let has_same_hints = |known: &VerifiedPatch| texts(&known.repair) == texts(repair);
         if self.patches().iter().any(|known| has_same_hints(known) && !is_known(known)) {
             let why =
                 Judgement::Screened("It works here as well as in its other place.".to_owned());
@@ -193,6 +199,31 @@ impl<'a, 's, V: Verifier> Confirmer<'a, 's, V> {
         if self.patches().iter().any(is_known) {
             return Ok(());
         }
+        if !session.job.settings.establish {
+            self.publish(patch);
+            return Ok(());
+        }
+        let evidence = patch.evidence().clone();
+        self.establish(patch, evidence).await
+    }
+
+    fn patch(&self, proof: &Proof) -> VerifiedPatch {
+        let session = self.session;
+        let hint = |attempt: &Attempt| Hint {
+            index: attempt.index,
+            proposal: session.proposal(attempt.index),
+            location: Location {
+                file: session.program[session.member].file,
+                span: Span::empty(attempt.slot.offset),
+            },
+        };
+        let repair = Repair {
+            member: session.job.member.to_owned(),
+            dafny: proof.report.dafny,
+            hints: proof.hints.iter().map(hint).collect(),
+            insertions: proof.draft.insertions.clone(),
+            leans_on: Vec::new(),
+        };
         let new_lemma = |hint: &Attempt| match hint.candidate.form() {
             Form::Lemma { name, .. } => Some(name.clone()),
             _ => None,
@@ -200,18 +231,14 @@ impl<'a, 's, V: Verifier> Confirmer<'a, 's, V> {
         let new_lemmas = proof.hints.iter().filter_map(new_lemma).collect();
         let mut evidence =
             session.evidence.borrow().after_new_proof(session.job.member, &proof.patched);
-        evidence.note(&Scope::Members(proof.checked), &proof.report);
+        evidence.note(&Scope::Members(proof.checked.clone()), &proof.report);
         let patch = VerifiedPatch {
             repair,
-            edit: proof.draft.edit,
+            edit: proof.draft.edit.clone(),
             new_lemmas,
             evidence: Box::new(evidence.clone()),
         };
-        if !session.job.settings.establish {
-            self.publish(patch.with_evidence(evidence));
-            return Ok(());
-        }
-        self.establish(patch, evidence).await
+        patch.with_evidence(evidence)
     }
 
     /// Tests the new proof for vacuity and verifies what it uses. The repair is announced, as
@@ -238,6 +265,9 @@ impl<'a, 's, V: Verifier> Confirmer<'a, 's, V> {
     fn publish(&self, patch: VerifiedPatch) {
         self.session.emit(Event::Repaired(patch.repair.clone()));
         self.session.note_repair();
+        if self.patches().is_empty() {
+            self.first.0.replace(Some(patch.clone()));
+        }
         let mut patches = self.patches.borrow_mut();
         match patches.iter_mut().find(|known| known.edit == patch.edit) {
             Some(known) => *known = patch,

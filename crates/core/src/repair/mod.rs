@@ -33,7 +33,7 @@ use futures_util::future::{Either, select};
 use laurel_syntax::LineIndex;
 
 use self::confirm::Confirmer;
-pub use self::confirm::VerifiedPatch;
+pub use self::confirm::{FirstRepair, VerifiedPatch};
 use self::explain::Inquest;
 pub use self::job::{Job, NoModel, Settings, Tools};
 use self::scheduler::Search;
@@ -67,7 +67,17 @@ pub async fn repair<V: Verifier, M: Model>(
     tools: Tools<'_, V, M>,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<Outcome, VerifierError> {
-    let outcome = run(&job, &tools, on_event).await?;
+    repair_keeping(job, tools, &FirstRepair::default(), on_event).await
+}
+
+/// The same, and if it is dropped after Dafny has confirmed a repair, that is left in `first`.
+pub async fn repair_keeping<V: Verifier, M: Model>(
+    job: Job<'_>,
+    tools: Tools<'_, V, M>,
+    first: &FirstRepair,
+    on_event: &mut dyn FnMut(Event),
+) -> Result<Outcome, VerifierError> {
+    let outcome = run(&job, &tools, first, on_event).await?;
     on_event(Event::Finished(match &outcome {
         Outcome::Repaired(_) => Ending::Repaired,
         Outcome::AlreadyProved(standing) => {
@@ -83,6 +93,7 @@ pub async fn repair<V: Verifier, M: Model>(
 async fn run<V: Verifier, M: Model>(
     job: &Job<'_>,
     tools: &Tools<'_, V, M>,
+    first: &FirstRepair,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<Outcome, VerifierError> {
     let program = job.snapshot;
@@ -101,7 +112,7 @@ async fn run<V: Verifier, M: Model>(
         Err(Stop::OutOfChecks) => return Ok(Outcome::NoHint),
         Err(Stop::Failed(error)) => return Err(error),
     };
-    let confirmer = Confirmer::new(&session, &report);
+    let confirmer = Confirmer::new(&session, &report, first);
     match repair_or_explain(&confirmer, tools, &report).await {
         Ok(Some(outcome)) => Ok(outcome),
         Ok(None) | Err(Stop::OutOfChecks) => {

@@ -55,7 +55,7 @@ impl Planner<'_> {
 
     fn split(&mut self, goal: &Goal, obstacle: &Obstacle, lemmas: usize) -> Option<Step> {
         let theory = Rc::clone(&self.theory);
-        let mut step = match obstacle {
+        Some(match obstacle {
             Obstacle::Datatype(term) => self.split_datatype(goal, term, lemmas)?,
             Obstacle::Sequence(variable, end) => {
                 self.split_sequence(goal, variable, *end, lemmas)?
@@ -77,22 +77,7 @@ impl Planner<'_> {
                 );
                 Step::split(&guard, Some(&goal.write(&theory, &denial)), [then, otherwise], why)
             }
-        };
-        let has_hypothesis =
-            self.inductions.last().is_some_and(|induction| !induction.descents.is_empty());
-        if goal.splits == 1 && goal.conditions == 0 && has_hypothesis {
-            let subject = match obstacle {
-                Obstacle::Datatype(term) | Obstacle::Sequence(term, _) => term.clone(),
-                Obstacle::Condition(condition) => {
-                    Term::distinct([condition], Term::is_variable).into_iter().next()?
-                }
-            };
-            let subject = goal.write(&theory, &subject);
-            step.explanation = format!(
-                "Use induction on `{subject}`: the definitions recurse on it, so the proof does too."
-            );
-        }
-        Some(step)
+        })
     }
 
     fn split_datatype(&mut self, goal: &Goal, term: &Term, lemmas: usize) -> Option<Step> {

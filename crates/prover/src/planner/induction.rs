@@ -68,7 +68,15 @@ impl Planner<'_> {
         goal.has_hypothesis = true;
         let steps = self.prove(goal, own.premises, lemmas);
         let induction = self.inductions.pop()?;
-        let steps = [reveals(&theory, statement), steps?].concat();
+        let mut steps = [reveals(&theory, statement), steps?].concat();
+        let split = steps.iter_mut().find(|step| !step.branches.is_empty());
+        if let (Some(split), Some(measure)) = (split, induction.used_measures().first()) {
+            let subject =
+                theory.write(if measure.head() == Head::Length { &measure[0] } else { measure });
+            split.explanation = format!(
+                "Use induction on `{subject}`: the definitions recurse on it, so the proof does too."
+            );
+        }
         Some(Body { measure: induction.clause(&theory), steps })
     }
 
@@ -224,10 +232,14 @@ impl Induction {
         Some(order)
     }
 
+    fn used_measures(&self) -> Vec<&Term> {
+        let order = self.order(self.descents.iter().collect()).unwrap_or_default();
+        order.iter().map(|&index| &self.measures[index]).collect()
+    }
+
     /// `None` where Dafny's own guess, the parameters in their order, is the same.
     fn clause(&self, theory: &Theory<'_>) -> Option<String> {
-        let order = self.order(self.descents.iter().collect())?;
-        let measures: Vec<&Term> = order.iter().map(|&index| &self.measures[index]).collect();
+        let measures = self.used_measures();
         let is_default =
             measures.iter().copied().eq(self.statement.variables.iter().take(measures.len()));
         let written: Vec<String> =

@@ -112,6 +112,17 @@ pub(super) fn fields(
 }
 
 fn letters(theory: &Theory<'_>, ty: &Type) -> &'static [&'static str] {
+    let is_branching = |datatype: DeclId| {
+        let constructors = 0..theory.program[datatype].constructors().len();
+        let mut fields =
+            constructors.map(|index| theory.field_types(Head::Constructor(datatype, index), ty));
+        fields.any(|all| {
+            all.iter().filter(|field| theory.datatype(field) == Some(datatype)).count() > 1
+        })
+    };
+    if theory.datatype(ty).is_some_and(is_branching) {
+        return &["t", "u", "v"];
+    }
     let most_fields = |datatype: DeclId| {
         theory.program[datatype]
             .constructors()
@@ -123,8 +134,8 @@ fn letters(theory: &Theory<'_>, ty: &Type) -> &'static [&'static str] {
         (Type::Arrow(..), _) => &["f", "g"],
         (base, _) if base.is("seq") => &["s", "t", "u"],
         (_, Some(1)) => &["n", "m", "k"],
-        (_, Some(2)) => &["xs", "ys", "zs"],
-        (_, Some(3..)) => &["t", "u", "v"],
+        (_, Some(2..)) => &["xs", "ys", "zs"],
+
         (base, _) if base.is("nat") => &["n", "m", "k"],
         _ => &["x", "y", "z"],
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use laurel_core::event::{Event, Hint, Origin};
 use laurel_core::model::Model;
 use laurel_core::propose::Proposer;
-use laurel_core::repair::{self, Outcome, Settings, Tools};
+use laurel_core::repair::{self, FirstRepair, Outcome, Settings, Tools};
 use laurel_core::verify::{Report, Verifier, VerifierError};
 
 use super::explanation::Explanation;
@@ -64,7 +64,10 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
                 other => partial.note(other),
             }
         };
-        let result = until(self.clock, Some(end), repair::repair(job, tools, &mut on_event)).await;
+        let first = FirstRepair::default();
+        let searching = repair::repair_keeping(job, tools, &first, &mut on_event);
+        let result = until(self.clock, Some(end), searching).await;
+        let result = result.or_else(|| first.take().map(|patch| Ok(Outcome::Repaired(patch))));
         if let Some(fault) = search.model.and_then(Model::take_fault) {
             member.model_failure.get_or_insert(fault.0);
         }

@@ -136,20 +136,18 @@ lemma Target(s: seq<int>) ensures Reverse(Reverse(s)) == s {
   if s != [] { Last(Reverse(s[1..]), s[0]); } // the step
 }
 lemma Last(s: seq<int>, x: int) ensures Reverse(s + [x]) == [x] + Reverse(s) {
-  if s == [] {} else { assert (s + [x])[1..] == s[1..] + [x]; }
+  if s == [] { assert s + [x] == [x]; }
 }
 ```";
-    let hints = Listed(vec!["assert s + [x] == [x];".to_owned()]);
+    let hint = "assert (s + [x])[1..] == s[1..] + [x];";
+    let hints = Listed(vec![hint.to_owned()]);
     let text = format!("{REVERSE}{TWICE}");
     let run = Dafny::best()
         .run(&text, "Target", Some(&Scripted(&[reply])), &hints, Settings::default())
         .await;
     let (repair, patched) = run.patch();
     assert!(repair.hints.iter().all(|hint| hint.proposal.origin == Origin::Model(1)));
-    assert!(
-        patched.contains("lemma Last(") && patched.contains("assert s + [x] == [x];"),
-        "{patched}"
-    );
+    assert!(patched.contains("lemma Last(") && patched.contains(hint), "{patched}");
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use laurel_syntax::ast::{ClauseKind, clauses_of};
 use super::{Part, Workbench, body_of};
 use crate::examples::{Pool, Shelf};
 use crate::proof::{Step, read_lemmas, rows, walk};
-use crate::repair::confirm::{Confirmer, VerifiedPatch};
+use crate::repair::confirm::{Confirmer, FirstRepair, VerifiedPatch};
 use crate::repair::job::{Job, Settings};
 use crate::repair::scheduler::{Reach, Search};
 use crate::repair::session::{Session, Stop};
@@ -69,7 +69,8 @@ impl<V: Verifier> Workbench<'_, '_, V> {
         let session = Session::new(&job, member, pool, outer.verifier, &mut keep_quiet);
 
         let report = session.diagnose().await?;
-        let confirmer = Confirmer::new(&session, &report);
+        let first = FirstRepair::default();
+        let confirmer = Confirmer::new(&session, &report, &first);
         let start =
             SearchState::new(&session, Vec::new(), &session.draft(&[]).finding(&report, name));
         let search =
