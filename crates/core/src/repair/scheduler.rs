@@ -36,10 +36,10 @@ pub(super) enum Reach {
 pub(super) enum Rank {
     /// The error itself names what is missing.
     Evident,
-    /// The member lacks a whole kind of thing, such as any invariant on a loop.
+    /// The member lacks a whole kind of thing, such as a proof, or any invariant on a loop.
     Lacking,
     LikelyHints,
-    /// A whole proof for a lemma that has none.
+    /// Each candidate takes one check, and there are few.
     WholeProof,
     MoreInvariants,
     /// A few checks that stand a fair chance.

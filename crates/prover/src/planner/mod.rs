@@ -31,6 +31,8 @@ use crate::obligation::Obligation;
 
 /// The work that each round may take. Round n may go through n lemmas, each needed by the last.
 const WORK: [usize; 5] = [300_000, 1_500_000, 4_000_000, 6_000_000, 6_000_000];
+/// Inside a body other strategies are waiting, and one of them is the likelier cure.
+const ROUNDS_INSIDE_A_BODY: usize = 3;
 /// The work that a further split may take, where it has to do without lemmas.
 const WORK_FOR_SPLITS: usize = 30_000;
 /// How many blocked terms are split on, one inside the other.
@@ -53,6 +55,7 @@ pub(crate) struct Planner<'p> {
     /// The count of work at which the present attempt is given up.
     deadline: usize,
     round: usize,
+    rounds: usize,
 }
 
 impl<'p> Planner<'p> {
@@ -98,6 +101,7 @@ impl<'p> Planner<'p> {
             inductions: Vec::new(),
             deadline: 0,
             round: 0,
+            rounds: if obligation.is_whole { WORK.len() } else { ROUNDS_INSIDE_A_BODY },
         })
     }
 
@@ -262,7 +266,7 @@ impl Iterator for Planner<'_> {
     type Item = Vec<Sketch>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let round = Some(self.round).filter(|&round| round < WORK.len())?;
+        let round = Some(self.round).filter(|&round| round < self.rounds)?;
         self.round += 1;
         let Some(sketch) = self.plan(round) else { return Some(Vec::new()) };
         // The user's own lemmas may be unproved, and then a plan without them is wanted next.

@@ -20,10 +20,10 @@ pub(super) fn moves<'a, V: Verifier>(
     let session = search.session;
     let [plans, skeletons] = match search.reach {
         Reach::OpenCase => return Vec::new(),
-        _ if has_no_proof(session, state) => [Rank::WholeProof, Rank::WholeProof],
+        _ if has_no_proof(session, state) => [Rank::Lacking, Rank::WholeProof],
         // In a large program each check is dear, and a single line is by far the likelier cure.
         _ if session.probe_settings.is_large => [Rank::LastResort, Rank::LastResort],
-        _ => [Rank::Promising, Rank::Promising],
+        _ => [Rank::WholeProof, Rank::Promising],
     };
     vec![
         Move::new(plans, try_all(search, Rc::clone(state), ProofKind::Plan)),
