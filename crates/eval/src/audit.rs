@@ -46,9 +46,9 @@ enum Fault {
 /// Why a run stopped short.
 #[derive(Clone)]
 pub(crate) enum Ending {
-    /// The inputs break the precondition here.
+    /// The inputs break the precondition or the `assume` here.
     Excluded(Span),
-    /// Through no fault of the member's: at an `assume`, or in a callee.
+    /// In a callee, or at a fault that cannot be put into words.
     Excused,
     Breach(Box<Found>),
 }

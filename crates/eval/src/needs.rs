@@ -54,6 +54,9 @@ pub(crate) fn bindings(machine: &Machine<'_>, callee: DeclId, call: &Expr) -> Su
 impl Machine<'_> {
     /// The conditions under which `expr` is well formed if its children are, to be read in order.
     pub(crate) fn needs(&mut self, state: &mut State, expr: &Expr) -> Vec<Expr> {
+        if let Some(name) = expr.as_name().filter(|name| *name != "this") {
+            return self.needs(state, &make::field(&Expr::name("this"), name));
+        }
         let zero = make::int(0);
         let first = expr.children().first().map(|child| (*child, self.evaluate(state, child)));
         match (expr.kind(), first) {

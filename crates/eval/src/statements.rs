@@ -6,6 +6,7 @@ use laurel_core::suspicion::Claim;
 use laurel_syntax::ast::{Block, Guard, LoopHead, Stmt, StmtKind};
 use laurel_syntax::{Assign, Expr, ExprKind, Pattern};
 
+use crate::audit::Ending;
 use crate::machine::Machine;
 use crate::state::{Cell, State};
 use crate::value::{Outcome, Stuck};
@@ -162,6 +163,7 @@ impl Machine<'_> {
             }
             StmtKind::Call(call) => drop(self.right_sides(state, std::slice::from_ref(call))?),
             StmtKind::Assume(condition) if !self.holds(state, condition)? => {
+                self.end(Ending::Excluded(condition.span));
                 return Err(Stuck::IllFormed);
             }
             StmtKind::Forall { clauses, .. } if !clauses.is_empty() => {}

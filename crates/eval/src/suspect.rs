@@ -58,9 +58,16 @@ pub fn suspect(context: &Context<'_>, inquiry: &Inquiry) -> Survey {
         let smallest = trials.shrink(failure);
         suspicions.extend(written(&mut trials, &smallest).filter(|it| !suspicions.contains(it)));
     }
-    let obstacle =
-        obstacle(program, member, &mut trials.obstacles).filter(|_| trials.passed.is_empty());
-    Survey { suspicions, passed: trials.passed.len(), obstacle }
+    // A precondition is no obstacle once some inputs have met it, and nor are a few long runs.
+    let (passed, mut obstacles) = (trials.passed.len(), trials.obstacles);
+    if passed > 0 {
+        obstacles.retain(|it| matches!(it, Obstacle::Unknown(_) | Obstacle::Stopped));
+        if obstacles.len() < passed && !obstacles.contains(&Obstacle::Stopped) {
+            obstacles.clear();
+        }
+    }
+    let obstacle = obstacle(program, member, &mut obstacles);
+    Survey { suspicions, passed, obstacle }
 }
 
 /// The simplest run that is seen to break the member. Dafny has not confirmed it.
@@ -132,22 +139,23 @@ fn plans(program: &Program, member: DeclId, detours: Detours) -> Vec<Option<usiz
 /// What most often kept a run from telling anything.
 fn obstacle(program: &Program, member: DeclId, obstacles: &mut [Obstacle]) -> Option<String> {
     obstacles.sort_unstable();
-    // A precondition is no obstacle if some inputs got past it.
-    let weight = |same: &&[Obstacle]| (matches!(same[0], Obstacle::Unknown(_)), same.len());
+    let weight = |same: &&[Obstacle]| {
+        (matches!(same[0], Obstacle::Unknown(_) | Obstacle::Stopped), same.len())
+    };
     let quote = |span| {
         let tokens = program.tokens(program[member].file, span).iter().take(24);
         one_line(program.text(member), tokens.map(|token| token.span))
     };
     Some(match &obstacles.chunk_by(|a, b| a == b).max_by_key(weight)?[0] {
+        Obstacle::Stopped => {
+            "a run went wrong in a callee, or in a way that has no name here.".to_owned()
+        }
         Obstacle::NoValue(input) => {
-            format!("It was not tested, because no value could be made for `{input}`.")
+            format!("no value could be made for `{input}`.")
         }
         Obstacle::Unmet(span) => {
-            format!("It was not tested, because no input was found that meets `{}`.", quote(*span))
+            format!("no input was found that meets `{}`.", quote(*span))
         }
-        Obstacle::Unknown(span) => format!(
-            "It was not tested, because the interpreter cannot work out `{}`.",
-            quote(*span)
-        ),
+        Obstacle::Unknown(span) => format!("the interpreter cannot work out `{}`.", quote(*span)),
     })
 }

@@ -5,10 +5,11 @@ use laurel_core::suspicion::Claim;
 use laurel_symbolic::assignments::assigned;
 use laurel_symbolic::make;
 use laurel_syntax::ast::{ClauseKind, LoopHead, Stmt, StmtKind, clauses_of};
-use laurel_syntax::{DeclId, Expr, ExprKind, Literal, Op, Span, Substitution};
+use laurel_syntax::{DeclId, Expr, ExprKind, Literal, Op, Program, Span, Substitution};
 
 use crate::audit::{Ending, Found};
 use crate::machine::Machine;
+use crate::notation::{Layout, elements};
 use crate::state::State;
 use crate::value::{Outcome, Stuck, Value};
 
@@ -120,6 +121,7 @@ impl Machine<'_> {
             let start = values[0].to_expr(&|_, _| None);
             forever.extend(start.map(|start| Expr::binary(op, &variable, &start)));
         }
+        forever.extend(steady_elements(self.program, &heads[first..]));
         if let Some(audit) = self.auditing() {
             audit.visits = heads[first].visits;
             audit.record.iter_mut().for_each(|record| record.visits.truncate(heads[first].visits));
@@ -180,6 +182,26 @@ impl Machine<'_> {
         }
         Ok(())
     }
+}
+
+/// The values of the input arrays that no pass changes. Dafny forgets them if the loop writes to any other.
+fn steady_elements(program: &Program, heads: &[Head]) -> Vec<Expr> {
+    let (start, mut found) = (&heads[0].state, Vec::new());
+    for (address, path) in Layout::of(program, start).names {
+        let cell = &start.heap[address];
+        if heads.iter().all(|head| head.state.heap[address] == *cell) {
+            let pinned = |(element, value): &(Expr, Value)| {
+                Some(make::equal(element, &value.to_expr(&|_, _| None)?))
+            };
+            found.extend(
+                elements(&path, cell)
+                    .iter()
+                    .filter_map(pinned)
+                    .filter(|_| address < start.old_heap.len()),
+            );
+        }
+    }
+    found
 }
 
 /// That the integers `after` come before `before` in Dafny's order. Neither list is empty.

@@ -58,6 +58,7 @@ pub(crate) enum Obstacle {
     NoValue(String),
     Unmet(Span),
     Unknown(Span),
+    Stopped,
 }
 
 /// The runs of one member. What they show orders and thins out candidates, and proves nothing.
@@ -68,6 +69,8 @@ pub struct Trials<'p> {
     /// Each with the state at its end.
     passing: Vec<(Trial, State)>,
     pub(crate) failing: Vec<Failure>,
+    /// Where termination is in doubt, the runs that took too long.
+    unfinished: Vec<Trial>,
     /// A digest of the inputs of each run that passed.
     pub(crate) passed: BTreeSet<u64>,
     pub(crate) obstacles: Vec<Obstacle>,
@@ -100,6 +103,7 @@ impl<'p> Trials<'p> {
             inquiry: Rc::new(inquiry.clone()),
             passing: Vec::new(),
             failing: Vec::new(),
+            unfinished: Vec::new(),
             passed: BTreeSet::new(),
             obstacles: Vec::new(),
             reached: BTreeSet::new(),
@@ -148,7 +152,17 @@ impl<'p> Trials<'p> {
                 });
             }
             (Some(Ending::Excluded(span)), ..) => self.obstacles.push(Obstacle::Unmet(span)),
-            (_, Some(span), _) => self.obstacles.push(Obstacle::Unknown(span)),
+            (Some(Ending::Excused), ..) => self.obstacles.push(Obstacle::Stopped),
+            (_, Some(span), end) => {
+                self.obstacles.push(Obstacle::Unknown(span));
+                if self.inquiry.doubts_termination
+                    && end.is_none()
+                    && self.unfinished.len() < ENOUGH.0
+                {
+                    self.reached.extend(audit.reached);
+                    self.unfinished.push(trial);
+                }
+            }
             (_, None, Some(end)) => {
                 let mut digest = Random(0);
                 (&trial.state.variables, &trial.state.heap).hash(&mut digest);
@@ -167,15 +181,7 @@ impl<'p> Trials<'p> {
     }
 
     pub fn has_failures(&self) -> bool {
-        !self.failing.is_empty()
-    }
-
-    /// Whether `condition` is false on the inputs of every run that fails.
-    pub fn excludes_failures(&mut self, condition: &Expr) -> bool {
-        let Self { machine, failing, .. } = self;
-        failing
-            .iter()
-            .all(|it| judge(machine, &it.trial, &it.trial.state, condition) == Some(false))
+        !(self.failing.is_empty() && self.unfinished.is_empty())
     }
 
     /// For each run that fails, and then for each that passes, whether `condition` holds of its inputs.
@@ -200,7 +206,7 @@ impl<'p> Trials<'p> {
     pub fn all_pass_in(&mut self, edited: &Program) -> bool {
         let mut machine = Machine::new(edited);
         (machine.is_strict, machine.work) = (true, self.machine.work);
-        let failing = self.failing.iter().map(|failure| &failure.trial);
+        let failing = self.failing.iter().map(|failure| &failure.trial).chain(&self.unfinished);
         let mut trials = failing.chain(self.passing.iter().map(|(trial, _)| trial));
         let mut reached = BTreeSet::new();
         let all_pass = trials.all(|trial| {

@@ -40,7 +40,7 @@ pub struct Survey {
     pub suspicions: Vec<Suspicion>,
     /// On how many different inputs it ran to its end and kept every claim.
     pub passed: usize,
-    /// If none did, why: a sentence.
+    /// If none did, or many others told nothing, why: the end of a sentence.
     pub obstacle: Option<String>,
 }
 

@@ -49,7 +49,7 @@ pub(super) fn suggest(trouble: &Trouble<'_>) -> Vec<Amendment> {
         let keeps: Vec<bool> = passing.iter().map(|truth| *truth == Some(true)).collect();
         // One that leaves few inputs hides a fault. What code or a parameter needs may leave fewer.
         let is_needed = breach.needs.is_some() || suspicion.inputs.aliases.is_some();
-        let least = (keeps.len() * if is_needed { 3 } else { 6 } / 10).max(1);
+        let least = (keeps.len() * if is_needed { 3 } else { 9 } / 10).max(1);
         if excludes.contains(&true)
             && count(&keeps) >= least
             && tried.iter().all(|it| it.condition != condition)

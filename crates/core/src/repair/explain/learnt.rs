@@ -42,14 +42,19 @@ fn testing(program: &Program, member: DeclId, survey: &Survey) -> Option<String>
         let message = suspicion.cause(program, member).message;
         return Some(format!("A test seems to fail, though Dafny has not confirmed it. {message}"));
     }
-    match survey.passed {
-        0 => survey.obstacle.clone(),
-        1 => Some("It held in the one test that could be made.".to_owned()),
-        few @ ..MANY_INPUTS => {
-            Some(format!("It held on the {few} different inputs that could be made."))
+    Some(match (survey.passed, &survey.obstacle) {
+        (0, obstacle) => format!("It was not tested, because {}", obstacle.as_ref()?),
+        (some, Some(obstacle)) => {
+            format!("It held on {some} of the inputs tried. On others, {obstacle}")
         }
-        many => Some(format!("It held on {many} different small inputs, so it is probably true.")),
-    }
+        (1, None) => "It held in the one test that could be made.".to_owned(),
+        (few @ ..MANY_INPUTS, None) => {
+            format!("It held on the {few} different inputs that could be made.")
+        }
+        (many, None) => {
+            format!("It held on {many} different small inputs, so it is probably true.")
+        }
+    })
 }
 
 /// The conjunct of the member's text that the error is about.

@@ -54,3 +54,13 @@ method Depth(leaves: nat) returns (depth: nat) {
     width, depth := 2 * width, depth + 1;
   }
 }
+
+// SmallEdit: Chain(length - 1)
+function Chain(length: nat): Tree {
+  if length == 0 then Leaf else Node(Chain(length + 1), 0, Leaf)
+}
+
+datatype Path = Here | Down(rest: Path) {
+  // MissingPrecondition: Add `requires this.Down?`
+  function Up(): Path { rest }
+}
