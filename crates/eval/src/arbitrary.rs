@@ -31,6 +31,9 @@ impl Machine<'_> {
         let written =
             callable.expressions().chain(callable.statements().flat_map(Stmt::expressions));
         for part in written.flat_map(Expr::descendants) {
+            // The lower end of a machine integer's range. Small negative numbers turn up anyway.
+            let negative = laurel_symbolic::make::as_int(part);
+            self.numbers.extend(negative.filter(|number| (-limit..=-128).contains(number)));
             let ExprKind::Literal(literal) = part.kind() else { continue };
             let values = match Value::literal(literal) {
                 Ok(Value::Seq(characters)) => characters.to_vec(),

@@ -87,6 +87,35 @@ impl<'p> Annotator<'p> {
         annotation
     }
 
+    /// Writes clauses that were found elsewhere, if all of them are well formed as they stand.
+    pub fn adopt(&mut self, id: MethodId, clauses: &[String]) -> bool {
+        let checker = Checker::new(self.project, id);
+        let checked =
+            |text: &String| mend(&checker, text, None).filter(|mended| mended.text == *text);
+        let Some(all) = clauses.iter().map(checked).collect::<Option<Vec<_>>>() else {
+            return false;
+        };
+        all.iter().for_each(|mended| self.edits.expose(&mended.exposed));
+        self.edits.add_contract(self.project, id, clauses);
+        true
+    }
+
+    /// Whether a contract that is found from this body alone, under JML's defaults, would do. It
+    /// would not if other bodies are bound by it too, or if null is passed to it.
+    pub fn stands_alone(&self, id: MethodId) -> bool {
+        let nullable = self.generator.as_ref().map(|generator| generator.propose(id).nullable);
+        let is_own = |what: &Nullable| matches!(what, Nullable::Parameter(_));
+        !self.project.is_overridden(id)
+            && self.project.overrides(id) != Some(true)
+            && !nullable.iter().flatten().any(is_own)
+    }
+
+    /// Whether the generator can say anything of what the method does.
+    pub fn has_a_postcondition(&self, id: MethodId) -> bool {
+        let clauses = self.generator.iter().flat_map(|generator| generator.propose(id).clauses);
+        clauses.into_iter().any(|clause| clause.text.starts_with("ensures"))
+    }
+
     /// The model's clauses that are well formed once mended. Each that it wrote goes into `offered`.
     fn read_replies(
         &self,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use laurel_syntax::{Span, SyntaxError};
 
+use crate::code::Statement;
 use crate::expr::Expr;
 
 #[derive(Debug, Default)]
@@ -19,6 +20,8 @@ pub(crate) struct Unit {
     pub(crate) maybe_nulled: BTreeSet<String>,
     /// Whether some code was passed over, so that `maybe_nulled` may lack a name.
     pub(crate) has_unread_code: bool,
+    /// Every annotation comment, in order.
+    pub(crate) comments: Vec<Span>,
 }
 
 #[derive(Debug)]
@@ -48,13 +51,24 @@ pub(crate) struct Class {
     pub(crate) initialisers: Vec<Stmt>,
     /// What the first use of the class runs.
     pub(crate) static_initialisers: Vec<Stmt>,
+    /// Whether `initialisers` holds a block.
+    pub(crate) has_initialiser_block: bool,
     pub(crate) methods: Vec<Method>,
+    /// Its invariants, constraints, axioms and the like.
+    pub(crate) clauses: Vec<ClassClause>,
     /// The variables that patterns declare in its code. Their scopes are not worked out.
     pub(crate) pattern_variables: BTreeSet<String>,
     /// The local variables that are in scope where it is declared.
     pub(crate) captured: Vec<Variable>,
     /// Whether one of its members could not be read.
     pub(crate) is_partial: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ClassClause {
+    /// From its keyword to its `;`.
+    pub(crate) span: Span,
+    pub(crate) is_static: bool,
 }
 
 /// Java's keywords and JML's, and the names of annotations with their `@`.
@@ -75,6 +89,7 @@ pub(crate) struct Field {
     pub(crate) modifiers: Modifiers,
     /// Where its declaration begins.
     pub(crate) start: usize,
+    pub(crate) value: Option<Expr>,
     /// Whether its declaration gives it a new object or a string literal.
     pub(crate) starts_as_object: bool,
     /// Whether it is final and its value is made of literals alone, so that the compiler knows it.
@@ -92,12 +107,16 @@ pub(crate) struct Method {
     pub(crate) is_variadic: bool,
     /// `None` for a constructor.
     pub(crate) result: Option<TypeName>,
+    pub(crate) code: Option<Vec<Statement>>,
+    /// Its `code`, as the generator follows it.
     pub(crate) body: Option<Vec<Stmt>>,
     /// From its first modifier or annotation. Empty for one that Java supplies.
     pub(crate) span: Span,
     /// Where its body or its `;` begins.
     pub(crate) header_end: usize,
     pub(crate) specification: Specification,
+    /// The JML that holds its contract.
+    pub(crate) annotations: Vec<Span>,
 }
 
 /// What stands ahead of a parameter's name, besides its type.
@@ -141,6 +160,7 @@ pub(crate) struct Clause {
     pub(crate) visibility: Option<Visibility>,
 }
 
+/// What the generator keeps of a [`Statement`].
 #[derive(Debug)]
 pub(crate) enum Stmt {
     Local(Variable, Option<Expr>),
@@ -217,6 +237,10 @@ impl Visibility {
 }
 
 impl Class {
+    pub(crate) fn has_instance_fields(&self) -> bool {
+        self.fields.iter().any(|field| !field.modifiers.has("static"))
+    }
+
     pub(crate) fn add_initialiser(&mut self, modifiers: &Modifiers, statement: Stmt) {
         if modifiers.has("static") {
             self.static_initialisers.push(statement);

@@ -11,16 +11,16 @@ use crate::members::Member;
 use crate::project::{MethodId, Project};
 
 /// What is to be written into a project.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Edits {
     /// By file and place.
     changes: BTreeMap<(usize, usize, usize), String>,
-    /// By the file and the start of each declaration that gets any.
+    /// By the file and the start of each declaration or loop that gets any.
     declarations: BTreeMap<(usize, usize), Additions>,
 }
 
 /// What goes ahead of one declaration, in this order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Additions {
     contract: Vec<String>,
     modifiers: BTreeSet<&'static str>,
@@ -76,6 +76,16 @@ impl Edits {
             added.contract.push("also".to_owned());
         }
         added.contract.extend_from_slice(clauses);
+    }
+
+    /// Clauses for the loop that begins at `start`, after those that it has.
+    pub fn add_to_loop(&mut self, file: usize, start: usize, clauses: &[String]) {
+        let added = &mut self.declarations.entry((file, start)).or_default().contract;
+        for clause in clauses {
+            if !added.contains(clause) {
+                added.push(clause.clone());
+            }
+        }
     }
 
     /// The project's files with the changes in them.

@@ -167,6 +167,11 @@ impl Display for Expr {
             Kind::Conditional => write!(out, "{} ? {} : {}", part(0, 3), part(1, 3), part(2, 0)),
             Kind::Cast(ty) => write!(out, "({ty}) {}", part(0, own + 1)),
             Kind::InstanceOf(ty) => write!(out, "{} instanceof {ty}", part(0, own + 1)),
+            Kind::Quantified(word, variables) => {
+                let names: Vec<&str> = variables.iter().map(|variable| &*variable.name).collect();
+                let ty = variables.first().map_or(String::new(), |first| first.ty.to_string());
+                write!(out, "({word} {ty} {}; {}; {})", names.join(", "), part(0, 0), part(1, 0))
+            }
             _ => write!(out, "…"),
         }
     }

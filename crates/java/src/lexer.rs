@@ -59,6 +59,15 @@ pub(crate) fn jml(text: &str, span: Span) -> Vec<Token> {
     tokens
 }
 
+/// Whether a Unicode escape may end a comment or a literal, which Java sees and this lexer does not.
+pub(crate) fn hides_code(text: &str) -> bool {
+    const DELIMITERS: [&str; 7] = ["000a", "000d", "0022", "0027", "002a", "002f", "005c"];
+    text.split("\\u").skip(1).any(|rest| {
+        let digits = rest.trim_start_matches('u').get(..4).unwrap_or_default();
+        DELIMITERS.contains(&digits.to_ascii_lowercase().as_str())
+    })
+}
+
 fn opener(text: &str) -> Option<usize> {
     (text.starts_with("//@") || text.starts_with("/*@")).then_some(3)
 }

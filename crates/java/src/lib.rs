@@ -2,16 +2,21 @@
 //!
 //! A [`Project`] holds parsed files. [`Project::review`] checks the clauses that they have, an
 //! [`Annotator`] writes new ones, and [`Project::translate`] hands two contracts to Dafny to compare.
-//! Nothing here proves a clause of a Java body: the best that it says is "well formed".
+//! [`Project::lower`] turns methods and their contracts into a Dafny program, which
+//! `laurel-java-proof` proves. Nothing here does: the best that it says is "well formed".
 
 mod annotate;
 mod ast;
 mod check;
 mod closing;
+mod code;
 mod edits;
 mod expr;
 mod generate;
+mod jml;
 mod lexer;
+mod literals;
+mod lower;
 mod members;
 mod mend;
 mod methods;
@@ -24,6 +29,7 @@ mod types;
 pub use annotate::{Annotation, Annotator};
 pub use check::{FlawClass, Verdict};
 pub use edits::Edits;
+pub use lower::{Lowered, LoweredMember, LoweringOptions, Origin, Position, Refusal, Role};
 pub use methods::Outline;
 pub use project::{MethodId, Project};
 pub use review::Finding;

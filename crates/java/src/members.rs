@@ -181,6 +181,20 @@ impl Project {
         all
     }
 
+    /// Whether a class of the project may have a body of its own for it. Any namesake counts.
+    pub(crate) fn is_overridden(&self, id: MethodId) -> bool {
+        let method = self.method(id);
+        let is_fixed = method.result.is_none()
+            || ["static", "private", "final"].iter().any(|word| method.modifiers.has(word));
+        let is_namesake = |other: &Method| {
+            other.name == method.name && other.parameters.len() == method.parameters.len()
+        };
+        let may_override = |class: &ClassId| {
+            self[*class].is_partial || self[*class].methods.iter().any(is_namesake)
+        };
+        !is_fixed && self.subclasses(id.class).iter().any(may_override)
+    }
+
     /// `None` if it has a supertype that is not known.
     pub(crate) fn overrides(&self, id: MethodId) -> Option<bool> {
         let Method { modifiers, result, .. } = self.method(id);

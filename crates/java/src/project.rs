@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::ops::Index;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use laurel_core::source::SourceFile;
 use laurel_syntax::LineIndex;
 
 use crate::ast::{Class, Method, Modifiers, TypeName, Unit, Variable};
+use crate::edits::Edits;
 use crate::lexer;
 use crate::parser::parse;
 use crate::types::{Type, primitive};
@@ -32,10 +33,11 @@ static LIBRARY_NAMES: LazyLock<HashMap<&str, ClassId>> = LazyLock::new(|| {
 const LIBRARY_FILE: usize = usize::MAX;
 
 /// Java files that may use each other.
+#[derive(Clone)]
 pub struct Project {
     pub(crate) files: Vec<SourceFile>,
-    pub(crate) units: Vec<Unit>,
-    lines: Vec<LineIndex<'static>>,
+    pub(crate) units: Vec<Arc<Unit>>,
+    lines: Vec<Arc<LineIndex<'static>>>,
     /// The classes that are in no other, by qualified name.
     top_level: HashMap<String, ClassId>,
     supertypes: HashMap<ClassId, Vec<Type>>,
@@ -62,6 +64,13 @@ pub(crate) struct Ancestry {
     pub(crate) is_complete: bool,
 }
 
+impl MethodId {
+    /// The index of the file that declares it.
+    pub fn file(self) -> usize {
+        self.class.file
+    }
+}
+
 impl ClassId {
     pub(crate) fn is_library(self) -> bool {
         self.file == LIBRARY_FILE
@@ -78,8 +87,8 @@ impl Index<ClassId> for Project {
 
 impl Project {
     pub fn new(files: Vec<SourceFile>) -> Self {
-        let units = files.iter().map(|file| parse(&file.text)).collect();
-        let lines = files.iter().map(|file| LineIndex::new(file.text.clone())).collect();
+        let units = files.iter().map(|file| parse(&file.text).into()).collect();
+        let lines = files.iter().map(|file| LineIndex::new(file.text.clone()).into()).collect();
         let (top_level, supertypes, subclasses) = Default::default();
         let mut project = Self { files, units, lines, top_level, supertypes, subclasses };
         let files = [LIBRARY_FILE].into_iter().chain(0..project.files.len());
@@ -99,6 +108,21 @@ impl Project {
                 if ancestor != id {
                     project.subclasses.entry(ancestor).or_default().push(id);
                 }
+            }
+        }
+        project
+    }
+
+    /// The project with the changes in it. They are all in comments and declare nothing, so each
+    /// [`MethodId`] keeps its meaning, and only the files that change are read again.
+    #[must_use]
+    pub fn edited(&self, edits: &Edits) -> Self {
+        let mut project = self.clone();
+        project.files = edits.apply(self);
+        for (index, file) in project.files.iter().enumerate() {
+            if *file != self.files[index] {
+                project.units[index] = parse(&file.text).into();
+                project.lines[index] = LineIndex::new(file.text.clone()).into();
             }
         }
         project
@@ -151,8 +175,19 @@ impl Project {
         Some((self.line(file, error.span.start), &error.message))
     }
 
+    /// The file and the line of each `requires` or `ensures` that stands ahead of no method.
+    pub fn stray_clauses(&self) -> Vec<(usize, usize)> {
+        let of = |file: usize| {
+            self.units[file]
+                .strays
+                .iter()
+                .map(move |stray| (file, self.line(file, stray.span.start)))
+        };
+        (0..self.files.len()).flat_map(of).collect()
+    }
+
     /// From 1.
-    pub(crate) fn line(&self, file: usize, offset: usize) -> usize {
+    pub fn line(&self, file: usize, offset: usize) -> usize {
         self.lines[file].line(offset) + 1
     }
 

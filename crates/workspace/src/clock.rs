@@ -13,7 +13,7 @@ pub trait Clock {
 }
 
 /// Gives up on `work` at `end`, if there is one. Work is not started once that has passed.
-pub(crate) async fn until<T>(
+pub async fn until<T>(
     clock: &impl Clock,
     end: Option<Duration>,
     work: impl Future<Output = T>,

@@ -19,7 +19,7 @@ mod selection;
 mod survey;
 pub mod trim;
 
-pub use clock::Clock;
+pub use clock::{Clock, until};
 pub use files::{Layout, OneProgram, Workspace};
 pub use final_check::{Change, Checked, Withheld};
 pub use job::{FileError, Job, MEMBER_TIME, Observer, Step};

@@ -45,7 +45,7 @@ pub(super) async fn run(arguments: Request) -> Result<ExitCode> {
         run.members().filter(|finding| finding.status == Status::Proposed).count(),
         run.members().count()
     );
-    run.conclude(&arguments, stopped, &summary, Finding::is_settled)
+    run.conclude(arguments.output(), stopped, &summary, Finding::is_settled)
 }
 
 impl Work for contracts::Request<'_, Client> {

@@ -11,9 +11,10 @@ pub(crate) use laurel_workspace::MEMBER_TIME;
 
 use laurel_terminal::model::ModelArguments;
 
+use self::output::Output;
 use crate::java;
 
-/// Propose contracts as a diff: proved ones for Dafny, and well-formed JML for Java
+/// Propose contracts as a diff: proved ones for Dafny, and JML for Java, proved where it can be
 ///
 /// Exits with 0 if every member asked for has such a contract, already or with the diff; with 1 if
 /// one does not, or a caller would break; and with 2 on bad input or set-up.
@@ -29,6 +30,7 @@ pub(crate) struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     Check(java::check::Arguments),
+    Prove(java::prove::Arguments),
     Dataset(java::dataset::Arguments),
 }
 
@@ -55,6 +57,9 @@ pub(crate) struct Request {
     /// The Dafny to run, if not LAUREL_DAFNY or the one that is installed
     #[arg(long, value_name = "PATH")]
     pub(crate) dafny: Option<PathBuf>,
+    /// For Java: start no Dafny, and give only clauses that are well formed
+    #[arg(long)]
+    pub(crate) no_proof: bool,
     /// Flags for Dafny, as they would follow `dafny verify`
     #[arg(last = true, value_name = "DAFNY FLAGS")]
     pub(crate) flags: Vec<String>,
@@ -62,9 +67,16 @@ pub(crate) struct Request {
     pub(crate) model: ModelArguments,
 }
 
+impl Request {
+    pub(crate) fn output(&self) -> Output {
+        Output { write: self.write, json: self.json }
+    }
+}
+
 pub(crate) async fn run(Arguments { command, request }: Arguments) -> anyhow::Result<ExitCode> {
     match command {
         Some(Command::Check(arguments)) => java::check::run(arguments).await,
+        Some(Command::Prove(arguments)) => java::prove::run(arguments).await,
         Some(Command::Dataset(arguments)) => java::dataset::run(arguments),
         None if laurel_project::java::is_meant(&request.paths) => {
             java::annotate::run(request).await

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use laurel_project::java::Sources;
+use laurel_syntax::SourceFile;
 use laurel_terminal::plain;
 use serde::Serialize;
 
-use super::Request;
 use crate::batch::{FileChange, WorkedFile};
 use crate::{BAD_INPUT, diff};
 
@@ -15,7 +16,7 @@ use crate::{BAD_INPUT, diff};
 pub(crate) struct Run<Finding> {
     /// Raised when a field changes its meaning or goes away.
     format: u32,
-    dafny: Option<String>,
+    pub(crate) dafny: Option<String>,
     pub(crate) files: Vec<File<Finding>>,
 }
 
@@ -32,13 +33,20 @@ pub(crate) struct File<Finding> {
     annotated: Option<(PathBuf, String, String)>,
 }
 
+/// What the user wants done with the result.
+#[derive(Clone, Copy)]
+pub(crate) struct Output {
+    pub(crate) write: bool,
+    pub(crate) json: bool,
+}
+
 impl<Finding> File<Finding> {
-    pub(crate) fn new(path: &str, problem: Option<String>) -> Self {
+    fn new(path: &str, problem: Option<String>) -> Self {
         let (path, change) = (path.to_owned(), FileChange::default());
         Self { path, problem, members: Vec::new(), change, annotated: None }
     }
 
-    pub(crate) fn propose(&mut self, path: &Path, old: &str, new: String) {
+    fn propose(&mut self, path: &Path, old: &str, new: String) {
         self.annotated = (old != new).then(|| (path.to_owned(), old.to_owned(), new));
     }
 }
@@ -54,6 +62,24 @@ impl<Finding: Serialize> Run<Finding> {
         Self { format: 1, dafny, files: Vec::new() }
     }
 
+    /// With a file for each of the project's, in their order, and then those that were not read.
+    pub(crate) fn of_java(sources: &Sources) -> Self {
+        let read = sources.project.files().iter().enumerate();
+        let read = read.map(|(index, file)| File::new(&file.name, sources.problem(index)));
+        let unread = sources.unread.iter().map(|(name, why)| File::new(name, Some(why.clone())));
+        Self { files: read.chain(unread).collect(), ..Self::new(None) }
+    }
+
+    pub(crate) fn propose_java(&mut self, sources: &Sources, annotated: Vec<SourceFile>) {
+        for (index, new) in annotated.into_iter().enumerate() {
+            self.files[index].propose(
+                &sources.paths[index],
+                &sources.project.files()[index].text,
+                new.text,
+            );
+        }
+    }
+
     pub(crate) fn members(&self) -> impl Iterator<Item = &Finding> {
         self.files.iter().flat_map(|file| &file.members)
     }
@@ -61,7 +87,7 @@ impl<Finding: Serialize> Run<Finding> {
     /// A run that was `stopped` writes nothing, and ends with that code.
     pub(crate) fn conclude(
         mut self,
-        request: &Request,
+        output: Output,
         stopped: Option<u8>,
         summary: &str,
         is_settled: impl Fn(&Finding) -> bool,
@@ -69,11 +95,11 @@ impl<Finding: Serialize> Run<Finding> {
         for file in &mut self.files {
             let Some((path, old, new)) = &file.annotated else { continue };
             file.change = FileChange::showing(path, old, new);
-            if request.write && stopped.is_none() && file.problem.is_none() {
+            if output.write && stopped.is_none() && file.problem.is_none() {
                 file.problem = file.change.write(path, old, new).err();
             }
         }
-        diff::print_result(&self, request.json, self.files.iter().map(|file| &file.change.diff))?;
+        diff::print_result(&self, output.json, self.files.iter().map(|file| &file.change.diff))?;
         let problems: Vec<&String> = self.files.iter().flat_map(|file| &file.problem).collect();
         for problem in &problems {
             eprintln!("error: {}", plain(problem));

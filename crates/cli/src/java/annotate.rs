@@ -2,27 +2,40 @@
 
 use std::collections::HashMap;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use laurel_contract::Comparison;
-use laurel_java::{Annotation, Annotator, Cases, MethodId, Project, Verdict};
+use laurel_core::verify::VerifierError;
+use laurel_java::{Annotation, Annotator, Cases, Edits, MethodId, Project, Verdict};
+use laurel_java_proof::{self as proof, Draft, Note, Prover};
 use laurel_project::java::{Sources, methods};
 use laurel_proxy::dafny::{Checker, Config};
-use laurel_terminal::plain;
-use laurel_terminal::{installation, signal};
+use laurel_proxy::install::{InstallError, locate};
+use laurel_proxy::model::Client;
+use laurel_terminal::clock::Stopwatch;
+use laurel_terminal::{installation, plain, signal};
+use laurel_workspace::{Clock, until};
 use serde::Serialize;
-use tokio::time::{Instant, timeout_at};
 
-use crate::contracts::output::{File, Run};
+use super::chosen;
+use super::prove::{can_prove, end_of_file};
+use crate::contracts::output::Run;
 use crate::contracts::{MEMBER_TIME, Request};
 
 #[derive(Serialize)]
 struct Finding {
+    #[serde(skip)]
+    id: MethodId,
     name: String,
     line: usize,
     status: Status,
     #[serde(flatten)]
     added: Annotation,
+    /// Unless this is empty, a proof is conditional.
+    leans_on: Vec<String>,
+    /// Why clauses that are well formed are not proved, if Dafny was asked.
+    not_proved: Option<String>,
     comparison: Option<Comparison>,
     /// Why there is no comparison with a reference that has the method.
     reason: Option<String>,
@@ -31,6 +44,8 @@ struct Finding {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Status {
+    /// It got clauses, and Dafny proved them all in the text with every contract in it.
+    Proved,
     /// It got clauses. They are not proved.
     WellFormed,
     /// It has a specification of its own, which is left as it is.
@@ -39,100 +54,191 @@ enum Status {
     OutOfTime,
 }
 
+/// What the steps of one run share.
+struct Work<'a> {
+    /// As it was read.
+    project: &'a Project,
+    methods: Vec<MethodId>,
+    clock: Stopwatch,
+    limit: Option<Duration>,
+    model: Option<Client>,
+    checker: Option<Checker>,
+    reference: Option<HashMap<String, Cases>>,
+}
+
 pub(crate) async fn run(request: Request) -> Result<ExitCode> {
     ensure!(request.flags.is_empty(), "Dafny's flags have no bearing on Java");
     let sources = Sources::load(&request.paths)?;
-    let project = &sources.project;
     let reference = request.reference.clone().map(|path| Sources::load(&[path])).transpose()?;
-    let reference = reference.map(|sources| contracts_by_title(&sources.project));
-    let is_named = |name: &str, id| {
-        let title = project.title(id);
-        let short = title.split('(').next().unwrap_or_default();
-        [title.as_str(), short].iter().any(|own| *own == name || own.ends_with(&format!(".{name}")))
+    let work = Work {
+        project: &sources.project,
+        methods: chosen(&sources.project, &request.member)?,
+        model: request.model.client()?,
+        checker: checker(&request).await?,
+        reference: reference.map(|sources| contracts_by_title(&sources.project)),
+        clock: Stopwatch::start(),
+        limit: request.time_limit,
     };
-    for name in &request.member {
-        ensure!(methods(project).any(|(_, id)| is_named(name, id)), "there is no method {name}");
-    }
-    let checker = match reference {
-        Some(_) => {
-            Some(Checker::new(installation::find(request.dafny.clone()).await?, Config::trusted())?)
+    let mut run = Run::of_java(&sources);
+    run.dafny = work.checker.as_ref().map(|checker| checker.version().to_string());
+    let on_search = &|title: &str| eprintln!("Looking for a contract for {}", plain(title));
+    let usable =
+        work.checker.as_ref().filter(|checker| can_prove(checker.version()) && !request.no_proof);
+    let prover = usable.map(|verifier| Prover { verifier, clock: &work.clock, on_search });
+
+    let mut stop = std::pin::pin!(signal::stop()?);
+    let mut stopped = None;
+    let mut draft = Draft::new(work.project);
+    // A model is asked about every method, so then the engine takes none of them away.
+    if let (Some(prover), None) = (&prover, &work.model) {
+        let end = work.limit.map(|limit| limit / 5 * 4);
+        tokio::select! {
+            outcome = prover.propose(&mut draft, &work.methods, end) => outcome?,
+            code = &mut stop => stopped = Some(code),
         }
-        None => None,
-    };
-    let (model, deadline) =
-        (request.model.client()?, request.time_limit.map(|limit| Instant::now() + limit));
-    let mut run = Run::new(checker.as_ref().map(|checker| checker.version().to_string()));
-    run.files.extend(
-        (project.files().iter().enumerate())
-            .map(|(index, file)| File::new(&file.name, sources.problem(index))),
-    );
-    let mut annotator = Annotator::new(project, true);
-    let work = async {
-        let is_asked =
-            |id| request.member.is_empty() || request.member.iter().any(|name| is_named(name, id));
-        for (file, id) in methods(project)
-            .filter(|(file, id)| project.syntax_error(*file).is_none() && is_asked(*id))
-        {
-            // Without a model nothing here waits, and Ctrl-C would not be heard.
-            tokio::task::yield_now().await;
-            let (outline, end) =
-                (project.outline(id), deadline.unwrap_or(Instant::now() + MEMBER_TIME));
-            let (status, added) = match outline.is_specified {
-                true => (Status::Specified, Annotation::default()),
-                false if Instant::now() >= end => (Status::OutOfTime, Annotation::default()),
-                false => match timeout_at(end, annotator.annotate(id, model.as_ref())).await {
-                    Ok(added) if added.clauses.is_empty() => (Status::NoContract, added),
-                    Ok(added) => (Status::WellFormed, added),
-                    Err(_) => (Status::OutOfTime, Annotation::default()),
-                },
-            };
-            let mut finding = Finding {
-                name: outline.title,
-                line: outline.line,
-                status,
-                added,
-                comparison: None,
-                reason: None,
-            };
-            if let Some((reference, checker)) = reference.as_ref().zip(checker.as_ref())
-                && let Some(theirs) = reference.get(&finding.name)
-            {
-                let own = if outline.is_specified {
-                    project.cases(id)
-                } else {
-                    project.proposed_cases(id, &finding.added)
-                };
-                match compare(checker, project, id, [&own, theirs], end).await {
-                    Ok(comparison) => finding.comparison = Some(comparison),
-                    Err(why) => finding.reason = Some(why.to_string()),
-                }
-            }
-            finding.print();
-            run.files[file].members.push(finding);
-        }
-    };
-    let stopped = tokio::select! {
-        () = work => None,
-        code = signal::stop()? => Some(code),
-    };
-    for (index, new) in annotator.edits.apply(project).into_iter().enumerate() {
-        run.files[index].propose(&sources.paths[index], &project.files()[index].text, new.text);
     }
-    run.files.extend(sources.unread.iter().map(|(name, why)| File::new(name, Some(why.clone()))));
-    let count = |status| run.members().filter(|finding| finding.status == status).count();
-    let summary = format!(
-        "Contracts proposed for {} of {} methods; {} had their own. They are well formed, and are not proved.",
-        count(Status::WellFormed),
-        run.members().count(),
-        count(Status::Specified)
-    );
+    let mut annotator = Annotator::new(&draft.project, true);
+    if stopped.is_none() {
+        tokio::select! {
+            () = work.annotate(&draft, &mut annotator, &mut run) => {}
+            code = &mut stop => stopped = Some(code),
+        }
+    }
+    let annotated = draft.project.edited(&annotator.edits);
+    if let (Some(prover), None) = (&prover, stopped) {
+        tokio::select! {
+            outcome = work.label(prover, &draft, &annotated, &mut run) => outcome?,
+            code = &mut stop => stopped = Some(code),
+        }
+    }
+    run.propose_java(&sources, annotated.files().to_vec());
     let is_settled = |finding: &Finding| match finding.status {
         Status::OutOfTime => false,
         // Of many a method there is nothing to say.
         Status::NoContract => request.member.is_empty(),
-        Status::WellFormed | Status::Specified => true,
+        Status::Proved | Status::WellFormed | Status::Specified => true,
     };
-    run.conclude(&request, stopped, &summary, is_settled)
+    let summary = summary(&run, prover.is_some(), request.no_proof);
+    run.conclude(request.output(), stopped, &summary, is_settled)
+}
+
+/// Only a comparison is worth setting up a Dafny for. Proofs make do with one that is there.
+async fn checker(request: &Request) -> Result<Option<Checker>> {
+    let installation = match request.reference {
+        Some(_) => installation::find(request.dafny.clone()).await?,
+        None if request.no_proof => return Ok(None),
+        None => match locate(request.dafny.as_deref()) {
+            Err(InstallError::NotFound) => return Ok(None),
+            located => located?,
+        },
+    };
+    Ok(Some(Checker::new(installation, Config::trusted())?))
+}
+
+fn summary(run: &Run<Finding>, has_prover: bool, is_proof_declined: bool) -> String {
+    let count = |status| run.members().filter(|finding| finding.status == status).count();
+    let (proved, well_formed) = (count(Status::Proved), count(Status::WellFormed));
+    let standing = match (has_prover, is_proof_declined) {
+        (true, _) => format!("{proved} are proved, and {well_formed} are well formed and not proved."),
+        (false, true) => "They are well formed, and are not proved.".to_owned(),
+        (false, false) => "They are well formed, and nothing was proved, since there is no Dafny 4. `laurel setup` installs one.".to_owned(),
+    };
+    let (all, specified) = (run.members().count(), count(Status::Specified));
+    format!(
+        "Contracts proposed for {} of {all} methods; {specified} had their own. {standing}",
+        proved + well_formed
+    )
+}
+
+impl Work<'_> {
+    /// Makes a finding for each method. Those with no contract yet get the generator's and the model's.
+    async fn annotate(&self, draft: &Draft, annotator: &mut Annotator<'_>, run: &mut Run<Finding>) {
+        for &id in &self.methods {
+            // Without a model nothing here waits, and Ctrl-C would not be heard.
+            tokio::task::yield_now().await;
+            let (outline, end) =
+                (self.project.outline(id), self.limit.unwrap_or(self.clock.now() + MEMBER_TIME));
+            let (status, added) = match draft.contracts.get(&id).cloned() {
+                Some(clauses) => {
+                    (Status::WellFormed, Annotation { clauses, ..Annotation::default() })
+                }
+                None if outline.is_specified => (Status::Specified, Annotation::default()),
+                None => {
+                    match until(&self.clock, Some(end), annotator.annotate(id, self.model.as_ref()))
+                        .await
+                    {
+                        Some(added) if added.clauses.is_empty() => (Status::NoContract, added),
+                        Some(added) => (Status::WellFormed, added),
+                        None => (Status::OutOfTime, Annotation::default()),
+                    }
+                }
+            };
+            let (name, line) = (outline.title, outline.line);
+            let (leans_on, not_proved, comparison, reason) = Default::default();
+            let mut finding =
+                Finding { id, name, line, status, added, leans_on, not_proved, comparison, reason };
+            self.compare(&mut finding, end).await;
+            finding.print();
+            run.files[id.file()].members.push(finding);
+        }
+    }
+
+    async fn compare(&self, finding: &mut Finding, end: Duration) {
+        let theirs = self.reference.as_ref().and_then(|reference| reference.get(&finding.name));
+        let (Some(theirs), Some(checker)) = (theirs, &self.checker) else { return };
+        let own = match finding.status {
+            Status::Specified => self.project.cases(finding.id),
+            _ => self.project.proposed_cases(finding.id, &finding.added),
+        };
+        let compared = async {
+            let translation =
+                self.project.translate(finding.id, &own, theirs).map_err(anyhow::Error::msg)?;
+            let outcome = until(&self.clock, Some(end), translation.compare(checker)).await;
+            anyhow::Ok(outcome.context("The time ran out.")??)
+        };
+        match compared.await {
+            Ok(comparison) => finding.comparison = Some(comparison),
+            Err(why) => finding.reason = Some(why.to_string()),
+        }
+    }
+
+    /// Has Dafny prove the new contracts, in the text that has all of them.
+    async fn label(
+        &self,
+        prover: &Prover<'_, Checker, Stopwatch>,
+        draft: &Draft,
+        project: &Project,
+        run: &mut Run<Finding>,
+    ) -> Result<()> {
+        let is_new = |finding: &&mut Finding| finding.status == Status::WellFormed;
+        let files = run
+            .files
+            .iter_mut()
+            .map(|file| (&file.path, file.members.iter_mut().filter(is_new).collect()));
+        let files: Vec<(&String, Vec<&mut Finding>)> =
+            files.filter(|(_, new): &(_, Vec<_>)| !new.is_empty()).collect();
+        let count = files.len();
+        for (position, (path, findings)) in files.into_iter().enumerate() {
+            eprintln!(
+                "Checking {} with its new contracts ({} of {count})",
+                plain(path),
+                position + 1
+            );
+            let methods: Vec<MethodId> = findings.iter().map(|finding| finding.id).collect();
+            let searched: Vec<MethodId> =
+                methods.iter().copied().filter(|id| draft.contracts.contains_key(id)).collect();
+            let end = end_of_file(&self.clock, self.limit, position + 1 == count);
+            let request = proof::Request { project, methods: &methods, searched: &searched, end };
+            let proofs = match prover.prove(&request, &mut Edits::default()).await {
+                Err(error @ VerifierError::Unavailable(_)) => return Err(error.into()),
+                outcome => outcome.unwrap_or_default(),
+            };
+            for (finding, proof) in findings.into_iter().zip(proofs) {
+                finding.take(&proof);
+            }
+        }
+        Ok(())
+    }
 }
 
 fn contracts_by_title(reference: &Project) -> HashMap<String, Cases> {
@@ -146,19 +252,27 @@ fn contracts_by_title(reference: &Project) -> HashMap<String, Cases> {
     contracts
 }
 
-/// `Err` says why it could not be decided.
-async fn compare(
-    checker: &Checker,
-    project: &Project,
-    id: MethodId,
-    [own, reference]: [&Cases; 2],
-    end: Instant,
-) -> Result<Comparison> {
-    let translation = project.translate(id, own, reference).map_err(anyhow::Error::msg)?;
-    Ok(timeout_at(end, translation.compare(checker)).await.context("The time ran out.")??)
-}
-
 impl Finding {
+    fn take(&mut self, proof: &proof::Proof) {
+        let message = |note: &Note| note.message.clone();
+        let name = plain(&self.name);
+        if !proof.holds() {
+            self.not_proved =
+                Some(proof.errors.first().map_or("Dafny did not prove it.".to_owned(), message));
+            let why = self.not_proved.as_deref().unwrap_or_default();
+            return eprintln!("{name}: well formed, and not proved. {}", plain(why));
+        }
+        (self.status, self.leans_on) =
+            (Status::Proved, proof.leans_on.iter().map(message).collect());
+        match &self.leans_on[..] {
+            [] => eprintln!("{name}: proved"),
+            all => eprintln!(
+                "{name}: conditionally proved. It leans on {}.",
+                plain(&all.join(", and on "))
+            ),
+        }
+    }
+
     /// Only where there is more to say than the diff does.
     fn print(&self) {
         let mut lines = Vec::new();

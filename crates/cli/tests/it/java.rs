@@ -19,14 +19,14 @@ fn class(contract: &str) -> String {
 #[test]
 fn a_project_is_annotated_checked_and_mended() {
     let folder = Folder::with(&[("src/Shelf.java", SHELF)]);
-    let shown = folder.run("contracts src", 0);
+    let shown = folder.run("contracts src --no-proof", 0);
     assert!(shown.says("not proved").stdout.contains("\n+    //@ requires room > 0;"));
     assert_eq!(folder.read("src/Shelf.java"), SHELF);
 
-    folder.run("contracts src --write", 0).says("Contracts proposed for 3 of 4 methods");
+    folder.run("contracts src --write --no-proof", 0).says("Contracts proposed for 3 of 4 methods");
     let code = |text: &str| text.lines().filter(|line| !line.contains("//@")).collect::<String>();
     assert_eq!(code(&folder.read("src/Shelf.java")), code(SHELF));
-    assert_eq!(folder.run("contracts src", 0).stdout, "");
+    assert_eq!(folder.run("contracts src --no-proof", 0).stdout, "");
 
     let verdicts = lines(&folder.run("contracts check src --json --no-openjml", 1).stdout);
     let errors: Vec<&Value> = verdicts.iter().filter(|clause| clause["verdict"] != "ok").collect();
@@ -44,7 +44,7 @@ fn a_file_that_is_not_java_is_named_and_the_rest_are_done() {
     let folder =
         Folder::with(&[("A.java", &class("")), ("B.java", "class B {\n int; }"), ("c.dfy", "")]);
     folder
-        .run("contracts A.java B.java --write", 2)
+        .run("contracts A.java B.java --write --no-proof", 2)
         .says("B.java:2: this is not Java")
         .says("Wrote A.java.");
     folder.run("contracts A.java c.dfy", 2).says("c.dfy is not a .java file");
@@ -58,7 +58,34 @@ fn a_file_with_no_code_is_named_unless_others_have_some() {
         Folder::with(&[("Empty.java", ""), ("Note.java", "// Later.\n"), ("A.java", &class(""))]);
     folder.run("contracts Empty.java", 2).says("there is no Java code in Empty.java");
     folder.run("contracts check Note.java", 2).says("there is no Java code in Note.java");
-    folder.run("contracts A.java Empty.java", 0).says("Contracts proposed for 1 of 1");
+    folder.run("contracts A.java Empty.java --no-proof", 0).says("Contracts proposed for 1 of 1");
+}
+
+#[test]
+fn needs_dafny_4_proving_exits_with_0_only_if_every_contract_is_proved() {
+    let half = |claim: &str| {
+        format!("class A {{\n  //@ ensures {claim};\n  int half(int x) {{ return x / 2; }}\n}}\n")
+    };
+    let real = "class B {\n  //@ ensures true;\n  double f() { return 1; }\n}";
+    let folder = Folder::with(&[
+        ("Right.java", &half("x >= 0 ==> \\result <= x")),
+        ("Wrong.java", &half("\\result < x")),
+        ("Real.java", real),
+        ("Bare.java", "class C {\n  int next(int x) { return x + 1; }\n}"),
+        ("Broken.java", "class D { int; }"),
+    ]);
+    folder.run("contracts prove Right.java", 0).says("Right.java:3: A.half(int): proved");
+    let wrong = folder.run("contracts prove Wrong.java --json", 1).json();
+    let proof = &wrong["files"][0]["members"][0];
+    assert_eq!(proof["status"], "refuted");
+    assert_eq!(proof["counterexample"]["inputs"][0]["name"], "x");
+    folder.run("contracts prove Real.java", 1).says("Real.java:3: The type `double` is not");
+    folder.run("contracts prove Broken.java", 2).says("this is not Java");
+    folder.run("contracts prove Bare.java", 0).says("nothing was proved");
+
+    folder.run("contracts Bare.java --write", 0).says("C.next(int): proved");
+    assert!(folder.read("Bare.java").contains("requires x + 1 <= Integer.MAX_VALUE;"));
+    folder.run("contracts prove Bare.java", 0).says("1 of 1 methods");
 }
 
 #[test]
@@ -108,7 +135,7 @@ fn needs_dafny_4_contracts_are_classified_by_proof() {
     let reference =
         [all(|case| case.1), nullable("/*@ nullable @*/", "true"), with_default("true"), outside];
     let folder = Folder::with(&[("A.java", &own.concat()), ("B.java", &reference.concat())]);
-    let ran = folder.run("contracts A.java --reference B.java --json", 0);
+    let ran = folder.run("contracts A.java --reference B.java --json --no-proof", 0);
     for (index, (own, _, half, relation)) in cases.iter().enumerate() {
         assert_eq!(
             ran.json()["files"][0]["members"][index]["comparison"][half]["relation"],
@@ -137,7 +164,7 @@ async fn a_models_faulty_clauses_are_counted_and_mended_or_dropped() {
     let model =
         format!("--model openai:m --model-url {}", mock(Router::new().fallback(Json(reply))).await);
     let folder = Folder::with(&[("A.java", &class(""))]);
-    let ran = folder.run(&format!("contracts A.java {model}"), 0);
+    let ran = folder.run(&format!("contracts A.java --no-proof {model}"), 0);
     assert!(
         ran.says("There is no variable `y`. It was dropped.")
             .stdout
@@ -171,7 +198,8 @@ async fn a_run_that_a_silent_model_holds_up_ends_at_its_time_limit_or_at_ctrl_c(
     let [first, second] = [class(""), "class B { int g() { return 1; } }".to_owned()];
     let folder = Folder::with(&[("A.java", &first), ("B.java", &second)]);
 
-    let mut command = folder.command(&format!("contracts A.java B.java --write {model}"));
+    let mut command =
+        folder.command(&format!("contracts A.java B.java --write --no-proof {model}"));
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     hung.recv().await.unwrap();
     crate::support::signal(&child, "INT");
@@ -180,7 +208,8 @@ async fn a_run_that_a_silent_model_holds_up_ends_at_its_time_limit_or_at_ctrl_c(
     assert!(output.stdout.starts_with(b"--- a/A.java"));
     assert_eq!(folder.read("A.java"), first);
 
-    let run = folder.run(&format!("contracts B.java --json --time-limit 1 {model}"), 1).json();
+    let run =
+        folder.run(&format!("contracts B.java --json --time-limit 1 --no-proof {model}"), 1).json();
     assert_eq!(run["files"][0]["members"][0]["status"], "out_of_time");
 }
 
@@ -191,7 +220,7 @@ fn needs_ollama_a_real_model_is_asked() {
         "--model ollama:smollm2 --max-reply-tokens 16 --model-timeout 100 --model-url {url}"
     );
     let run = Folder::with(&[("A.java", &class(""))])
-        .run(&format!("contracts A.java --json {model}"), 0)
+        .run(&format!("contracts A.java --json --no-proof {model}"), 0)
         .json();
     let found = &run["files"][0]["members"][0];
     assert_eq!((&found["model_failure"], &found["status"]), (&Value::Null, &json!("well_formed")));

@@ -180,7 +180,7 @@ fn needs_soak_a_submission_past_a_limit_is_refused_and_the_grader_goes_on() {
 
 #[test]
 fn needs_soak_java_at_each_limit_gets_contracts_and_past_it_an_error() {
-    let annotate = |text: &str| run_on(&["contracts"], "A.java", text);
+    let annotate = |text: &str| run_on(&["contracts", "--no-proof"], "A.java", text);
     let in_class = |members: String| format!("class A {{ {members} }}");
     let members = |count: usize| in_class(repeated("public int m#(int x) { return x; }\n", count));
     let overloads = |count| in_class(repeated("public int m(C# x) { return m(x) + 1; }\n", count));
@@ -210,7 +210,7 @@ fn java_clauses_that_double_at_each_level_are_refused() {
     assert_says(run_on(&check, "A.java", &class(chain)), 1, "chain is too large");
     let absolute = class(format!("{}x{} > 0", "Math.abs(".repeat(25), ")".repeat(25)));
     assert_says(
-        run_on(&["contracts", "--reference", "A.java"], "A.java", &absolute),
+        run_on(&["contracts", "--no-proof", "--reference", "A.java"], "A.java", &absolute),
         0,
         "of this size",
     );

@@ -1,6 +1,7 @@
-//! The values of Java's literals.
+//! Java's literals as terms.
 
 use super::term::{Op, Term};
+use crate::literals::{bits, character};
 use crate::project::Project;
 use crate::types::Type;
 
@@ -23,34 +24,5 @@ pub(super) fn term(project: &Project, ty: &'static str, text: &str) -> Option<Te
             (is_plain && text.len() <= LONGEST_STRING).then(|| as_written(project.known(ty)))
         }
         _ => Some(as_written(Type::Primitive(ty))),
-    }
-}
-
-fn bits(text: &str) -> Option<u64> {
-    let digits = text.to_ascii_lowercase().replace(['_', 'l'], "");
-    let (digits, radix) = match digits.as_bytes() {
-        [b'0', b'x', ..] => (&digits[2..], 16),
-        [b'0', b'b', ..] => (&digits[2..], 2),
-        [b'0', _, ..] => (&digits[1..], 8),
-        _ => (&digits[..], 10),
-    };
-    u64::from_str_radix(digits, radix).ok()
-}
-
-fn character(text: &str) -> Option<u16> {
-    let inner = text.strip_prefix('\'')?.strip_suffix('\'')?;
-    let Some(escape) = inner.strip_prefix('\\') else { return inner.encode_utf16().next() };
-    match escape {
-        "b" => Some(8),
-        "t" => Some(9),
-        "n" => Some(10),
-        "f" => Some(12),
-        "r" => Some(13),
-        "s" => Some(32),
-        "\"" | "'" | "\\" => escape.encode_utf16().next(),
-        _ if escape.starts_with('u') => {
-            u16::from_str_radix(escape.trim_start_matches('u'), 16).ok()
-        }
-        _ => u16::from_str_radix(escape, 8).ok(),
     }
 }

@@ -3,7 +3,7 @@
 use laurel_syntax::Span;
 
 use super::Parser;
-use crate::ast::{Clause, Modifiers, Specification, Visibility};
+use crate::ast::{ClassClause, Clause, Modifiers, Specification, Visibility};
 use crate::lexer::{self, Token};
 
 #[rustfmt::skip]
@@ -13,20 +13,27 @@ const METHOD_CLAUSES: [&str; 17] = [
     "forall",
 ];
 #[rustfmt::skip]
-const CLASS_CLAUSES: [&str; 7] = ["invariant", "constraint", "initially", "axiom", "represents", "in", "maps"];
+pub(super) const CLASS_CLAUSES: [&str; 7] = ["invariant", "constraint", "initially", "axiom", "represents", "in", "maps"];
 #[rustfmt::skip]
-const MODIFIERS: [&str; 20] = [
+pub(super) const MODIFIERS: [&str; 21] = [
     "public", "protected", "private", "static", "final", "instance", "pure", "spec_pure",
     "strictly_pure", "no_state", "helper", "spec_public", "spec_protected", "nullable", "non_null",
-    "nullable_by_default", "non_null_by_default", "also", "ghost", "model",
+    "nullable_by_default", "non_null_by_default", "also", "ghost", "model", "function",
 ];
 
 #[derive(Default)]
 pub(super) struct Annotations {
     pub(super) modifiers: Modifiers,
     pub(super) specification: Specification,
-    /// Ghost and model members.
-    pub(super) declarations: Vec<(Modifiers, Vec<Token>)>,
+    pub(super) declarations: Vec<Declaration>,
+    pub(super) class_clauses: Vec<ClassClause>,
+}
+
+/// A ghost or model member.
+pub(super) struct Declaration {
+    pub(super) modifiers: Modifiers,
+    pub(super) contract: Option<Span>,
+    pub(super) tokens: Vec<Token>,
 }
 
 /// `None` unless `word` begins a precondition or a postcondition.
@@ -38,11 +45,11 @@ pub(super) fn is_postcondition(word: &str) -> Option<bool> {
     }
 }
 
-fn is_behaviour(word: &str) -> bool {
+pub(super) fn is_behaviour(word: &str) -> bool {
     word.ends_with("behavior") || word.ends_with("behaviour")
 }
 
-fn is_keyword(word: &str) -> bool {
+pub(super) fn is_keyword(word: &str) -> bool {
     is_postcondition(word).is_some()
         || is_behaviour(word)
         || [&METHOD_CLAUSES[..], &CLASS_CLAUSES, &MODIFIERS].iter().any(|all| all.contains(&word))
@@ -88,10 +95,13 @@ pub(super) fn read(text: &str, comments: &[Span]) -> Annotations {
                 let start = parser.at;
                 parser.pass_declaration();
                 found.modifiers.add("pure");
+                let contract =
+                    specification.parts.first().map(|first| Span::new(first.start, span.start));
                 *specification = Specification::default();
                 cases = Cases::default();
                 let modifiers = std::mem::take(&mut found.modifiers);
-                found.declarations.push((modifiers, parser.tokens[start..parser.at].to_vec()));
+                let tokens = parser.tokens[start..parser.at].to_vec();
+                found.declarations.push(Declaration { modifiers, contract, tokens });
             }
             _ if METHOD_CLAUSES.contains(&word) || CLASS_CLAUSES.contains(&word) => {
                 if matches!(word, "old" | "forall")
@@ -101,6 +111,11 @@ pub(super) fn read(text: &str, comments: &[Span]) -> Annotations {
                 }
                 parser.at = first + 1;
                 parser.pass_clause();
+                if CLASS_CLAUSES.contains(&word) {
+                    let span = Span::new(span.start, parser.last_end());
+                    let is_static = found.modifiers.has("static");
+                    found.class_clauses.push(ClassClause { span, is_static });
+                }
                 take_visibility(&mut found.modifiers);
             }
             _ if MODIFIERS.contains(&word) => found.modifiers.add(word),
@@ -163,7 +178,7 @@ impl Parser<'_> {
     }
 
     /// Goes to the end of a clause, or to the next one if its `;` or a bracket is missing.
-    fn pass_clause(&mut self) {
+    pub(super) fn pass_clause(&mut self) {
         let (mut open, mut is_quantified, mut last) = (0, false, "");
         while !self.is_done() && !matches!(self.peek(), "{|" | "|}") {
             let is_operand =
@@ -184,7 +199,7 @@ impl Parser<'_> {
         }
     }
 
-    fn pass_declaration(&mut self) {
+    pub(super) fn pass_declaration(&mut self) {
         loop {
             let (word, follows_value) =
                 (self.peek(), self.text[..self.last_end()].ends_with(['=', ']']));

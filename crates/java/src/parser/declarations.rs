@@ -2,9 +2,10 @@
 
 use laurel_syntax::Span;
 
-use super::annotations::{self, Annotations};
+use super::annotations::{self, Annotations, Declaration};
 use super::{Parsed, Parser};
 use crate::ast::{Class, Field, Import, Method, Modifiers, Prefix, Stmt, TypeName, Variable};
+use crate::code::{Form, Statement, flow};
 use crate::expr::{Expr, Kind};
 use crate::types::is_primitive;
 
@@ -58,7 +59,7 @@ impl Parser<'_> {
         }
     }
 
-    fn comments_since(&self, offset: usize) -> &[Span] {
+    pub(super) fn comments_since(&self, offset: usize) -> &[Span] {
         let position = |offset| self.comments.partition_point(|comment| comment.start < offset);
         &self.comments[position(offset)..position(self.span().start.max(offset))]
     }
@@ -66,7 +67,10 @@ impl Parser<'_> {
     /// Reads the comments from `offset` to here, and declares their ghost and model members.
     fn annotations_since(&mut self, offset: usize) -> Annotations {
         let mut found = annotations::read(self.text, self.comments_since(offset));
-        for (modifiers, tokens) in std::mem::take(&mut found.declarations) {
+        if let Some(class) = self.class {
+            self.unit.classes[class].clauses.append(&mut found.class_clauses);
+        }
+        for Declaration { modifiers, contract, tokens } in std::mem::take(&mut found.declarations) {
             let Some(class) = self.class else { continue };
             let mut inner = Parser::new(self.text, tokens, true);
             (inner.unit.classes, inner.class) = (vec![Class::default()], Some(0));
@@ -74,9 +78,11 @@ impl Parser<'_> {
             let Class { fields, methods, .. } = inner.unit.classes.swap_remove(0);
             own.is_partial |= outcome.is_err();
             own.fields.extend(fields);
-            own.methods.extend(
-                methods.into_iter().map(|method| Method { span: Span::default(), ..method }),
-            );
+            own.methods.extend(methods.into_iter().map(|method| Method {
+                span: Span::default(),
+                annotations: Vec::from_iter(contract),
+                ..method
+            }));
         }
         found
     }
@@ -122,6 +128,7 @@ impl Parser<'_> {
                     variable,
                     modifiers,
                     start: 0,
+                    value: None,
                     starts_as_object: false,
                     is_constant: false,
                 });
@@ -186,8 +193,14 @@ impl Parser<'_> {
             self.modifiers();
             let (start, variable) = (self.span().start, self.declarator(&ty)?);
             let modifiers = Modifiers(["public", "static", "final"].map(str::to_owned).into());
-            let constant =
-                Field { variable, modifiers, start, starts_as_object: true, is_constant: false };
+            let constant = Field {
+                variable,
+                modifiers,
+                start,
+                value: None,
+                starts_as_object: true,
+                is_constant: false,
+            };
             self.unit.classes[class].fields.push(constant);
             let arguments =
                 if self.eat("(") { self.list(")", Self::expression)? } else { Vec::new() };
@@ -232,7 +245,8 @@ impl Parser<'_> {
             modifiers.0.extend(self.annotations_since(before).modifiers.0);
             return match self.peek() {
                 "{" => {
-                    let block = Stmt::Block(self.body()?);
+                    let block = Stmt::Block(flow(&self.body()?));
+                    self.unit.classes[class].has_initialiser_block |= !modifiers.has("static");
                     self.unit.classes[class].add_initialiser(&modifiers, block);
                     Ok(())
                 }
@@ -253,14 +267,20 @@ impl Parser<'_> {
             }
             return self.fields(class, ty, &modifiers, start);
         }
-        let own: Vec<usize> =
-            self.comments_since(before).iter().map(|comment| comment.start).collect();
+        let annotations = self.comments_since(before).to_vec();
         let name = self.name()?;
-        let mut method =
-            Method { name, modifiers, type_parameters, result, specification, ..Method::default() };
+        let mut method = Method {
+            name,
+            modifiers,
+            type_parameters,
+            result,
+            specification,
+            annotations,
+            ..Method::default()
+        };
         self.method_rest(&mut method)?;
         method.span = Span::new(start, self.last_end());
-        self.attached.extend(own);
+        self.attached.extend(method.annotations.iter().map(|comment| comment.start));
         self.unit.classes[class].methods.push(method);
         Ok(())
     }
@@ -286,12 +306,19 @@ impl Parser<'_> {
             let is_constant = modifiers.has("final")
                 && (is_primitive(&ty.name) || ty.name == "String")
                 && value.as_ref().is_some_and(Expr::is_constant);
-            if let Some(value) = value {
+            if let Some(value) = value.clone() {
                 let assignment = Expr::new(Kind::Assign(None), [Expr::name(&variable.name), value]);
                 class.add_initialiser(modifiers, Stmt::Expr(assignment));
             }
             let modifiers = modifiers.clone();
-            class.fields.push(Field { variable, modifiers, start, starts_as_object, is_constant });
+            class.fields.push(Field {
+                variable,
+                modifiers,
+                start,
+                value,
+                starts_as_object,
+                is_constant,
+            });
         }
         Ok(())
     }
@@ -326,12 +353,15 @@ impl Parser<'_> {
         method.header_end = self.span().start;
         if !self.eat(";") {
             self.locals.extend(method.parameters.iter().cloned());
-            method.body = Some(self.body()?);
+            method.code = Some(self.body()?);
         }
         if is_compact_constructor {
             // Its names are parameters that it does not declare, and would be taken for fields.
-            method.body = Some(vec![Stmt::Unknown]);
+            let span = Span::empty(method.header_end);
+            method.code =
+                Some(vec![Statement { form: Form::Unread, span, annotations: Vec::new() }]);
         }
+        method.body = method.code.as_deref().map(flow);
         Ok(())
     }
 

@@ -49,7 +49,8 @@ impl<'a> Parser<'a> {
         if !self.eat("{") {
             return self.expression();
         }
-        let elements = self.nested(|this| this.list("}", |this| this.initialiser(ty)))?;
+        let element = TypeName { dimensions: ty.dimensions.saturating_sub(1), ..ty.clone() };
+        let elements = self.nested(|this| this.list("}", |this| this.initialiser(&element)))?;
         Ok(node(Kind::New { ty: ty.clone(), listed: true, has_body: false }, elements, at))
     }
 

@@ -1,10 +1,11 @@
 //! A parser for Java and its JML annotations.
 //!
-//! A body that it cannot read becomes [`Stmt::Unknown`](crate::ast::Stmt), and a member that it
+//! A body that it cannot read becomes [`Form::Unread`](crate::code::Form), and a member that it
 //! cannot read is passed over. Trees are at most [`DEPTH`] deep, so that whatever walks them may
 //! recurse.
 
 mod annotations;
+mod contracts;
 mod declarations;
 mod expressions;
 mod size;
@@ -14,6 +15,7 @@ use std::collections::BTreeSet;
 
 use laurel_syntax::{Span, SyntaxError};
 
+pub(crate) use self::contracts::{is_remark, parse_contract, parse_invariant, parse_notes};
 use crate::ast::{TypeName, Unit, Variable};
 use crate::expr::Expr;
 use crate::lexer::{self, Kind, Token};
@@ -43,6 +45,7 @@ pub(crate) fn parse(text: &str) -> Unit {
     let strays =
         comments.flat_map(|comment| annotations::read(text, &[*comment]).specification.clauses);
     parser.unit.strays = strays.collect();
+    parser.unit.comments = parser.comments;
     size::bounded(parser.unit)
 }
 

@@ -1,45 +1,67 @@
-//! Statements. What a contract cannot follow exactly becomes a [`Stmt::Region`].
+//! Statements.
+
+use laurel_syntax::Span;
 
 use super::{Parsed, Parser};
-use crate::ast::{Stmt, TypeName, Variable};
-use crate::expr::{Expr, Kind};
+use crate::ast::{TypeName, Variable};
+use crate::code::{Arm, Form, Labels, Statement, Try};
+use crate::expr::Expr;
+use crate::lexer::hides_code;
 
 /// The generator copies its state at each branch, so it is told nothing of a longer body.
 const MOST_TOKENS: usize = 10_000;
 
 impl Parser<'_> {
     /// A method's body, or an initialiser's.
-    pub(super) fn body(&mut self) -> Parsed<Vec<Stmt>> {
-        let start = self.at;
-        let body = self.block();
-        if body.is_ok() {
-            let text = &self.text[self.tokens[start].span.start..self.last_end()];
-            if self.at - start <= MOST_TOKENS && !hides_code(text) {
-                return body;
+    pub(super) fn body(&mut self) -> Parsed<Vec<Statement>> {
+        let (start, opening) = (self.at, self.span());
+        match self.block() {
+            Ok(body) => {
+                let text = &self.text[opening.start..self.last_end()];
+                if self.at - start <= MOST_TOKENS && !hides_code(text) {
+                    return Ok(body);
+                }
+                self.unit.has_unread_code = true;
             }
-            self.unit.has_unread_code = true;
-            return Ok(vec![Stmt::Unknown]);
+            Err(error) => {
+                self.unit.has_unread_code = true;
+                self.at = start;
+                self.skip();
+                // With no end to the body, there is no telling where the next member starts.
+                if self.is_done() && !self.is_jml {
+                    return Err(error);
+                }
+            }
         }
-        body.or_else(|error| {
-            self.unit.has_unread_code = true;
-            self.at = start;
-            self.skip();
-            // With no end to the body, there is no telling where the next member starts.
-            if self.is_done() && !self.is_jml { Err(error) } else { Ok(vec![Stmt::Unknown]) }
-        })
+        Ok(vec![Statement { form: Form::Unread, span: opening, annotations: Vec::new() }])
     }
 
-    pub(super) fn block(&mut self) -> Parsed<Vec<Stmt>> {
+    pub(super) fn block(&mut self) -> Parsed<Vec<Statement>> {
         self.expect("{")?;
         let (mut statements, locals) = (Vec::new(), self.locals.len());
-        while !self.eat("}") {
+        while self.peek() != "}" {
             self.block_statement(&mut statements)?;
         }
+        statements.extend(self.last_annotations());
+        self.advance();
         self.locals.truncate(locals);
         Ok(statements)
     }
 
-    fn block_statement(&mut self, into: &mut Vec<Stmt>) -> Parsed<()> {
+    /// The annotations that no statement follows.
+    fn last_annotations(&self) -> Option<Statement> {
+        let annotations = self.comments_since(self.last_end()).to_vec();
+        Some(Statement { form: Form::Empty, span: *annotations.first()?, annotations })
+    }
+
+    fn placed(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<Form>) -> Parsed<Statement> {
+        let (annotations, start) =
+            (self.comments_since(self.last_end()).to_vec(), self.span().start);
+        let form = parse(self)?;
+        Ok(Statement { form, span: Span::new(start, self.last_end().max(start)), annotations })
+    }
+
+    fn block_statement(&mut self, into: &mut Vec<Statement>) -> Parsed<()> {
         let up_to_class = |this: &mut Self| {
             this.modifiers();
             this.is_class().then_some(())
@@ -50,11 +72,14 @@ impl Parser<'_> {
             self.unit.classes[index].is_local = true;
             return Ok(());
         }
+        let annotations = self.comments_since(self.last_end()).to_vec();
         let Some(ty) = self.attempt(Self::local_type) else {
             into.push(self.statement()?);
             return Ok(());
         };
+        let first = into.len();
         self.local_variables(&ty, into)?;
+        into[first].annotations = annotations;
         self.expect(";")
     }
 
@@ -72,66 +97,77 @@ impl Parser<'_> {
         self.declarator(ty).inspect(|variable| self.locals.push(variable.clone()))
     }
 
-    fn local_variables(&mut self, ty: &TypeName, into: &mut Vec<Stmt>) -> Parsed<()> {
+    fn local_variables(&mut self, ty: &TypeName, into: &mut Vec<Statement>) -> Parsed<()> {
         loop {
-            let variable = self.local(ty)?;
-            let value = self.eat("=").then(|| self.initialiser(&variable.ty)).transpose()?;
-            into.push(Stmt::Local(variable, value));
+            into.push(self.placed(|this| {
+                let variable = this.local(ty)?;
+                let value = this.eat("=").then(|| this.initialiser(&variable.ty)).transpose()?;
+                Ok(Form::Local(variable, value))
+            })?);
             if !self.eat(",") {
                 return Ok(());
             }
         }
     }
 
-    fn statement(&mut self) -> Parsed<Stmt> {
-        self.nested(|this| match this.peek() {
-            "{" => this.block().map(Stmt::Block),
-            "if" => {
-                let (test, then) = (this.head()?, this.statement()?);
-                let otherwise =
-                    if this.eat("else") { this.statement()? } else { Stmt::Block(Vec::new()) };
-                Ok(Stmt::If(test, then.into(), otherwise.into()))
-            }
-            "while" => {
-                let test = this.head()?;
-                Ok(Stmt::Region(Some(test.clone()), vec![this.statement()?, Stmt::Expr(test)]))
-            }
-            "do" => {
-                this.advance();
-                Ok(Stmt::Region(None, vec![this.statement()?, Stmt::Expr(this.head()?)]))
-            }
-            "for" => this.for_loop(),
-            "switch" => this.switch(),
-            "try" => this.try_statement(),
-            "synchronized" => Ok(Stmt::Block(vec![Stmt::Expr(this.head()?), this.statement()?])),
-            _ if this.is_name(0) && this.ahead(1) == ":" => {
-                this.at += 2;
-                Ok(Stmt::Region(None, vec![this.statement()?]))
-            }
-            _ => this.simple_statement().and_then(|statement| this.expect(";").map(|()| statement)),
-        })
+    fn statement(&mut self) -> Parsed<Statement> {
+        self.nested(|this| this.placed(Self::form))
     }
 
-    fn simple_statement(&mut self) -> Parsed<Stmt> {
+    fn inner_statement(&mut self) -> Parsed<Box<Statement>> {
+        self.statement().map(Box::new)
+    }
+
+    fn expression_statement(&mut self) -> Parsed<Statement> {
+        self.placed(|this| this.expression().map(Form::Expr))
+    }
+
+    fn form(&mut self) -> Parsed<Form> {
+        match self.peek() {
+            "{" => self.block().map(Form::Block),
+            "if" => {
+                let (test, then) = (self.head()?, self.inner_statement()?);
+                let otherwise = self.eat("else").then(|| self.inner_statement()).transpose()?;
+                Ok(Form::If(test, then, otherwise))
+            }
+            "while" => Ok(Form::While(self.head()?, self.inner_statement()?)),
+            "do" => {
+                self.advance();
+                let (body, test) = (self.inner_statement()?, self.head()?);
+                self.expect(";").map(|()| Form::Do(body, test))
+            }
+            "for" => self.for_loop(),
+            "switch" => self.switch(),
+            "try" => self.try_statement(),
+            "synchronized" => Ok(Form::Synchronized(self.head()?, self.inner_statement()?)),
+            _ if self.is_name(0) && self.ahead(1) == ":" => {
+                let label = self.name()?;
+                self.advance();
+                Ok(Form::Labelled(label, self.inner_statement()?))
+            }
+            _ => self.simple_statement().and_then(|form| self.expect(";").map(|()| form)),
+        }
+    }
+
+    fn simple_statement(&mut self) -> Parsed<Form> {
         let word = self.peek();
         let is_yield = word == "yield" && !matches!(self.ahead(1), "=" | "." | "[");
         if !is_yield && !matches!(word, ";" | "return" | "throw" | "break" | "continue" | "assert")
         {
-            return self.expression().map(Stmt::Expr);
+            return self.expression().map(Form::Expr);
         }
         self.at += usize::from(word != ";");
         let value = (self.peek() != ";").then(|| self.expression()).transpose()?;
         let message = if self.eat(":") { Some(self.expression()?) } else { None };
+        let label = value.as_ref().and_then(Expr::as_name).map(str::to_owned);
         Ok(match (word, value) {
-            ("return", value) => Stmt::Return(value),
-            ("throw", Some(thrown)) => Stmt::Throw(thrown),
-            ("assert", Some(test)) => {
-                // Assertions may be switched off, so their effects may or may not happen.
-                let evaluated = [test.clone()].into_iter().chain(message).map(Stmt::Expr);
-                Stmt::Block(vec![Stmt::Assert(test), Stmt::Region(None, evaluated.collect())])
-            }
-            (";", _) => Stmt::Block(Vec::new()),
-            _ => Stmt::Jump,
+            ("return", value) => Form::Return(value),
+            ("throw", Some(thrown)) => Form::Throw(thrown),
+            ("assert", Some(test)) => Form::Assert(test, message),
+            ("break", _) => Form::Break(label),
+            ("continue", _) => Form::Continue(label),
+            (";", _) => Form::Empty,
+            _ => Form::Yield,
         })
     }
 
@@ -142,86 +178,100 @@ impl Parser<'_> {
         self.expression().and_then(|inner| self.expect(")").map(|()| inner))
     }
 
-    fn for_loop(&mut self) -> Parsed<Stmt> {
+    fn for_loop(&mut self) -> Parsed<Form> {
         self.advance();
         self.expect("(")?;
-        let mut all = Vec::new();
+        let mut start = Vec::new();
         match self.attempt(Self::local_type) {
             Some(ty) if self.ahead(1) == ":" => {
                 let variable = self.local(&ty)?;
                 self.advance();
                 let collection = self.expression()?;
                 self.expect(")")?;
-                return Ok(Stmt::Each(variable, collection, self.statement()?.into()));
+                return Ok(Form::Each(variable, collection, self.inner_statement()?));
             }
-            Some(ty) => self.local_variables(&ty, &mut all).and_then(|()| self.expect(";"))?,
-            None => all.extend(self.list(";", Self::expression)?.into_iter().map(Stmt::Expr)),
+            Some(ty) => self.local_variables(&ty, &mut start).and_then(|()| self.expect(";"))?,
+            None => start = self.list(";", Self::expression_statement)?,
         }
         let test = self.list(";", Self::expression)?.pop();
-        let steps = self.list(")", Self::expression)?.into_iter().chain(test.clone());
-        let parts = [self.statement()?].into_iter().chain(steps.map(Stmt::Expr));
-        all.push(Stmt::Region(test, parts.collect()));
-        Ok(Stmt::Block(all))
+        let steps = self.list(")", Self::expression)?;
+        Ok(Form::For { start, test, steps, body: self.inner_statement()? })
     }
 
-    pub(super) fn switch(&mut self) -> Parsed<Stmt> {
-        let (subject, mut parts) = (self.head()?, Vec::new());
+    pub(super) fn switch(&mut self) -> Parsed<Form> {
+        let (subject, mut arms) = (self.head()?, Vec::new());
         self.expect("{")?;
         while !self.eat("}") {
-            if !matches!(self.peek(), "case" | "default") {
-                self.block_statement(&mut parts)?;
-                continue;
+            let (labels, has_arrow) = self.labels()?;
+            let mut body = Vec::new();
+            while !matches!(self.peek(), "case" | "default" | "}") {
+                self.block_statement(&mut body)?;
             }
-            let (start, mut is_pattern) = (self.at, false);
-            while !(self.eat(":") || self.eat("->") || self.is_done()) {
-                let ends_type = self.is_name(0) || matches!(self.peek(), ">" | "[");
-                is_pattern |= ends_type && (self.is_name(1) || matches!(self.ahead(1), "(" | "["));
-                self.skip();
-            }
-            if is_pattern {
-                self.note_pattern_variables(start);
-                self.unit.has_unread_code = true;
-                parts.push(Stmt::Expr(Expr::new(Kind::Opaque("a pattern and its guard"), [])));
-            }
+            body.extend(self.last_annotations());
+            arms.push(Arm { labels, has_arrow, body });
         }
-        Ok(Stmt::Region(Some(subject), parts))
+        Ok(Form::Switch(subject, arms))
     }
 
-    fn try_statement(&mut self) -> Parsed<Stmt> {
+    /// From `case` or `default` to the end of its `:` or `->`, and whether it is the latter.
+    fn labels(&mut self) -> Parsed<(Labels, bool)> {
+        if !matches!(self.peek(), "case" | "default") {
+            return Err(self.expected("`case`"));
+        }
+        let (start, is_default, mut is_pattern) = (self.at, self.peek() == "default", false);
+        while !matches!(self.peek(), ":" | "->" | "") {
+            let ends_type = self.is_name(0) || matches!(self.peek(), ">" | "[");
+            is_pattern |= ends_type && (self.is_name(1) || matches!(self.ahead(1), "(" | "["));
+            self.skip();
+        }
+        let has_arrow = self.peek() == "->";
+        let labels = if is_pattern {
+            self.note_pattern_variables(start);
+            self.unit.has_unread_code = true;
+            Labels::Pattern
+        } else if is_default {
+            Labels::Default
+        } else {
+            // Read in place, `A -> b` would be a lambda.
+            let mut values =
+                Parser::new(self.text, self.tokens[start + 1..self.at].to_vec(), false);
+            values.depth = self.depth;
+            values.values_to_the_end().map_or(Labels::Unread, Labels::Values)
+        };
         self.advance();
-        let mut attempt = Vec::new();
-        let has_resources = self.eat("(");
-        while has_resources && !self.eat(")") {
+        Ok((labels, has_arrow))
+    }
+
+    fn values_to_the_end(&mut self) -> Option<Vec<Expr>> {
+        if self.tokens.iter().any(|token| &self.text[token.span] == "{") {
+            return None;
+        }
+        let mut values = vec![self.expression().ok()?];
+        while self.eat(",") {
+            values.push(self.expression().ok()?);
+        }
+        self.is_done().then_some(values)
+    }
+
+    fn try_statement(&mut self) -> Parsed<Form> {
+        self.advance();
+        let mut resources = self.eat("(").then(Vec::new);
+        while let Some(resources) = &mut resources
+            && !self.eat(")")
+        {
             match self.attempt(Self::local_type) {
-                Some(ty) => self.local_variables(&ty, &mut attempt)?,
-                None => attempt.push(Stmt::Expr(self.expression()?)),
+                Some(ty) => self.local_variables(&ty, resources)?,
+                None => resources.push(self.expression_statement()?),
             }
             self.eat(";");
         }
-        attempt.push(Stmt::Block(self.block()?));
-        let mut parts = vec![Stmt::Block(attempt)];
-        if has_resources {
-            parts.push(Stmt::Expr(Expr::new(Kind::Opaque("a call of `close`"), [])));
-        }
+        let (body, mut catches) = (self.block()?, Vec::new());
         while self.eat("catch") {
             self.skip();
             let name = self.text[self.tokens[self.at.saturating_sub(2)].span].to_owned();
-            // It may be of several types, so it is given as one that is to be inferred.
-            let caught = Stmt::Local(Variable { name, ty: TypeName::new("var") }, None);
-            parts.push(Stmt::Block(vec![caught, Stmt::Block(self.block()?)]));
+            catches.push((name, self.block()?));
         }
-        if self.eat("finally") {
-            parts.push(Stmt::Block(self.block()?));
-        }
-        Ok(Stmt::Region(None, parts))
+        let last = self.eat("finally").then(|| self.block()).transpose()?;
+        Ok(Form::Try(Try { resources, body, catches, last }.into()))
     }
-}
-
-/// Whether a Unicode escape may end a comment or a literal, which Java sees and our lexer does not.
-fn hides_code(text: &str) -> bool {
-    const DELIMITERS: [&str; 7] = ["000a", "000d", "0022", "0027", "002a", "002f", "005c"];
-    text.split("\\u").skip(1).any(|rest| {
-        let digits = rest.trim_start_matches('u').get(..4).unwrap_or_default();
-        DELIMITERS.contains(&digits.to_ascii_lowercase().as_str())
-    })
 }

@@ -13,7 +13,7 @@ final class Classes {
     final List<Class<?>> all = new ArrayList<>();
 
     Classes(Path folder) throws Exception {
-        List<String> harness = List.of("Call", "Classes", "Clause", "Harness", "Inputs");
+        List<String> harness = List.of("Call", "Classes", "Clause", "Harness", "Inputs", "Proved");
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.filter(path -> path.toString().endsWith(".class")).sorted().toList()) {
                 String name = folder.relativize(file).toString().replace(".class", "").replace(File.separatorChar, '.');

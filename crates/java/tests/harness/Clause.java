@@ -12,13 +12,19 @@ import java.util.regex.Pattern;
 /** A JML clause that can be evaluated. It shares no code with what wrote the clause. */
 final class Clause {
     private static final Pattern TOKEN = Pattern.compile(
-        "\"(?:\\\\.|[^\"])*\"|'(?:\\\\.|[^'])'|\\.?\\d[\\w.]*|\\\\?[\\p{L}_$][\\p{L}\\w$]*|==>|>>|&&|\\|\\||[=!<>]=|\\S");
+        "\"(?:\\\\.|[^\"])*\"|'(?:\\\\.|[^'])'|\\.?\\d[\\w.]*|\\\\?[\\p{L}_$][\\p{L}\\w$]*|<==>|==>|>>>|>>|<<|&&|\\|\\||[=!<>]=|\\S");
     private static final List<List<String>> LEVELS = List.of(
-        List.of("==>"), List.of("||"), List.of("&&"), List.of("|"), List.of("^"), List.of("&"),
-        List.of("==", "!="), List.of("<", "<=", ">", ">=", "instanceof"), List.of(">>"),
+        List.of("<==>"), List.of("==>"), List.of("||"), List.of("&&"), List.of("|"), List.of("^"), List.of("&"),
+        List.of("==", "!="), List.of("<", "<=", ">", ">=", "instanceof"), List.of(">>", ">>>", "<<"),
         List.of("+", "-"), List.of("*", "/", "%"));
     private static final List<Class<?>> NUMERIC =
         List.of(byte.class, short.class, char.class, int.class, long.class, float.class, double.class);
+    private static final List<String> QUANTIFIERS = List.of("\\forall", "\\exists", "\\sum", "\\num_of");
+    /** A bound variable gets the values between these. */
+    private static final int LOWEST = -50, HIGHEST = 300;
+
+    /** The range of a quantifier goes beyond the values that are tried. */
+    static final class Undecided extends Exception {}
 
     interface Node {
         Value evaluate(Call call) throws Exception;
@@ -47,6 +53,7 @@ final class Clause {
     final Node condition;
     private final List<String> tokens = new ArrayList<>();
     private int at = 1;
+    private int quantifiersOpen;
 
     Clause(String text) {
         this.text = text;
@@ -139,14 +146,19 @@ final class Clause {
     private Node primary() {
         String token = tokens.get(at++);
         if (token.equals("(")) {
-            Node inner = expression();
+            Node inner = QUANTIFIERS.contains(tokens.get(at)) ? quantifier() : expression();
             expect(")");
             return inner;
         }
         if (token.equals("\\old")) {
             Node inner = primary();
+            if (quantifiersOpen > 0) return call -> inner.evaluate(call.withKeptArrays());
             olds.add(inner);
             return call -> call.old(inner);
+        }
+        if (token.equals("\\fresh")) {
+            primary();
+            return call -> truth(true);
         }
         Value literal = literal(token);
         if (literal != null) return call -> literal;
@@ -157,6 +169,45 @@ final class Clause {
             if (field != null) return Value.of(field.get(call.variables.get("this").raw()), field.getType());
             return new Value(new ClassName(call.classes.named(call.owner, token)), null);
         };
+    }
+
+    private Node quantifier() {
+        String word = tokens.get(at++);
+        expect("int");
+        List<String> names = new ArrayList<>();
+        for (; !eat(";"); eat(",")) names.add(tokens.get(at++));
+        quantifiersOpen++;
+        Node range = expression();
+        expect(";");
+        Node body = expression();
+        quantifiersOpen--;
+        return call -> {
+            List<Value> values = new ArrayList<>();
+            collect(call, names, range, body, values);
+            long trues = values.stream().filter(value -> Boolean.TRUE.equals(value.raw())).count();
+            return switch (word) {
+                case "\\forall" -> truth(trues == values.size());
+                case "\\exists" -> truth(trues > 0);
+                case "\\num_of" -> Value.of(trues, long.class);
+                default -> new Value(values.stream().map(Value::integer).reduce(BigInteger.ZERO, BigInteger::add), long.class);
+            };
+        };
+    }
+
+    /** The values of the body, wherever the range holds. Several variables get few values each. */
+    private static void collect(Call call, List<String> names, Node range, Node body, List<Value> values) throws Exception {
+        int shrink = names.size() > 1 ? 20 : 1, low = LOWEST / shrink, width = HIGHEST / shrink - low + 1;
+        for (int count = 0; count < Math.pow(width, names.size()); count++) {
+            boolean isAtEdge = false;
+            for (int i = 0, rest = count; i < names.size(); i++, rest /= width) {
+                call.variables.put(names.get(i), Value.of(low + rest % width, int.class));
+                isAtEdge |= rest % width == 0 || rest % width == width - 1;
+            }
+            if (!range.evaluate(call).isTrue()) continue;
+            if (isAtEdge) throw new Undecided();
+            values.add(body.evaluate(call));
+        }
+        names.forEach(call.variables::remove);
     }
 
     private static Value literal(String token) {
@@ -188,7 +239,7 @@ final class Clause {
         }
         if (!left.type().isPrimitive()) return truth((left.raw() == right.raw()) == operator.equals("=="));
         if (left.type() == boolean.class) return truth(logic(operator, left.isTrue(), right.isTrue()));
-        Class<?> type = promoted(left.type(), operator.equals(">>") ? int.class : right.type());
+        Class<?> type = promoted(left.type(), operator.matches(">>>?|<<") ? int.class : right.type());
         if (isInteger(type)) return arithmetic(call, operator, left.integer(), right.integer(), type);
         double a = cast(call, left, type).number().doubleValue(), b = cast(call, right, type).number().doubleValue();
         if (Double.isNaN(a) || Double.isNaN(b)) return truth(operator.equals("!="));
@@ -199,7 +250,7 @@ final class Clause {
         return switch (operator) {
             case "&" -> a & b;
             case "|" -> a | b;
-            case "==" -> a == b;
+            case "==", "<==>" -> a == b;
             default -> a != b;
         };
     }
@@ -215,6 +266,8 @@ final class Clause {
             case "|" -> a.or(b);
             case "^" -> a.xor(b);
             case ">>" -> a.shiftRight(b.intValueExact());
+            case ">>>" -> BigInteger.valueOf(type == long.class ? a.longValue() >>> b.intValue() : a.intValue() >>> b.intValue());
+            case "<<" -> BigInteger.valueOf(type == long.class ? a.longValue() << b.intValue() : a.intValue() << b.intValue());
             default -> null;
         };
         if (result == null) return truth(compare(operator, a.compareTo(b)));
