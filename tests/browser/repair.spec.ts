@@ -66,7 +66,7 @@ test("a claim that is neither proved nor refuted gets no hint", { tag: "@needs-d
   app,
 }) => {
   await app.visit();
-  await app.write("lemma Short(s: string)\n  ensures |s| < 1000\n{\n}\n");
+  await app.write("lemma Short(s: string)\n  ensures |s| < 1000000000\n{\n}\n");
   await expect(app.repairButton).toContainText("Short");
   await app.repair();
   await expect(app.candidates).toContainText("No hint found.");

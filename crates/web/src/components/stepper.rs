@@ -1,11 +1,50 @@
 //! Under the editor: a failing run, one step at a time.
 
+use std::rc::Rc;
+
 use laurel_core::cause::ClaimTruth;
 use yew::prelude::*;
 
 use super::code::code_block;
-use super::widgets::{Icon, Tone, badge, drawer, icon_button, remark};
+use super::widgets::{Icon, Tone, badge, button, drawer, icon_button, notice, remark};
+use crate::hooks::Bench;
+use crate::services::engine::{self, Job};
 use crate::state::stepping::Stepping;
+use crate::state::workspace::Program;
+use crate::worker::protocol::{LongTask, Update};
+
+/// Where there is no Dafny, the interpreter can still look for a run that fails.
+#[hook]
+pub(crate) fn use_run_finder(bench: &Bench) -> Html {
+    let job = use_mut_ref(|| None::<Job>);
+    let news = use_state(|| None::<(Rc<Program>, Html)>);
+    let (program, chosen) = (bench.workspace.program.clone(), bench.workspace.target.clone());
+    let current =
+        news.as_ref().filter(|(about, _)| *about == program).map(|(_, news)| news.clone());
+
+    let show = bench.show_step.clone();
+    let find = Callback::from(move |()| {
+        let task = LongTask::FailingRun(program.clone(), chosen.clone());
+        news.set(Some((program.clone(), notice(Tone::Busy, "Trying inputs…", ""))));
+        let (program, news, show) = (program.clone(), news.clone(), show.clone());
+        let listen = move |update| match update {
+            Update::FailingRun(file, run) => {
+                let (program, run) = (program.clone(), Rc::new(run));
+                news.set(None);
+                show.emit(Some(Stepping { program, file, run, is_confirmed: false, position: 0 }));
+            }
+            Update::Ended(Err(why)) => {
+                news.set(Some((program.clone(), notice(Tone::Plain, "", &why.to_string()))))
+            }
+            _ => {}
+        };
+        job.replace(Some(engine::start(task, listen)));
+    });
+    [button("link", Icon::Play, "Look for a failing run", find)]
+        .into_iter()
+        .chain(current)
+        .collect()
+}
 
 /// `show` is given the run at another step, or `None` to close it.
 pub(crate) fn stepper(stepping: &Stepping, show: &Callback<Option<Stepping>>) -> Html {

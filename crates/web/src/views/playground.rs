@@ -16,10 +16,12 @@ use crate::components::notices::proxy_notices;
 use crate::components::panes::{OnApply, Panes};
 use crate::components::picker::ExampleFiles;
 use crate::components::prompt::PromptDialog;
-use crate::components::stepper::stepper;
+use crate::components::stepper::{stepper, use_run_finder};
 use crate::components::sweep::sweep_news;
 use crate::components::widgets::{Icon, button, divider, on_first_click};
-use crate::hooks::{Bench, Check, Progress, use_check, use_model_choice, use_proxy, use_shortcut};
+use crate::hooks::{
+    Bench, Check, Connection, Progress, use_check, use_model_choice, use_proxy, use_shortcut,
+};
 use crate::state::marks::{Highlight, inserted, marks};
 use crate::state::run::{Fit, Offer, Run};
 use crate::state::stepping::Stepping;
@@ -103,6 +105,7 @@ pub(crate) fn Playground(Props { bench }: &Props) -> Html {
         let making = making.setter();
         Callback::from(move |()| making.set(shown))
     };
+    let run_finder = use_run_finder(bench);
     let has_no_errors = is_proved && !check.problems().any(Diagnostic::is_error);
     let controls = html! {
         <>
@@ -116,6 +119,9 @@ pub(crate) fn Playground(Props { bench }: &Props) -> Html {
             }
             if is_proved {
                 { button("link", Icon::Pencil, "Make an exercise", make(true)) }
+            }
+            if endpoint.is_none() && proxy.connection != Connection::Connecting {
+                {run_finder}
             }
             <ModelSwitch choice={model} />
             if has_seeds && target.is_some() {

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use laurel_api::{Conversion, Info};
 use laurel_contract::{Comparison, Flaw, Outcome, Strength};
+use laurel_core::cause::FailingRun;
 use laurel_core::diagnostic::Diagnostic;
 use laurel_core::event::{Alignment, Event};
 use laurel_core::model::{Prompt, Variant};
@@ -59,6 +60,8 @@ pub(crate) enum LongTask {
     Prompt(Endpoint, Search),
     /// Builds the six prompts for a member and its error, with no Dafny.
     Prompts(Rc<Program>, String, Diagnostic),
+    /// Runs the members, the one named first, until one breaks a claim. It takes no Dafny.
+    FailingRun(Rc<Program>, Option<String>),
     /// Finds which hints the first file needs.
     Hints(Endpoint, Rc<Program>),
     Contract(Topic, Question),
@@ -151,6 +154,8 @@ pub(crate) enum Update {
     AwaitsComparison,
     Hint(Hint),
     Event(Event),
+    /// With the index of its member's file.
+    FailingRun(usize, FailingRun),
     /// In the order of `Variant::ALL`, or none if the member has no place for a hint.
     Prompts(Vec<Prompt>),
     Aligned(Alignment),

@@ -14,6 +14,7 @@ use laurel_workspace::check::{Request, repair_member};
 
 use super::protocol::{Endpoint, LongTask, Search, Update};
 use super::proxy::ProxyModel;
+use crate::state::workspace::Program;
 
 /// How many repairs to look for after the first.
 const ALTERNATIVES: usize = 2;
@@ -27,6 +28,7 @@ pub(crate) async fn perform(task: LongTask, send: &dyn Fn(Update)) -> Result<(),
         LongTask::Prompt(endpoint, request) => {
             send(Update::Event(first_prompt(&endpoint, request).await?));
         }
+        LongTask::FailingRun(program, chosen) => send(failing_run(&program, chosen.as_deref())?),
         LongTask::Hints(endpoint, program) => {
             let mut tell = |hint| send(Update::Hint(hint));
             find_hints(&endpoint, &program.files, &program.options, &mut tell).await?;
@@ -47,6 +49,22 @@ pub(crate) async fn perform(task: LongTask, send: &dyn Fn(Update)) -> Result<(),
         }
     }
     Ok(())
+}
+
+fn failing_run(program: &Program, chosen: Option<&str>) -> Result<Update, VerifierError> {
+    let snapshot = Snapshot::new(program.files.clone());
+    if snapshot.files().iter().any(|file| !file.errors.is_empty()) {
+        return Err(VerifierError::Refused("Mend the syntax error first.".into()));
+    }
+    let chosen = chosen.and_then(|name| snapshot.find(name));
+    let others = snapshot.decls().map(|(id, _)| id).filter(|&id| Some(id) != chosen);
+    let mut members = chosen.into_iter().chain(others).filter(|&id| snapshot.body(id).is_some());
+    let found = members.find_map(|id| {
+        let run = laurel_eval::failing_run(&snapshot, id).filter(|run| !run.steps.is_empty())?;
+        Some(Update::FailingRun(snapshot[id].file, run))
+    });
+    let none = "No small input that was tried breaks a claim. That proves nothing.";
+    found.ok_or_else(|| VerifierError::Refused(none.into()))
 }
 
 async fn search(

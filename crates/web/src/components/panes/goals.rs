@@ -18,7 +18,16 @@ pub(crate) fn goals_pane(run: &Run, fit: Fit, on_apply: Option<&OnApply>) -> Opt
     let outline = trace.goals()?;
     let is_partial =
         !run.is_searching() && trace.repairs.is_empty() && !outline.skeleton.is_empty();
-    let open = outline.goals.iter().filter(|goal| goal.is_open).count();
+    // A goal is open for as long as one inside it is, so only the innermost count.
+    let has_open_child = |index: usize| {
+        let mut inside = outline.goals[index + 1..]
+            .iter()
+            .take_while(|it| it.depth > outline.goals[index].depth);
+        inside.any(|goal| goal.is_open)
+    };
+    let open = (0..outline.goals.len())
+        .filter(|&it| outline.goals[it].is_open && !has_open_child(it))
+        .count();
     let body = html! {
         <>
             if is_partial {
@@ -31,25 +40,27 @@ pub(crate) fn goals_pane(run: &Run, fit: Fit, on_apply: Option<&OnApply>) -> Opt
                 </div>
             }
             <div class="reason">{ remark("why", &outline.approach) }</div>
-            { tree(&outline.goals, 0, run.is_searching()) }
+            { tree(&outline.goals, 0, &outline.approach, run.is_searching()) }
         </>
     };
     Some(pane("∴", "Goals", (open > 0).then(|| format!("{open} open")), body))
 }
 
-fn tree(goals: &[OutlineGoal], level: usize, is_searching: bool) -> Html {
+/// `said` is the sentence above these goals, which they do not repeat.
+fn tree(goals: &[OutlineGoal], level: usize, said: &str, is_searching: bool) -> Html {
     let (mut rest, mut items) = (goals, Vec::new());
     while let Some((goal, after)) = rest.split_first() {
         let inside = after.iter().take_while(|it| it.depth > goal.depth && level < MOST_LEVELS);
         let children;
         (children, rest) = after.split_at(inside.count());
-        items.push(branch(goal, tree(children, level + 1, is_searching), is_searching));
+        let children = tree(children, level + 1, &goal.explanation, is_searching);
+        items.push(branch(goal, said, children, is_searching));
     }
     html! { <ul class="goal-tree">{ for items }</ul> }
 }
 
 /// A closed goal is not green: it is a probe's finding, and only a repair is a verdict.
-fn branch(goal: &OutlineGoal, children: Html, is_searching: bool) -> Html {
+fn branch(goal: &OutlineGoal, said: &str, children: Html, is_searching: bool) -> Html {
     let (class, icon, state) = match (goal.is_open, is_searching) {
         (false, _) => ("goal plain", Icon::Check, "Closed:"),
         (true, true) => ("goal caution", Icon::Spinner, "Open:"),
@@ -64,7 +75,9 @@ fn branch(goal: &OutlineGoal, children: Html, is_searching: bool) -> Html {
                         { remark("eyebrow", "A new lemma") }
                     }
                     { code_block(&goal.text, None) }
-                    { remark("muted", &goal.explanation) }
+                    if goal.explanation != said {
+                        { remark("muted", &goal.explanation) }
+                    }
                 </div>
             </div>
             {children}
