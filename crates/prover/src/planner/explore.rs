@@ -5,31 +5,19 @@
 
 use std::rc::Rc;
 
-use laurel_eval::Outcome;
 use laurel_syntax::Type;
 use rustc_hash::FxHashMap;
 
+use super::bank::{Bank, Group, Operator, is_mostly_known, values_of};
 use super::statement::Statement;
-use crate::logic::{
-    Facts, Head, Normaliser, Range, Term, Tested, Theory, ValueId, is_known, joined, same_values,
-};
+use super::tops::{MAX_SYMBOLS, in_pairs, product, tops};
+use crate::logic::{Facts, Head, Normaliser, Term, Tested, Theory, is_known, same_values};
 
-const TESTS: usize = 24;
-/// The bank has no larger term, and stops growing once it has tried so many.
-const LARGEST_TERM: usize = 7;
-const MAX_TRIED: usize = 2500;
 /// No further bank is made once they have taken this much work.
 const WORK_ON_BANKS: usize = 8_000_000;
-/// How many terms are kept of each group.
-const TERMS_PER_GROUP: usize = 4;
-/// A left side has no more variables than this, and no more other nodes.
-const MAX_VARIABLES: usize = 3;
-const MAX_SYMBOLS: usize = 4;
 const MAX_TYPES: usize = 6;
 /// How many calls of one claim are looked at.
 const MAX_CALLS: usize = 10;
-
-type Values = Vec<Outcome<ValueId>>;
 
 pub(super) struct Explorer {
     types: Vec<Type>,
@@ -39,25 +27,6 @@ pub(super) struct Explorer {
     work_on_banks: usize,
     /// By their left side, which has numbered parameters, and the types of those.
     equations: FxHashMap<(Term, Vec<Type>), Vec<Rc<Statement>>>,
-}
-
-/// A function at particular types, which are indices into [`Explorer::types`].
-struct Operator {
-    head: Head,
-    parameters: Vec<usize>,
-    result: usize,
-}
-
-struct Bank {
-    variables: Vec<Term>,
-    groups: Vec<Group>,
-}
-
-/// Terms with the same values, the smallest first.
-struct Group {
-    ty: usize,
-    values: Values,
-    terms: Vec<Term>,
 }
 
 impl Explorer {
@@ -196,7 +165,8 @@ impl Explorer {
             if self.work_on_banks >= WORK_ON_BANKS {
                 return Vec::new();
             }
-            let (bank, work) = theory.uncharged(|| self.bank(theory, &sorted));
+            let indexed: Vec<_> = sorted.iter().map(|ty| (ty.clone(), self.index_of(ty))).collect();
+            let (bank, work) = theory.uncharged(|| Bank::new(theory, &self.operators, &indexed));
             self.work_on_banks += work;
             self.banks.insert(sorted.clone(), bank);
         }
@@ -251,193 +221,4 @@ impl Explorer {
         }
         equations
     }
-
-    fn bank(&self, theory: &Theory<'_>, types: &[Type]) -> Bank {
-        let variables: Vec<Term> = types.iter().map(|ty| theory.fresh("", ty.clone())).collect();
-        let mut groups: Vec<Group> = Vec::new();
-        let mut by_values: FxHashMap<(usize, Vec<Option<ValueId>>), usize> = FxHashMap::default();
-        let mut insert = |groups: &mut Vec<Group>, ty: usize, values: Values, term: Term| {
-            let key = (ty, values.iter().map(|value| value.ok()).collect());
-            let index = *by_values.entry(key).or_insert(groups.len());
-            match groups.get_mut(index) {
-                None => groups.push(Group { ty, values, terms: vec![term] }),
-                // A term that holds another of its group is a detour, such as `x + 0`.
-                Some(Group { terms, .. })
-                    if terms.len() < TERMS_PER_GROUP
-                        && terms[0].size() > 1
-                        && !terms.iter().any(|known| term.contains(known)) =>
-                {
-                    terms.push(term)
-                }
-                Some(_) => {}
-            }
-        };
-        for (variable, ty) in variables.iter().zip(types) {
-            if let Some(ty) = self.index_of(ty) {
-                insert(&mut groups, ty, values_of(theory, variable), variable.clone());
-            }
-        }
-        let mut tried = 0;
-        for size in 1..=LARGEST_TERM {
-            let mut candidates = Vec::new();
-            for operator in &self.operators {
-                let mut operands = Vec::new();
-                add_operands(
-                    &groups,
-                    &operator.parameters,
-                    size - 1,
-                    &mut Vec::new(),
-                    &mut operands,
-                );
-                candidates.extend(operands.into_iter().map(|operands| (operator, operands)));
-            }
-            // Where not all can be tried, those that use the most variables are the likeliest.
-            let variety = |operands: &[usize]| {
-                Term::distinct(
-                    operands.iter().map(|&index| &groups[index].terms[0]),
-                    Term::is_variable,
-                )
-                .len()
-            };
-            candidates.sort_by_cached_key(|(_, operands)| (usize::MAX - variety(operands), 0usize));
-            theory.charge(candidates.len());
-            for (operator, operands) in candidates.into_iter().take(MAX_TRIED - tried) {
-                tried += 1;
-                let value = |test: usize| {
-                    let arguments = operands.iter().map(|&index| groups[index].values[test]);
-                    theory.apply(operator.head, &arguments.collect::<Outcome<Vec<_>>>()?)
-                };
-                let values: Values = (0..TESTS).map(value).collect();
-                if is_mostly_known(&values) {
-                    let arguments: Vec<Term> =
-                        operands.iter().map(|&index| groups[index].terms[0].clone()).collect();
-                    insert(
-                        &mut groups,
-                        operator.result,
-                        values,
-                        Term::new(operator.head, arguments),
-                    );
-                }
-            }
-            if tried == MAX_TRIED {
-                break;
-            }
-        }
-        Bank { variables, groups }
-    }
-}
-
-fn values_of(theory: &Theory<'_>, term: &Term) -> Values {
-    (0..TESTS).map(|test| theory.value(term, test, Range::Small)).collect()
-}
-
-fn is_mostly_known(values: &Values) -> bool {
-    values.iter().filter(|value| value.is_ok()).count() * 2 >= TESTS
-}
-
-/// Adds each way to go on from `chosen` with a group for each of `types`, of `size` in all.
-fn add_operands(
-    groups: &[Group],
-    types: &[usize],
-    size: usize,
-    chosen: &mut Vec<usize>,
-    found: &mut Vec<Vec<usize>>,
-) {
-    let Some((&ty, later)) = types.split_first() else {
-        return found.extend((size == 0).then(|| chosen.clone()));
-    };
-    // The groups are in the order of their sizes.
-    for (index, group) in groups
-        .iter()
-        .enumerate()
-        .take_while(|(_, group)| group.terms[0].size() + later.len() <= size)
-    {
-        if group.ty == ty && found.len() < 2 * MAX_TRIED {
-            chosen.push(index);
-            add_operands(groups, later, size - group.terms[0].size(), chosen, found);
-            chosen.pop();
-        }
-    }
-}
-
-/// Every way to take one from each of `choices`.
-fn product<T: Clone>(choices: &[Vec<T>]) -> Vec<Vec<T>> {
-    let mut rows = vec![Vec::new()];
-    for choice in choices {
-        rows = rows
-            .iter()
-            .flat_map(|row| {
-                choice.iter().map(|next| [&row[..], std::slice::from_ref(next)].concat())
-            })
-            .collect();
-    }
-    rows
-}
-
-/// With each concatenation as one of two sequences, so that a top can have a variable for several.
-fn in_pairs(term: &Term) -> Term {
-    match term.arguments() {
-        [first, rest @ ..] if term.head() == Head::Concatenate && rest.len() > 1 => {
-            Term::binary(Head::Concatenate, &in_pairs(first), &in_pairs(&joined(rest)))
-        }
-        _ => term.map(in_pairs),
-    }
-}
-
-/// The tops of a call, with numbered parameters, each with the terms that those stand for.
-fn tops(call: &Term) -> Vec<(Term, Vec<Term>)> {
-    let mut found = Vec::new();
-    for (top, _) in kept_tops(call, MAX_SYMBOLS) {
-        // Equal terms may have to be one variable for an equation to hold, or be better as two.
-        for shares in [false, true] {
-            let mut arguments = Vec::new();
-            let left = numbered(&top, call, shares, &mut arguments);
-            let cut = (left, arguments);
-            if cut.1.len() <= MAX_VARIABLES && cut.0.has(Term::is_call) && !found.contains(&cut) {
-                found.push(cut);
-            }
-        }
-    }
-    found
-}
-
-/// `term` with its head and at most `symbols` nodes kept, and how many that is. A gap is parameter 0.
-fn kept_tops(term: &Term, symbols: usize) -> Vec<(Term, usize)> {
-    if symbols == 0
-        || term.is_variable()
-        || term.head() == Head::If
-        || term.arguments().len() > MAX_SYMBOLS
-    {
-        return Vec::new();
-    }
-    let gap = || (Term::new(Head::Parameter(0), []), 0);
-    let choices: Vec<Vec<(Term, usize)>> = term
-        .arguments()
-        .iter()
-        .map(|inner| [vec![gap()], kept_tops(inner, symbols - 1)].concat())
-        .collect();
-    let mut found = Vec::new();
-    for row in product(&choices) {
-        let (arguments, counts): (Vec<Term>, Vec<usize>) = row.into_iter().unzip();
-        let count = 1 + counts.iter().sum::<usize>();
-        if count <= symbols {
-            found.push((Term::new(term.head(), arguments), count));
-        }
-    }
-    found
-}
-
-fn numbered(top: &Term, whole: &Term, shares: bool, arguments: &mut Vec<Term>) -> Term {
-    if top.head() != Head::Parameter(0) {
-        let each = top.arguments().iter().zip(whole.arguments());
-        return Term::new(
-            top.head(),
-            each.map(|(top, whole)| numbered(top, whole, shares, arguments)).collect::<Vec<_>>(),
-        );
-    }
-    let index = arguments.iter().position(|known| shares && known == whole).unwrap_or_else(|| {
-        arguments.push(whole.clone());
-        arguments.len() - 1
-    });
-    Term::new(Head::Parameter(index), [])
 }

@@ -5,6 +5,7 @@
 //! lemma is conjectured, by making the goal more general (`generalise`) or by looking for a term with
 //! the same values (`explore`). A conjecture is tested, and then proved in the same way (`lemmas`).
 
+mod bank;
 mod cases;
 mod explore;
 mod generalise;
@@ -13,32 +14,29 @@ mod induction;
 mod lemmas;
 mod naming;
 mod rewriting;
+mod search;
 mod statement;
+mod tops;
 
 use std::rc::Rc;
 
-use laurel_core::proof::{Body, Sketch, Step, retain_steps};
+use laurel_core::proof::{Body, Sketch, retain_steps};
 use laurel_syntax::ast::{ClauseKind, clauses_of};
 
 use self::explore::Explorer;
 use self::goal::Goal;
 use self::induction::Induction;
 use self::lemmas::Library;
-use self::rewriting::{Rewritten, Sources};
 use self::statement::{Callee, Statement};
-use crate::logic::{Head, Reader, Term, Tested, Theory};
+use crate::logic::{Reader, Term, Tested, Theory};
 use crate::obligation::Obligation;
 
 /// The work that each round may take. Round n may go through n lemmas, each needed by the last.
 const WORK: [usize; 5] = [300_000, 1_500_000, 4_000_000, 6_000_000, 6_000_000];
 /// Inside a body other strategies are waiting, and one of them is the likelier cure.
 const ROUNDS_INSIDE_A_BODY: usize = 3;
-/// The work that a further split may take, where it has to do without lemmas.
-const WORK_FOR_SPLITS: usize = 30_000;
 /// How many blocked terms are split on, one inside the other.
 const MAX_SPLITS: usize = 4;
-/// How many conditions are split on along one branch.
-const MAX_CONDITIONS: usize = 7;
 
 pub(crate) struct Planner<'p> {
     theory: Rc<Theory<'p>>,
@@ -130,134 +128,6 @@ impl<'p> Planner<'p> {
 
     fn is_out_of_work(&self) -> bool {
         self.theory.work() >= self.deadline
-    }
-
-    /// Proves `goal` with `more` facts. A new lemma may need others in turn, `lemmas` deep.
-    fn prove(&mut self, mut goal: Goal, more: Vec<Term>, lemmas: usize) -> Option<Vec<Step>> {
-        let notes = goal.assume(&self.theory, more);
-        goal.unwritten.extend(notes);
-        let notes = goal.take_new_notes();
-        let rest = self.attempt(|planner| planner.close(&goal, lemmas))?;
-        Some([goal.assertions(&self.theory, &notes), rest].concat())
-    }
-
-    /// If `work` fails, the uses that it made of the induction hypothesis are forgotten.
-    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        if self.is_out_of_work() {
-            return None;
-        }
-        let uses = self.inductions.last().map_or(0, |induction| induction.descents.len());
-        let result = work(self);
-        if let (None, Some(induction)) = (&result, self.inductions.last_mut()) {
-            induction.descents.truncate(uses);
-        }
-        result
-    }
-
-    /// Gives up on `work` after so many steps, if not sooner.
-    fn within<T>(&mut self, steps: usize, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let deadline = self.deadline;
-        self.deadline = deadline.min(self.theory.work() + steps);
-        let result = self.attempt(work);
-        self.deadline = deadline;
-        result
-    }
-
-    /// `goal` is in normal form.
-    fn close(&mut self, goal: &Goal, lemmas: usize) -> Option<Vec<Step>> {
-        if goal.is_evident(&self.theory) {
-            return Some(Vec::new());
-        }
-        let claims = goal.claim.conjuncts();
-        if claims.len() > 1 && (goal.splits > 0 || !goal.has_hypothesis) {
-            let each = claims
-                .into_iter()
-                .map(|claim| self.prove(Goal { claim, ..goal.clone() }, Vec::new(), lemmas));
-            return Some(each.collect::<Option<Vec<_>>>()?.concat());
-        }
-        let is_open = |term: &&Term| claims.len() == 1 || !claims.contains(term);
-        let condition =
-            claims.iter().chain(goal.facts.all()).find_map(Term::first_condition).filter(is_open);
-        if let Some(condition) = condition.filter(|_| goal.conditions < MAX_CONDITIONS) {
-            return self.split_on_condition(goal, condition, lemmas);
-        }
-        if let Some(condition) =
-            cases::which_part(&self.theory, goal).filter(|_| goal.conditions < MAX_CONDITIONS)
-        {
-            return self.split_on_condition(goal, &condition, lemmas);
-        }
-        let rewritten = match self.rewrite(goal, Sources::Known) {
-            Ok(closed) => return Some(self.steps_to(goal, &closed, lemmas)?.with(Vec::new())),
-            Err(rewritten) => rewritten,
-        };
-        let is_start = goal.splits == 0 && goal.has_hypothesis;
-        // That a case cannot arise has nothing to do with the claim, and is clearer as a lemma.
-        if is_start
-            && goal.conditions > 0
-            && self.inductions.len() == 1
-            && self.theory.test(goal.facts.all(), &goal.claim) == Tested::Vacuous
-            && let Some(steps) = self.use_general_lemma(goal, lemmas.saturating_sub(1))
-        {
-            return Some(steps);
-        }
-        // Where it takes several lemmas, general equations make a better proof than the stuck steps of
-        // an induction do, and often leave nothing to use induction on.
-        if is_start
-            && lemmas > 1
-            && self.inductions.len() == 1
-            && goal.claim.head() == Head::Equal
-            && let Some(steps) = self.within(WORK[lemmas] / 2, |planner| {
-                planner.rewrite_with_conjectures(goal, lemmas - 1)
-            })
-        {
-            return Some(steps);
-        }
-        // Splitting further is cheap while it needs no lemma, and a last resort if it does.
-        let found = if is_start {
-            self.split_on_obstacle(goal, lemmas)
-        } else {
-            self.within(WORK_FOR_SPLITS, |planner| planner.split_on_obstacle(goal, 0))
-        };
-        found
-            .or_else(|| self.within(WORK_FOR_SPLITS, |planner| planner.assume_hypothesis(goal, 0)))
-            .or_else(|| self.use_new_lemma(goal, &rewritten, lemmas.checked_sub(1)?))
-            .or_else(|| {
-                (!is_start && lemmas > 0 && goal.splits + 1 < MAX_SPLITS)
-                    .then(|| self.split_on_obstacle(goal, lemmas))?
-            })
-            .or_else(|| (lemmas > 0).then(|| self.assume_hypothesis(goal, lemmas))?)
-    }
-
-    /// `rewritten` is what the induction hypothesis has made of the goal.
-    fn use_new_lemma(
-        &mut self,
-        goal: &Goal,
-        rewritten: &[Rewritten],
-        lemmas: usize,
-    ) -> Option<Vec<Step>> {
-        if let Some(stuck) = rewritten.first()
-            && let Some(steps) = self.attempt(|planner| {
-                let around = planner.steps_to(goal, stuck, lemmas)?;
-                Some(around.with(planner.carry_premises_over(&stuck.goal, lemmas)?))
-            })
-        {
-            return Some(steps);
-        }
-        let unchanged = Rewritten::start(goal);
-        for stuck in rewritten.iter().chain([&unchanged]) {
-            let found = self.attempt(|planner| {
-                let around = planner.steps_to(goal, stuck, lemmas)?;
-                Some(around.with(match stuck.goal.claim.first_condition() {
-                    Some(_) if !stuck.is_start() => planner.close(&stuck.goal, lemmas + 1)?,
-                    _ => planner.use_general_lemma(&stuck.goal, lemmas)?,
-                }))
-            });
-            if found.is_some() {
-                return found;
-            }
-        }
-        self.attempt(|planner| planner.identify_variables(goal, lemmas))
-            .or_else(|| self.rewrite_with_conjectures(goal, lemmas))
     }
 }
 
