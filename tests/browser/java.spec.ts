@@ -55,3 +55,36 @@ test("a Java file that was stored in format 1 opens", async ({ app, page }) => {
   await app.visit("?view=contracts&language=java");
   expect(await app.download()).toBe("class Old {\r\n}");
 });
+
+test("a Java loop is proved, and a wrong contract gets the input that breaks it", {
+  tag: "@needs-dafny-4",
+}, async ({ app, page }) => {
+  await app.visit("?view=contracts&language=java");
+  const text = `class Stock {
+  //@ requires 0 <= n && n <= 1000;
+  //@ ensures \\result == 2 * n;
+  static int pairs(int n) {
+    int total = 0;
+    for (int i = 0; i < n; i++) {
+      total += 2;
+    }
+    return total;
+  }
+
+  //@ ensures \\result > 0;
+  static int atLeastZero(int x) {
+    return x < 0 ? 1 : x;
+  }
+}
+`;
+  await app.open({ "Stock.java": text }, "Open a Java file");
+  await expect(app.region("Clauses")).toContainText("3 of 3 clauses well formed.");
+  await app.button("Prove").click();
+  await expect(app.proofs).toContainText(/pairs.*Proved with new clauses.*atLeastZero.*Wrong/);
+  await expect(app.proofs).toContainText("With x = 0, it returns 0.");
+  await expectAccessible(page);
+  await page.screenshot({ path: "/tmp/pg/s-java.png" }); // SHOT
+  expect(await app.download()).toBe(text);
+  await app.button("Add the new clauses").click();
+  await expect(app.editor).toContainText(/maintaining|loop_invariant/);
+});

@@ -12,8 +12,8 @@ use super::app::App;
 use super::refusal::Refusal;
 
 const INDEX: &str = "index.html";
-/// How the names of the search's module and its loader begin.
-const SEARCH: &str = "search";
+/// How the names begin of the modules that hold the search, and of their loaders.
+const SEARCHING: [&str; 2] = ["search", "java"];
 
 pub(super) async fn serve(
     State(app): State<Arc<App>>,
@@ -25,7 +25,7 @@ pub(super) async fn serve(
         (Method::GET | Method::HEAD, Some(name)) => name,
         _ => return Err(not_found(uri.path())),
     };
-    if name.to_ascii_lowercase().starts_with(SEARCH) {
+    if SEARCHING.iter().any(|module| name.to_ascii_lowercase().starts_with(module)) {
         app.allow_search()?;
     }
     let (shared, wanted) = (Arc::clone(&app), name.clone());

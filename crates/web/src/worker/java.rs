@@ -37,6 +37,9 @@ pub(crate) async fn perform(task: JavaTask, send: &dyn Fn(Update)) -> Result<(),
             }
             Update::Annotated(all, annotator.edits.apply(&project).swap_remove(0).text)
         }
+        JavaTask::Prove(text, endpoint) => {
+            super::java_proofs::prove(&open(&text), &endpoint).await?
+        }
         JavaTask::Translate(text, method, reference) => {
             let (project, reference) = (open(&text), Cases::read(&reference));
             let translation = match project.methods_in(0).get(method) {

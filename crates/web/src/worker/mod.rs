@@ -4,6 +4,7 @@ pub(crate) mod assistant;
 mod contracts;
 pub(crate) mod grader;
 pub(crate) mod java;
+mod java_proofs;
 pub(crate) mod protocol;
 mod proxy;
 pub(crate) mod search;

@@ -78,6 +78,20 @@ pub(crate) enum JavaTask {
     Annotate(Rc<str>, Option<(Endpoint, ModelAccess)>),
     /// The contract of the method with this index, and the reference's clauses as they were typed.
     Translate(Rc<str>, usize, String),
+    /// Proves the contracts that the file has.
+    Prove(Rc<str>, Endpoint),
+}
+
+/// What became of one Java method.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct JavaProof {
+    pub(crate) name: String,
+    /// In a word or two.
+    pub(crate) verdict: String,
+    /// Whether it is proved with no condition.
+    pub(crate) is_proved: bool,
+    /// Sentences, with code in backticks.
+    pub(crate) notes: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -166,6 +180,8 @@ pub(crate) enum Update {
     Reviewed(Review),
     /// Each method by its title, and the text with their contracts.
     Annotated(Vec<(String, Annotation)>, String),
+    /// With the text that has the clauses which the proofs need.
+    Proved(Vec<JavaProof>, String),
     Translated(Rc<Translation>),
     /// The last update of every job that is not cancelled.
     Ended(Result<(), VerifierError>),

@@ -38,7 +38,7 @@ pub(crate) fn ContractsView(Props { bench, on_open, is_java }: &Props) -> Html {
             <div class="card languages">
                 <div class="tabs" role="group" aria-label="Language">{ tab("Dafny", false) }{ tab("Java", true) }</div>
                 if **is_java {
-                    <span class="muted">{"JML clauses are checked to be well formed. They are not proved."}</span>
+                    <span class="muted">{"JML clauses are checked to be well formed as you type. Press Prove to see whether they hold."}</span>
                 } else {
                     <span class="muted">{"Dafny proves each clause against the body."}</span>
                     { button("link", Icon::Grid, "Open an example", example) }

@@ -1,8 +1,9 @@
-//! One Java file: the verdicts on its JML, new contracts for it, and a comparison.
+//! One Java file: the verdicts on its JML, their proofs, new contracts for it, and a comparison.
 
 mod annotation;
 mod clauses;
 mod comparison;
+mod proofs;
 mod source;
 
 use std::rc::Rc;
@@ -11,6 +12,7 @@ use yew::prelude::*;
 
 use self::annotation::AnnotationCard;
 use self::comparison::ComparisonCard;
+use self::proofs::use_proofs_card;
 use self::source::{Source, replacer, use_java_file};
 use crate::hooks::{use_answer, use_proxy};
 use crate::worker::protocol::{JavaTask, Update};
@@ -31,12 +33,14 @@ pub(super) fn JavaContracts() -> Html {
     };
     let methods = review.map(|review| review.methods.clone()).unwrap_or_default();
     let comparer = if methods.is_empty() { None } else { proxy.endpoint(None) };
+    let proofs = use_proofs_card(&text, comparer.clone(), replacer(&file));
     html! {
         <div class="contracts">
             <Source file={file.clone()} {marks} />
             <div class="aside">
                 { clauses::card(&file, update, is_current) }
                 if review.is_some_and(|review| review.problem.is_none()) {
+                    {proofs}
                     <AnnotationCard text={text.clone()} on_apply={replacer(&file)} />
                     if let Some(endpoint) = comparer {
                         <ComparisonCard {text} {methods} {endpoint} />
