@@ -83,7 +83,6 @@ test("a Java loop is proved, and a wrong contract gets the input that breaks it"
   await expect(app.proofs).toContainText(/pairs.*Proved with new clauses.*atLeastZero.*Wrong/);
   await expect(app.proofs).toContainText("With x = 0, it returns 0.");
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/pg/s-java.png" }); // SHOT
   expect(await app.download()).toBe(text);
   await app.button("Add the new clauses").click();
   await expect(app.editor).toContainText(/maintaining|loop_invariant/);

@@ -22,6 +22,9 @@ const MAX_VISITS: usize = 700;
 /// Runs the member on many inputs. With detours, a breach counts only where Dafny has an error.
 pub fn suspect(context: &Context<'_>, inquiry: &Inquiry) -> Survey {
     let (program, member) = (context.program, context.owner);
+    if has_results_to_choose(program, member) {
+        return Survey::default();
+    }
     let mut trials =
         Trials::with_plans(program, member, inquiry, &plans(program, member, inquiry.detours));
     let is_reported = |Failure { found, statement, .. }: &Failure| {
@@ -74,6 +77,16 @@ pub fn suspect(context: &Context<'_>, inquiry: &Inquiry) -> Survey {
 pub fn failing_run(program: &Program, member: DeclId) -> Option<FailingRun> {
     let survey = suspect(&Context::new(program, member), &Inquiry::default());
     survey.suspicions.first()?.cause(program, member).run
+}
+
+/// A lemma with results claims only that there are such values. Until its proof names some, no run
+/// can speak against it.
+fn has_results_to_choose(program: &Program, member: DeclId) -> bool {
+    program[member].callable().is_some_and(|callable| {
+        callable.kind == CallableKind::Lemma
+            && !callable.results.is_empty()
+            && callable.statements().next().is_none()
+    })
 }
 
 fn size(failure: &Failure) -> usize {

@@ -15,8 +15,13 @@ pub(super) fn lemma(
     is_taken: impl Fn(&str) -> bool,
 ) -> String {
     let conclusion = &statement.conclusion;
+    // Of two calls of one function, the larger says what the lemma is about.
+    let is_lesser =
+        |side: &Term, other: &Term| side.head() == other.head() && side.size() < other.size();
     let (subject, other) = match conclusion.head() {
-        Head::Equal if conclusion[0].is_call() => (&conclusion[0], Some(&conclusion[1])),
+        Head::Equal if conclusion[0].is_call() && !is_lesser(&conclusion[0], &conclusion[1]) => {
+            (&conclusion[0], Some(&conclusion[1]))
+        }
         Head::Equal => (&conclusion[1], Some(&conclusion[0])),
         _ => (conclusion, None),
     };

@@ -240,6 +240,7 @@ lemma Target(xs: seq<int>, i: nat)
   requires i < |xs|
   ensures Total(xs[..i + 1]) == Total(xs[..i]) + xs[i]
 {
+  assert xs != [];
 }
 ";
     let run = Dafny::replayed("ranking").synthesise(text, "Target").await;

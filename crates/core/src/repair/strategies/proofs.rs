@@ -23,7 +23,7 @@ pub(super) fn moves<'a, V: Verifier>(
         _ if has_no_proof(session, state) => [Rank::Lacking, Rank::WholeProof],
         // In a large program each check is dear, and a single line is by far the likelier cure.
         _ if session.probe_settings.is_large => [Rank::LastResort, Rank::LastResort],
-        _ => [Rank::WholeProof, Rank::Promising],
+        _ => [Rank::WholeProof, Rank::LastResort],
     };
     vec![
         Move::new(plans, try_all(search, Rc::clone(state), ProofKind::Plan)),
@@ -50,7 +50,12 @@ async fn try_all<'a, V: Verifier>(
                 Tried::Confirmed(progress) => return Ok(progress.into()),
                 Tried::HasOpenCases if later.len() < MAX_UNFINISHED => {
                     let is_first = later.is_empty() || kind == ProofKind::Plan;
-                    let rank = if is_first { Rank::Promising } else { Rank::OtherHints };
+                    let rank = match (has_no_proof(session, &state), is_first) {
+                        (true, true) => Rank::Promising,
+                        (true, false) => Rank::OtherHints,
+                        // A proof that someone has written is more likely to lack one line.
+                        (false, _) => Rank::LastResort,
+                    };
                     let work = async move { Ok(workbench.close_open_cases().await?.into()) };
                     later.push(Move::new(rank, work));
                 }
