@@ -97,8 +97,13 @@ fn compared(op: Op, left: &Expr, right: &Expr) -> Option<bool> {
     })
 }
 
-/// A number, or the length of a sequence that is written out.
+/// A number, or the length of a sequence that is written out, perhaps less a number.
 fn constant(expr: &Expr) -> Option<i128> {
+    if let ExprKind::Binary(Op::Sub, length, less) = expr.kind()
+        && matches!(length.kind(), ExprKind::Size(_))
+    {
+        return constant(length)?.checked_sub(as_int(less)?);
+    }
     let ExprKind::Size(inner) = expr.kind() else { return as_int(expr) };
     match inner.kind() {
         ExprKind::Display(Collection::Seq, elements) => Some(elements.len() as i128),
