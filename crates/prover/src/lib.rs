@@ -12,6 +12,7 @@ mod logic;
 mod obligation;
 mod planner;
 mod skeletons;
+mod steps;
 
 use laurel_core::proof::Sketch;
 use laurel_core::propose::{ProofKind, Site};

@@ -85,12 +85,13 @@ impl<'p> Obligation<'p> {
         );
         let mut facts = facts_on(&context, path);
         // Invariants that the search has added are in no text yet. They hold again at a loop's start.
-        let is_in_scope = |fact: &&Expr| {
-            fact.free_names().iter().all(|name| {
-                context.variable(name).is_some() || program.lookup(owner, name).is_some()
-            })
-        };
-        facts.extend(site.added.iter().filter(is_in_scope).filter(|fact| **fact != claim).cloned());
+        facts.extend(
+            site.added
+                .iter()
+                .filter(|fact| is_in_scope(&context, fact))
+                .filter(|fact| **fact != claim)
+                .cloned(),
+        );
         // Dafny has found these well formed, often by bounds that it infers and no invariant states.
         let mut bounds: Vec<Expr> = facts.iter().flat_map(|fact| guards(&context, fact)).collect();
         bounds.dedup();
@@ -102,6 +103,13 @@ impl<'p> Obligation<'p> {
             before,
         }
     }
+}
+
+/// Whether every name in `expr` means something at the place.
+pub(crate) fn is_in_scope(context: &Context<'_>, expr: &Expr) -> bool {
+    expr.free_names().iter().all(|name| {
+        context.variable(name).is_some() || context.program.lookup(context.owner, name).is_some()
+    })
 }
 
 /// The assertion, postcondition, invariant or step of a `calc` that Dafny's error points at.

@@ -9,6 +9,7 @@ use laurel_syntax::Type;
 use super::goal::{Goal, Shape};
 use super::{MAX_SPLITS, Planner, naming};
 use crate::logic::{End, Head, Normaliser, Polynomial, Term, Theory, joined, parts};
+use crate::steps;
 
 #[derive(Clone, PartialEq, Eq)]
 enum Obstacle {
@@ -152,13 +153,7 @@ impl Planner<'_> {
         case.shapes.push(Shape { whole: variable.clone(), pattern: pattern.clone(), unnamed });
         let mut otherwise =
             self.prove(case, vec![Term::binary(Head::Equal, variable, &pattern)], lemmas)?;
-        otherwise.insert(
-            0,
-            Step::assertion(
-                &in_parts,
-                "Dafny does not put a sequence together from its parts by itself.",
-            ),
-        );
+        otherwise.insert(0, steps::in_parts(&in_parts));
 
         let why = format!(
             "A definition cannot be unfolded until it is known whether `{}` is empty.",

@@ -12,6 +12,7 @@ use super::Planner;
 use super::goal::{Goal, normal_conjuncts};
 use super::statement::{Callee, Statement};
 use crate::logic::{Facts, Head, Normaliser, Polynomial, Term, Theory, is_known, joined, parts};
+use crate::steps::reveal;
 
 pub(super) struct Induction {
     pub(super) statement: Rc<Statement>,
@@ -355,10 +356,7 @@ fn reveals(theory: &Theory<'_>, statement: &Statement) -> Vec<Step> {
         let item = &theory.program[function].item;
         if item.has_modifier("opaque") || item.attribute("opaque").is_some() {
             let path = theory.path(Symbol::Decl(function));
-            steps.push(Step::statement(
-                format!("reveal {path}();"),
-                format!("`{}` is opaque, so Dafny sees its body only when told to.", item.name),
-            ));
+            steps.push(reveal(&path, &item.name));
         }
     }
     steps

@@ -7,7 +7,7 @@ use laurel_syntax::{Context, Expr, ExprKind, Op, Substitution, parse_expression}
 
 use super::unfolded;
 use crate::declare::lemma_name;
-use crate::obligation::Obligation;
+use crate::obligation::{Obligation, is_in_scope};
 
 const FACTS: &str = include_str!("arithmetic.dfy");
 /// How many instances go into one sketch.
@@ -22,16 +22,10 @@ pub(super) fn sketches(obligation: &Obligation<'_>) -> Vec<Sketch> {
     let facts = unfolded(context, &obligation.facts);
     let mut terms: Vec<&Expr> = Vec::new();
     for term in claims.iter().chain(&facts).flat_map(Expr::descendants) {
-        let is_in_scope = || {
-            term.free_names().iter().all(|name| {
-                context.variable(name).is_some()
-                    || context.program.lookup(context.owner, name).is_some()
-            })
-        };
         if operands(term).is_some()
             && !terms.contains(&term)
             && context.type_of(term).is("int")
-            && is_in_scope()
+            && is_in_scope(context, term)
         {
             terms.push(term);
         }

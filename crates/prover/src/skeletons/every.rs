@@ -9,6 +9,7 @@ use laurel_syntax::{BindingKind, Context, Expr, ExprKind, Substitution, Symbol, 
 use super::{quantifier, under_premises, unfolded};
 use crate::declare::can_be_called;
 use crate::obligation::Obligation;
+use crate::steps::reveal;
 
 const MAX_CALLS: usize = 4;
 
@@ -55,11 +56,7 @@ fn calls(context: &Context<'_>, claim: &Expr) -> Vec<Step> {
     let mut steps = Vec::new();
     for call in claim.descendants().filter_map(|part| Call::of(context, part)) {
         if call.is_opaque() {
-            let why = format!(
-                "`{}` is opaque, so Dafny sees its body only when told to.",
-                call.decl.item.name
-            );
-            steps.push(Step::statement(format!("reveal {}();", call.callee), why));
+            steps.push(reveal(&call.callee, &call.decl.item.name));
         }
         for (id, decl) in program
             .decls()

@@ -7,6 +7,7 @@ use laurel_syntax::{Collection, Expr, ExprKind, Op, Substitution, Variable};
 
 use super::unused_name;
 use crate::obligation::Obligation;
+use crate::steps;
 
 pub(super) fn sketches(obligation: &Obligation<'_>) -> Vec<Sketch> {
     let callable = obligation.callable();
@@ -102,10 +103,7 @@ fn on_sequence(obligation: &Obligation<'_>, sequence: &Variable, is_from_back: b
             (rest.clone(), make::add(&make::single(&make::index(&whole, &make::int(0))), &rest))
         };
         guards.push(format!("{whole} != []"));
-        steps.push(Step::assertion(
-            &make::equal(&whole, &in_parts),
-            "Dafny does not put a sequence together from its parts by itself.",
-        ));
+        steps.push(steps::in_parts(&make::equal(&whole, &in_parts)));
         smaller.insert(parameter.name.clone(), rest);
     }
     steps.push(hypothesis(obligation, &smaller));

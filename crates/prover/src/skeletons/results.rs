@@ -6,7 +6,7 @@ use laurel_symbolic::plain::plain;
 use laurel_syntax::{Expr, ExprKind, Literal, Op, Substitution, Type, Variable};
 
 use super::{under_premises, unused_name};
-use crate::obligation::Obligation;
+use crate::obligation::{Obligation, is_in_scope};
 
 pub(super) fn sketches(obligation: &Obligation<'_>) -> Vec<Sketch> {
     let context = &obligation.context;
@@ -32,12 +32,8 @@ pub(super) fn sketches(obligation: &Obligation<'_>) -> Vec<Sketch> {
     for part in obligation.claims.iter().flat_map(Expr::descendants) {
         if let ExprKind::Binary(Op::Eq | Op::Iff | Op::Implies, left, right) = part.kind() {
             for (own, value) in [(left, right), (right, left)] {
-                let is_in_scope = value.free_names().iter().all(|free| {
-                    free != name
-                        && (context.variable(free).is_some()
-                            || context.program.lookup(context.owner, free).is_some())
-                });
-                if own.as_name() == Some(name) && is_in_scope && !values.contains(value) {
+                let is_usable = !value.mentions(name) && is_in_scope(context, value);
+                if own.as_name() == Some(name) && is_usable && !values.contains(value) {
                     values.push(value.clone());
                 }
             }
