@@ -16,6 +16,7 @@ use laurel_workspace::check::{self, repair_member};
 use laurel_workspace::{Clock, MEMBER_TIME, until};
 
 use crate::hints::{Addition, additions};
+use crate::nested::carry_inward;
 use crate::proof::Proof;
 use crate::{Prover, Request};
 
@@ -25,6 +26,8 @@ pub(crate) const GRACE: Duration = Duration::from_secs(3);
 pub(crate) struct Attempt {
     pub(crate) proofs: Vec<Proof>,
     pub(crate) additions: Vec<Addition>,
+    /// Whether the program has an `assume`, or an `old` variable that is taken to fit its type.
+    pub(crate) has_assumptions: bool,
 }
 
 /// A lowered program, with the hints that have been found and what Dafny says of it.
@@ -51,8 +54,12 @@ pub(crate) struct Check {
 }
 
 impl<V: Verifier, C: Clock> Prover<'_, V, C> {
-    pub(crate) async fn attempt(&self, request: &Request<'_>) -> Result<Attempt, VerifierError> {
-        let (lowered, first) = self.first_check(request).await?;
+    pub(crate) async fn attempt(
+        &self,
+        request: &Request<'_>,
+        options: LoweringOptions,
+    ) -> Result<Attempt, VerifierError> {
+        let (lowered, first) = self.first_check(request, options).await?;
         let files = vec![lowered.file.clone()];
         let (last, edits, causes, out_of_time) = Default::default();
         let mut work = Work {
@@ -70,13 +77,22 @@ impl<V: Verifier, C: Clock> Prover<'_, V, C> {
         if !work.edits.is_empty() {
             work.last = Some(self.check(&work.files, end).await?);
         }
-        let asked = request.methods.iter().filter_map(|id| work.lowered.method(*id));
+        let members = &work.lowered.members;
+        let behind_functions =
+            members.iter().filter(|own| own.stands_for_method).map(|own| &own.id);
+        let asked = request
+            .methods
+            .iter()
+            .chain(behind_functions)
+            .filter_map(|id| work.lowered.method(*id));
+        let has_assumptions = members.iter().any(|own| own.assumes || !own.readings.is_empty());
         let asked: Vec<String> = asked.map(|member| member.name.clone()).collect();
         let evidence = &mut work.last.as_mut().unwrap_or(&mut work.first).evidence;
         until(self.clock, end, evidence.complete(self.verifier, &asked)).await.transpose()?;
         Ok(Attempt {
             proofs: request.methods.iter().map(|id| work.proof(*id)).collect(),
             additions: additions(&work.lowered, &work.files),
+            has_assumptions,
         })
     }
 
@@ -100,8 +116,11 @@ impl<V: Verifier, C: Clock> Prover<'_, V, C> {
     }
 
     /// Lowers and checks, and does so again for as long as Dafny's errors call for another lowering.
-    async fn first_check(&self, request: &Request<'_>) -> Result<(Lowered, Check), VerifierError> {
-        let mut options = LoweringOptions::default();
+    async fn first_check(
+        &self,
+        request: &Request<'_>,
+        mut options: LoweringOptions,
+    ) -> Result<(Lowered, Check), VerifierError> {
         loop {
             let lowered = request.project.lower(request.methods, &options);
             let check = self.check(std::slice::from_ref(&lowered.file), request.end).await?;
@@ -126,6 +145,14 @@ impl<V: Verifier, C: Clock> Prover<'_, V, C> {
             .collect();
         for (position, (member, id)) in failing.iter().enumerate() {
             (self.on_search)(&request.project.title(*id));
+            let end = self.end_of_turn(request.end, position + 1 == failing.len(), MEMBER_TIME);
+            let carried =
+                until(self.clock, Some(end), carry_inward(self.verifier, &work.files, member));
+            if let Some(Ok(Some((files, edit)))) = carried.await {
+                work.files = files;
+                work.edits.push(edit);
+                continue;
+            }
             let report = work.first.report.as_ref().filter(|_| work.edits.is_empty());
             let job = check::Request {
                 files: &work.files,
@@ -137,7 +164,6 @@ impl<V: Verifier, C: Clock> Prover<'_, V, C> {
             };
             let tools =
                 Tools { verifier: self.verifier, model: None::<&NoModel>, proposer: &Synthesiser };
-            let end = self.end_of_turn(request.end, position + 1 == failing.len(), MEMBER_TIME);
             match until(self.clock, Some(end), repair_member(job, tools, &mut |_| {})).await {
                 Some(Ok(Outcome::Repaired(patch))) => {
                     work.files = patch.files().to_vec();
@@ -218,12 +244,16 @@ impl Work<'_> {
             .flat_map(|root| program.uses().all(root).into_iter().chain([root]))
             .map(|id| program[id].name.clone())
             .collect();
+        // A function with no body holds only if its method does.
+        let is_reached = move |member: &LoweredMember| {
+            let mut versions = self.lowered.members.iter().filter(|own| own.id == member.id);
+            versions.any(|own| {
+                reached.contains(&own.name) && (own.stands_for_method || own.name == member.name)
+            })
+        };
         let fails = |name: &str| {
             self.first.verdicts.iter().any(|own| own.name == name && own.verdict != Verdict::Proved)
         };
-        self.lowered
-            .members
-            .iter()
-            .filter(move |member| reached.contains(&member.name) && fails(&member.name))
+        self.lowered.members.iter().filter(move |member| fails(&member.name) && is_reached(member))
     }
 }

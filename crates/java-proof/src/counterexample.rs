@@ -1,5 +1,6 @@
 //! Inputs that Dafny has confirmed to break a method, as Java values.
 
+use laurel_core::cause::RunStep;
 use laurel_core::event::{Cause, CauseKind};
 use laurel_java::{Lowered, LoweredMember, Project, Role};
 use laurel_syntax::{Expr, ExprKind, Op, parse_expression};
@@ -29,14 +30,23 @@ pub(crate) fn counterexample(
         Role::Check(fault) => fault.clone(),
         Role::Code => on_its_line?,
     };
-    let inputs = equations(&cause.message, "With ")
-        .into_iter()
-        .filter_map(|(name, value)| lowered.input(member, &name, &value));
+    let steps = &cause.run.as_ref()?.steps;
+    let inputs = state(lowered, member, steps.first()?);
+    let mut changed = state(lowered, member, steps.last()?);
+    changed.retain(|own| !inputs.contains(own) && own.name != "\\result");
     let result = equations(&cause.message, "where ")
         .into_iter()
         .find_map(|(name, value)| lowered.result(member, &name, &value));
-    let inputs = inputs.map(|(name, value)| Input { name, value }).collect();
-    Some(Counterexample { inputs, result, breach: Note::new(project, place, message) })
+    Some(Counterexample { inputs, result, changed, breach: Note::new(project, place, message) })
+}
+
+/// The parameters, and the fields and arrays that can be reached from outside the method.
+fn state(lowered: &Lowered, member: &LoweredMember, step: &RunStep) -> Vec<Input> {
+    let in_java = |(place, value): &(String, String)| {
+        let (place, value) = (parse_expression(place).ok()?, parse_expression(value).ok()?);
+        lowered.input(member, &place, &value).map(|(name, value)| Input { name, value })
+    };
+    step.variables.iter().filter_map(in_java).collect()
 }
 
 /// The list of `name == value` that follows `opening` in a cause's message.

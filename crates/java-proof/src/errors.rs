@@ -7,7 +7,8 @@ use laurel_syntax::Location;
 use crate::proof::Note;
 
 /// A fragment of Dafny's wording, and the fault that it stands for. The first that fits is taken.
-const FAULTS: [(&str, &str); 9] = [
+const FAULTS: [(&str, &str); 11] = [
+    ("destructor", "A string may be null."),
     ("division", "The divisor may be 0."),
     ("array size", "The length of the new array may be negative."),
     (
@@ -19,6 +20,7 @@ const FAULTS: [(&str, &str); 9] = [
     ("null", "A reference may be null."),
     ("range", "An index may be out of range."),
     ("Array'", "A reference may be null."),
+    ("instance of", "A cast may fail."),
     ("constraint", "A value may be outside its type, or null where that is not allowed."),
 ];
 

@@ -8,6 +8,7 @@ mod attempt;
 mod counterexample;
 mod errors;
 mod hints;
+mod nested;
 mod proof;
 mod propose;
 mod standing;
@@ -15,9 +16,10 @@ mod standing;
 use std::time::Duration;
 
 use laurel_core::verify::{Verifier, VerifierError};
-use laurel_java::{Edits, MethodId, Project};
+use laurel_java::{Edits, LoweringOptions, MethodId, Project};
 use laurel_workspace::Clock;
 
+use self::attempt::Attempt;
 pub use self::proof::{Counterexample, Input, Note, Proof, Status};
 pub use self::propose::Draft;
 
@@ -46,7 +48,45 @@ impl<V: Verifier, C: Clock> Prover<'_, V, C> {
         request: &Request<'_>,
         edits: &mut Edits,
     ) -> Result<Vec<Proof>, VerifierError> {
-        let (project, mut attempt) = (request.project, self.attempt(request).await?);
+        let mut attempt = self.attempt(request, LoweringOptions::default()).await?;
+        let edited = self.write_back(request, &mut attempt, edits).await?;
+        if attempt.has_assumptions {
+            let project = edited.as_ref().unwrap_or(request.project);
+            self.doubt_assumptions(project, request.end, &mut attempt.proofs).await?;
+        }
+        Ok(attempt.proofs)
+    }
+
+    /// An `assume` that can be proved is no condition.
+    async fn doubt_assumptions(
+        &self,
+        project: &Project,
+        end: Option<Duration>,
+        proofs: &mut [Proof],
+    ) -> Result<(), VerifierError> {
+        let is_conditional = |proof: &Proof| proof.status == Status::Conditional;
+        let methods: Vec<MethodId> =
+            proofs.iter().filter(|proof| is_conditional(proof)).map(|proof| proof.id).collect();
+        let options = LoweringOptions { doubts_assumptions: true, ..LoweringOptions::default() };
+        let request = Request { project, methods: &methods, searched: &[], end };
+        let strict = self.attempt(&request, options).await?.proofs;
+        for (proof, strict) in proofs.iter_mut().filter(|proof| is_conditional(proof)).zip(strict) {
+            if strict.status == Status::Proved {
+                (proof.status, proof.leans_on) = (Status::Proved, Vec::new());
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts the clauses that were found into `edits`, if the Java with them is proved afresh. Gives
+    /// the project with all that were tried.
+    async fn write_back(
+        &self,
+        request: &Request<'_>,
+        attempt: &mut Attempt,
+        edits: &mut Edits,
+    ) -> Result<Option<Project>, VerifierError> {
+        let project = request.project;
         let holds =
             |id: MethodId| attempt.proofs.iter().any(|proof| proof.id == id && proof.holds());
         let mut additions = std::mem::take(&mut attempt.additions);
@@ -54,14 +94,13 @@ impl<V: Verifier, C: Clock> Prover<'_, V, C> {
         let mut changed: Vec<MethodId> = additions.iter().map(|addition| addition.method).collect();
         changed.dedup();
         if changed.is_empty() {
-            return Ok(attempt.proofs);
+            return Ok(None);
         }
         let mut trial = Edits::default();
         additions.iter().for_each(|addition| addition.write(&mut trial));
-        let (edited, end) = (&project.edited(&trial), request.end.map(|end| end + attempt::GRACE));
-        let again = self
-            .attempt(&Request { project: edited, methods: &changed, searched: &changed, end })
-            .await?;
+        let (edited, end) = (project.edited(&trial), request.end.map(|end| end + attempt::GRACE));
+        let again = Request { project: &edited, methods: &changed, searched: &changed, end };
+        let again = self.attempt(&again, LoweringOptions::default()).await?;
         for addition in additions {
             let is_confirmed =
                 again.proofs.iter().any(|proof| proof.id == addition.method && proof.holds());
@@ -71,6 +110,6 @@ impl<V: Verifier, C: Clock> Prover<'_, V, C> {
                 proof.added.extend(addition.notes(project));
             }
         }
-        Ok(attempt.proofs)
+        Ok(Some(edited))
     }
 }

@@ -47,6 +47,8 @@ pub struct Counterexample {
     pub inputs: Vec<Input>,
     /// What the method returns, if that bears on it.
     pub result: Option<String>,
+    /// The fields and arrays that have other values by the time it goes wrong.
+    pub changed: Vec<Input>,
     /// What goes wrong.
     pub breach: Note,
 }
@@ -82,15 +84,22 @@ impl Note {
 }
 
 impl Counterexample {
-    /// Such as "With `x = 1`, it returns `2`." Empty if there are no inputs and no result.
+    /// Such as "With `x = 1`, it returns `2`." Empty if there are no values to tell.
     pub fn circumstances(&self) -> String {
-        let inputs: Vec<String> =
-            self.inputs.iter().map(|Input { name, value }| format!("`{name} = {value}`")).collect();
-        match (inputs.is_empty(), &self.result) {
-            (true, None) => String::new(),
-            (true, Some(result)) => format!("It returns `{result}`."),
-            (false, None) => format!("It fails with {}.", inputs.join(", ")),
-            (false, Some(result)) => format!("With {}, it returns `{result}`.", inputs.join(", ")),
-        }
+        let listed = |all: &[Input]| {
+            let each = all.iter().map(|Input { name, value }| format!("`{name} = {value}`"));
+            each.collect::<Vec<_>>().join(", ")
+        };
+        let call = match (self.inputs.is_empty(), &self.result) {
+            (true, None) => None,
+            (true, Some(result)) => Some(format!("It returns `{result}`.")),
+            (false, None) => Some(format!("It fails with {}.", listed(&self.inputs))),
+            (false, Some(result)) => {
+                Some(format!("With {}, it returns `{result}`.", listed(&self.inputs)))
+            }
+        };
+        let state =
+            (!self.changed.is_empty()).then(|| format!("By then {}.", listed(&self.changed)));
+        call.into_iter().chain(state).collect::<Vec<_>>().join(" ")
     }
 }

@@ -14,6 +14,11 @@ impl Work<'_> {
     }
 
     pub(crate) fn proof(&self, id: MethodId) -> Proof {
+        self.proof_within(id, &[])
+    }
+
+    /// `waiting` are the methods whose proofs rest on this one's.
+    fn proof_within(&self, id: MethodId, waiting: &[MethodId]) -> Proof {
         let with = |status| Proof::new(self.project, id, status);
         let Some(member) = self.lowered.method(id).filter(|member| member.trusted.is_none()) else {
             let refusals = self.lowered.refused.iter().filter(|(refused, _)| *refused == id);
@@ -23,9 +28,12 @@ impl Work<'_> {
         };
         let mut proof = match self.evidence().standing(&member.name) {
             Standing::Verified(_) => with(Status::Proved),
-            Standing::Conditional(reliances) => {
-                self.leaning(with(Status::Conditional), member, &reliances)
-            }
+            Standing::Conditional(reliances) => self.leaning(
+                with(Status::Conditional),
+                member,
+                &reliances,
+                &[waiting, &[id]].concat(),
+            ),
             Standing::Vacuous(_) => with(Status::Vacuous),
             Standing::NotProved | Standing::OutOfResources => return self.failure(member, false),
             Standing::Unchecked => {
@@ -70,7 +78,13 @@ impl Work<'_> {
     }
 
     /// A proof that uses a member which is not proved is no proof. What else it rests on is a condition.
-    fn leaning(&self, mut proof: Proof, own: &LoweredMember, reliances: &[Reliance]) -> Proof {
+    fn leaning(
+        &self,
+        mut proof: Proof,
+        own: &LoweredMember,
+        reliances: &[Reliance],
+        waiting: &[MethodId],
+    ) -> Proof {
         for Reliance { location, what } in reliances {
             let offset = self.without_hints(*location).span.start;
             let place = self.lowered.origin(offset).and_then(|origin| origin.place);
@@ -82,12 +96,27 @@ impl Work<'_> {
             let title = member.map_or("an operator of JML".to_owned(), |member| {
                 format!("`{}`", self.project.title(member.id))
             });
-            if self.lacks_its_proof(name) {
+            // A function with no body has the contract of a method, which is proved on its own.
+            let behind = member
+                .filter(|member| member.stands_for_method && !waiting.contains(&member.id))
+                .map(|member| self.proof_within(member.id, waiting));
+            if self.lacks_its_proof(name) || behind.as_ref().is_some_and(|behind| !behind.holds()) {
                 proof.errors.push(note(format!("It uses {title}, which is not proved.")));
-                let unreported = member.filter(|member| !self.is_reported(member));
+                let proved_as = member.and_then(|member| match member.stands_for_method {
+                    true => self.lowered.method(member.id),
+                    false => Some(member),
+                });
+                let unreported = proved_as.filter(|member| !self.is_reported(member));
                 proof.errors.extend(unreported.into_iter().flat_map(|member| self.errors(member)));
                 proof.status = Status::NotProved;
                 continue;
+            }
+            if let Some(behind) = behind {
+                proof.leans_on.extend(behind.leans_on);
+                // The subset has no chance in it, so the same state gives the same result.
+                if member.is_some_and(|member| member.is_determined) {
+                    continue;
+                }
             }
             let condition = match member {
                 Some(LoweredMember { trusted: Some(why), .. }) => {
@@ -96,7 +125,10 @@ impl Work<'_> {
                         why.message.trim_end_matches('.')
                     )
                 }
-                Some(LoweredMember { is_function: true, .. }) => {
+                Some(LoweredMember { stands_for_method: true, id, .. }) if waiting.contains(id) => {
+                    format!("the contract of {title}, whose own proof uses it")
+                }
+                Some(LoweredMember { stands_for_method: true, .. }) => {
                     format!("the pure method {title} giving the same result for the same state")
                 }
                 Some(_) => {
@@ -106,6 +138,9 @@ impl Work<'_> {
                 None => what.clone(),
             };
             proof.leans_on.push(note(condition));
+        }
+        if proof.status == Status::Conditional && proof.leans_on.is_empty() {
+            proof.status = Status::Proved;
         }
         proof
     }

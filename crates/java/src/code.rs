@@ -67,9 +67,15 @@ pub(crate) enum Labels {
 pub(crate) struct Try {
     pub(crate) resources: Option<Vec<Statement>>,
     pub(crate) body: Vec<Statement>,
-    /// Each with the name of its variable.
-    pub(crate) catches: Vec<(String, Vec<Statement>)>,
+    pub(crate) catches: Vec<Catch>,
     pub(crate) last: Option<Vec<Statement>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Catch {
+    pub(crate) types: Vec<TypeName>,
+    pub(crate) name: String,
+    pub(crate) body: Vec<Statement>,
 }
 
 /// The statements as the generator follows them, which is without the order of loops.
@@ -138,7 +144,7 @@ impl Try {
         if self.resources.is_some() {
             parts.push(opaque("a call of `close`"));
         }
-        for (name, body) in &self.catches {
+        for Catch { name, body, .. } in &self.catches {
             // It may be of several types, so it is given as one that is to be inferred.
             let caught = Variable { name: name.clone(), ty: TypeName::new("var") };
             parts.push(Stmt::Block(vec![Stmt::Local(caught, None), Stmt::Block(flow(body))]));

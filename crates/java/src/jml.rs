@@ -43,6 +43,20 @@ pub(crate) enum Location {
     Fields(Expr),
     /// `array[first .. last]`, where either end may be open.
     Elements(Expr, Box<[Option<Expr>; 2]>),
+    /// `matrix[*][*]`
+    Cells(Expr),
+}
+
+/// A clause of a class.
+#[derive(Clone, Debug)]
+pub(crate) enum ClassPart {
+    Invariant(Expr),
+    Initially(Expr),
+    Constraint(Expr),
+    /// A model field and its value.
+    Represents(String, Expr),
+    /// The data groups of the field that it follows.
+    In(Vec<String>),
 }
 
 /// What may stand ahead of a statement.
@@ -52,6 +66,9 @@ pub(crate) enum Note {
     Assume(Expr),
     Invariant(Expr),
     Decreases(Expr),
+    Ghost(Variable, Option<Expr>),
+    /// An assignment to a ghost variable.
+    Set(Expr),
     /// Of a local variable, which may be null anyway.
     Nullable,
 }

@@ -19,6 +19,7 @@ use laurel_workspace::{Clock, until};
 use serde::Serialize;
 
 use super::chosen;
+use super::progress::{Ticker, forewarn};
 use super::prove::{can_prove, end_of_file};
 use crate::contracts::output::Run;
 use crate::contracts::{MEMBER_TIME, Request};
@@ -81,7 +82,14 @@ pub(crate) async fn run(request: Request) -> Result<ExitCode> {
     };
     let mut run = Run::of_java(&sources);
     run.dafny = work.checker.as_ref().map(|checker| checker.version().to_string());
-    let on_search = &|title: &str| eprintln!("Looking for a contract for {}", plain(title));
+    let files: HashMap<String, usize> =
+        work.methods.iter().map(|id| (work.project.title(*id), id.file() + 1)).collect();
+    let on_search = &|title: &str| {
+        let all = work.project.files().len();
+        let place =
+            files.get(title).filter(|_| all > 1).map(|own| format!(" (file {own} of {all})"));
+        eprintln!("Looking for a contract for {}{}", plain(title), place.unwrap_or_default());
+    };
     let usable =
         work.checker.as_ref().filter(|checker| can_prove(checker.version()) && !request.no_proof);
     let prover = usable.map(|verifier| Prover { verifier, clock: &work.clock, on_search });
@@ -91,6 +99,7 @@ pub(crate) async fn run(request: Request) -> Result<ExitCode> {
     let mut draft = Draft::new(work.project);
     // A model is asked about every method, so then the engine takes none of them away.
     if let (Some(prover), None) = (&prover, &work.model) {
+        forewarn(&work.methods, work.limit, "--no-proof");
         let end = work.limit.map(|limit| limit / 5 * 4);
         tokio::select! {
             outcome = prover.propose(&mut draft, &work.methods, end) => outcome?,
@@ -153,7 +162,9 @@ fn summary(run: &Run<Finding>, has_prover: bool, is_proof_declined: bool) -> Str
 impl Work<'_> {
     /// Makes a finding for each method. Those with no contract yet get the generator's and the model's.
     async fn annotate(&self, draft: &Draft, annotator: &mut Annotator<'_>, run: &mut Run<Finding>) {
-        for &id in &self.methods {
+        let mut ticker = Ticker::new(&self.clock);
+        for (done, &id) in self.methods.iter().enumerate() {
+            ticker.tick(done, self.methods.len());
             // Without a model nothing here waits, and Ctrl-C would not be heard.
             tokio::task::yield_now().await;
             let (outline, end) =

@@ -4,6 +4,7 @@ pub(crate) mod annotate;
 pub(crate) mod check;
 pub(crate) mod dataset;
 mod openjml;
+mod progress;
 pub(crate) mod prove;
 
 use anyhow::{Result, ensure};

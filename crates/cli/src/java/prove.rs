@@ -15,6 +15,7 @@ use laurel_terminal::{installation, plain, signal, units};
 use laurel_workspace::Clock;
 
 use super::chosen;
+use super::progress::forewarn;
 use crate::contracts::output::{File, Output, Run};
 
 /// Prove the JML contracts of Java methods, and print the loop invariants that they lack as a diff
@@ -71,6 +72,9 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
             "proving Java needs Dafny 4, and this is Dafny {version}; try `laurel setup`"
         );
         run.dafny = Some(version.to_string());
+        if !arguments.no_search {
+            forewarn(&methods, arguments.time_limit, "--no-search");
+        }
         let checker = Checker::new(installation, Config::trusted())?;
         tokio::select! {
             biased;
@@ -105,8 +109,8 @@ pub(super) fn end_of_file(
     limit: Option<Duration>,
     is_last: bool,
 ) -> Option<Duration> {
-    let now = clock.now();
-    limit.map(|limit| if is_last { limit } else { now + limit.saturating_sub(now) / 2 })
+    let halfway = |limit: Duration| limit - limit.saturating_sub(clock.now()) / 2;
+    limit.map(|limit| if is_last { limit } else { halfway(limit) })
 }
 
 async fn prove_files(

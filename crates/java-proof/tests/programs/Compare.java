@@ -24,7 +24,10 @@ final class Compare {
             for (int i = 0; i < CALLS; i++) {
                 Object[] inputs = {(int) number(random), (int) number(random), number(random), (byte) number(random), (char) number(random)};
                 Object expected = outcome(own, inputs);
-                Object found = outcome(translated, Arrays.stream(inputs).map(Compare::unbounded).toArray());
+                // The last parameter is the object that holds the static fields.
+                Object[] values = Arrays.copyOf(Arrays.stream(inputs).map(Compare::unbounded).toArray(), inputs.length + 1);
+                values[inputs.length] = translated.getParameterTypes()[inputs.length].getConstructor().newInstance();
+                Object found = outcome(translated, values);
                 // The JVM says nothing of an overflow, at which the translation halts.
                 if (found.getClass().getSimpleName().equals("DafnyHaltException")) continue;
                 if (expected instanceof Throwable && found instanceof Throwable) continue;

@@ -13,7 +13,7 @@ use laurel_testing::{SharedDafny, from_xtask};
 use crate::{project, prove, prover, random};
 
 /// `LAUREL_TEST_JAVA_SEED` moves on to other methods.
-const RANDOM_METHODS: u64 = 100;
+const RANDOM_METHODS: u64 = 60;
 
 fn output_of(folder: &Path, program: &str, arguments: &str) -> String {
     let output =

@@ -33,6 +33,11 @@ async fn needs_dafny_4_a_wrong_contract_is_refuted_with_java_values() {
         //@ requires all.length == 1;
         //@ ensures \\result != 3;
         static int first(int[] all) { return all[0]; }
+        static int calls;
+        int held;
+        //@ requires held == 1 && other == this && calls == 0;
+        //@ ensures held == 1;
+        void bump(Wrong other) { other.held = 2; calls++; }
     }";
     let (proofs, _) = prove(&project("Wrong.java", text), true).await;
     let found = |index: usize| {
@@ -46,4 +51,8 @@ async fn needs_dafny_4_a_wrong_contract_is_refuted_with_java_values() {
     };
     assert_eq!(found(0), (Status::Refuted, 3, "x", "Integer.MIN_VALUE"));
     assert_eq!(found(1), (Status::Refuted, 5, "all", "{3}"));
+    assert_eq!(
+        proofs[2].counterexample.as_ref().unwrap().circumstances(),
+        "It fails with `other = this`, `held = 1`, `calls = 0`. By then `held = 2`, `calls = 1`."
+    );
 }

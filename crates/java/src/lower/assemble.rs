@@ -2,28 +2,36 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use laurel_symbolic::make::{implies, int, slice, sub};
-use laurel_syntax::{Expr, ExprKind, LineIndex, Op, SourceFile, Substitution};
+use laurel_symbolic::make::{field, slice};
+use laurel_syntax::{Expr, LineIndex, SourceFile};
 
 use super::back::Glossary;
 use super::print::{Printer, listed};
 use super::program::Program;
-use super::quantifiers::POSITION;
 use super::routine::Routine;
 use super::steps::{Action, Clause, Source, Step, every_step};
+use super::tables::table;
 use super::types::{Slot, Ty, in_one_state};
 use super::{Lowered, LoweredMember, Origin, Refusal, Role, names};
-use crate::project::{ClassId, MethodId};
+use crate::project::MethodId;
 
 /// One method that the solver cannot settle would otherwise hold up all the others for long.
 const SECONDS_FOR_A_METHOD: usize = 15;
 
-struct Declaration {
-    name: String,
+pub(super) struct Declaration {
+    pub(super) name: String,
     /// The name of the class that it is a member of.
-    class: Option<String>,
-    lines: Vec<(String, Option<Origin>)>,
-    member: Option<LoweredMember>,
+    pub(super) class: Option<String>,
+    pub(super) lines: Vec<(String, Option<Origin>)>,
+    pub(super) member: Option<LoweredMember>,
+    /// A declaration that has to be there too, though this one does not name it.
+    pub(super) companion: Option<String>,
+}
+
+impl Declaration {
+    pub(super) fn outermost(name: String, printer: Printer) -> Self {
+        Self { name, class: None, lines: printer.lines, member: None, companion: None }
+    }
 }
 
 impl Program<'_> {
@@ -44,15 +52,20 @@ impl Program<'_> {
         }
         for (id, routine) in self.routines.clone() {
             let Ok(routine) = routine else { continue };
-            all.extend(
-                routine.signature.gives_a_value().then(|| self.declaration(id, &routine, true)),
-            );
+            if routine.signature.gives_a_value() && self.can_be_a_function(id, &routine) {
+                all.push(self.declaration(id, &routine, true));
+            }
             all.push(self.declaration(id, &routine, false));
         }
+        all.push(self.class_of_statics());
         // Printing a class's fields may bring up more classes.
         let mut next = 0;
         while let Some(&class) = self.classes.get(next) {
-            all.push(self.class(class));
+            if self.is_plain(class) {
+                all.extend(self.class(class));
+            } else {
+                all.push(self.enumeration(class));
+            }
             next += 1;
         }
         let glossary = Glossary::new(&mut self);
@@ -72,13 +85,17 @@ impl Program<'_> {
                 .collect::<Vec<_>>(),
         );
         let is_nullable = signature.result.is_nullable
-            || (printer.has_thrown && signature.result.ty.is_reference());
+            || (printer.has_thrown && signature.result.ty.can_be_null());
         let result = self
             .variable(signature.result_name(), &Slot { is_nullable, ..signature.result.clone() });
         let mut results =
             Vec::from_iter((signature.result.ty != Ty::Void).then(|| result.to_string()));
         results.extend(printer.has_thrown.then(|| format!("{}: int", names::THROWN)));
+        let table = table(&name, routine).filter(|_| is_function);
+        // The table says all, and the definition would only lead the solver astray.
+        let is_tabled = table.as_ref().is_some_and(|table| table.is_whole);
         let (keyword, results) = match is_function {
+            true if is_tabled => ("opaque function", format!(": ({result})")),
             true => ("function", format!(": ({result})")),
             false if results.is_empty() => ("method", String::new()),
             false => ("method", format!(" returns ({})", listed(results))),
@@ -92,16 +109,15 @@ impl Program<'_> {
         printer.clauses("requires", &contract.requires);
         let body =
             if is_function { routine.as_expression() } else { routine.steps.as_deref().ok() };
+        let this = ("this".to_owned(), Slot::plain(Ty::Object(id.class)));
+        let inputs =
+            [Vec::from_iter(signature.has_receiver.then_some(this)), signature.parameters.clone()]
+                .concat();
         let frame = match is_function {
             true if body.is_some() && !routine.is_recursive && !self.is_shallow(id, signature) => {
                 "reads *".to_owned()
             }
-            true => {
-                let this = signature
-                    .has_receiver
-                    .then(|| ("this".to_owned(), Slot::plain(Ty::Object(id.class))));
-                self.reads(this.iter().chain(&signature.parameters))
-            }
+            true => self.reads(inputs.iter()),
             false if effects.frame.is_empty() => String::new(),
             false => format!("modifies {}", listed(&effects.frame)),
         };
@@ -112,7 +128,8 @@ impl Program<'_> {
             true => Clause { claim: in_one_state(&clause.claim), origin: clause.origin.clone() },
             false => clause.clone(),
         });
-        printer.clauses("ensures", &ensures.collect::<Vec<_>>());
+        let rows = table.map(|table| Clause { claim: table.claim, origin: origin.clone() });
+        printer.clauses("ensures", &ensures.filter(|_| !is_tabled).chain(rows).collect::<Vec<_>>());
         printer.clauses("decreases", &contract.measure);
         match body {
             // With no promise at all, a declaration that has no body would not count as an assumption.
@@ -130,113 +147,73 @@ impl Program<'_> {
         let class = signature.has_receiver.then(|| self.class_name(id.class));
         let start =
             |step: &Step| if let Action::Loop(own) = &step.action { Some(own.start) } else { None };
+        let stands_for_method = is_function && body.is_none() && routine.steps.is_ok();
+        let steps = every_step(body.unwrap_or_default());
         let member = LoweredMember {
             id,
             name: class.as_ref().map_or(name.clone(), |class| format!("{class}.{name}")),
             is_function,
-            is_straightforward: every_step(body.unwrap_or_default())
-                .into_iter()
-                .all(is_straightforward),
+            stands_for_method,
+            is_determined: inputs.iter().all(|(name, slot)| self.is_all_read(name, slot)),
+            assumes: steps.iter().any(|step| matches!(step.action, Action::Assume(_))),
+            is_straightforward: steps.iter().copied().all(is_straightforward),
             trusted: routine.steps.as_ref().err().cloned(),
             readings: contract.readings.clone(),
-            loops: every_step(body.unwrap_or_default()).into_iter().filter_map(start).collect(),
+            loops: steps.into_iter().filter_map(start).collect(),
             parameters: signature.parameters.iter().map(|(name, _)| name.clone()).collect(),
             variables: routine.variables.clone(),
         };
-        Declaration { name, class, lines: printer.lines, member: Some(member) }
+        let companion = stands_for_method.then(|| self.name_of(id, false));
+        Declaration { name, class, lines: printer.lines, member: Some(member), companion }
     }
 
     /// The clause for a function of these values: they, their fields and their elements.
-    fn reads<'s>(&self, values: impl Iterator<Item = &'s (String, Slot)>) -> String {
+    pub(super) fn reads<'s>(&self, values: impl Iterator<Item = &'s (String, Slot)>) -> String {
         let mut read = Vec::new();
-        for (name, slot) in values.filter(|(_, slot)| slot.ty.is_reference()) {
-            let own = Expr::name(name);
-            match &slot.ty {
-                _ if slot.is_nullable => {}
-                Ty::Array(element) if element.is_reference() => read.push(slice(&own, None, None)),
-                Ty::Object(class) => {
-                    let fields = self.fields_of(&own, *class).into_iter();
-                    read.extend(
-                        fields.filter(|(_, slot)| slot.ty.is_reference()).map(|(field, _)| field),
-                    );
-                }
-                _ => {}
+        for (name, slot) in values {
+            for (own, slot) in self.with_fields_of(name, slot) {
+                let has_rows = matches!(&slot.ty, Ty::Array(element) if element.is_reference());
+                let rows = (has_rows && !slot.is_nullable).then(|| slice(&own, None, None));
+                read.extend(slot.ty.is_reference().then_some(own).into_iter().chain(rows));
             }
-            read.push(own);
         }
-        if read.is_empty() { String::new() } else { format!("reads {}", listed(read.iter().rev())) }
+        if read.is_empty() { String::new() } else { format!("reads {}", listed(read)) }
     }
 
-    fn fold(&mut self, index: usize) -> Declaration {
-        let captured = self.folds[index].captured.clone();
-        let parameters: Vec<String> = captured
-            .iter()
-            .map(|(name, slot)| format!("{}, ", self.variable(name, slot)))
-            .collect();
-        let (reads, fold) = (self.reads(captured.iter()), &self.folds[index]);
-        let (first, end) = (Expr::name("first"), Expr::name("end"));
-        let last = sub(&end, &int(1));
-        let at = |expr: &Expr, position: &Expr| {
-            expr.substitute(&Substitution::from([(POSITION.to_owned(), position.clone())]))
+    /// A variable, and then the fields of what it holds.
+    fn with_fields_of(&self, name: &str, slot: &Slot) -> Vec<(Expr, Slot)> {
+        let own = Expr::name(name);
+        let fields = match slot.ty {
+            _ if slot.is_nullable => Vec::new(),
+            Ty::Object(class) => self.fields_of(&own, class),
+            Ty::Statics => self
+                .statics
+                .iter()
+                .map(|each| (field(&own, &each.name), each.slot.clone()))
+                .collect(),
+            _ => Vec::new(),
         };
-        let (unit, sign) = if fold.word == "\\product" { (int(1), "*") } else { (int(0), "+") };
-        let term = match &fold.filter {
-            Some(filter) => ExprKind::If(filter.clone(), fold.term.clone(), unit.clone()).into(),
-            None => fold.term.clone(),
-        };
-        let (name, origin, mut printer) =
-            (fold.name.clone(), Some(&fold.origin), Printer::default());
-        printer.line(
-            origin,
-            format_args!(
-                "ghost function {name}({}first: int, end: int): (total: int)",
-                parameters.concat()
-            ),
-        );
-        // An index that moves evenly is in range throughout if it is at both ends. Dafny checks that.
-        if let Some(needs) =
-            Expr::all(fold.needs.iter().flat_map(|need| [at(need, &first), at(need, &last)]))
-        {
-            printer.line(
-                origin,
-                format_args!("  requires {}", implies(&Expr::binary(Op::Lt, &first, &end), &needs)),
-            );
-        }
-        printer.line(origin, format_args!("  {reads}"));
-        if fold.word == "\\num_of" {
-            printer.line(origin, "  ensures 0 <= total && (first <= end ==> total <= end - first)");
-        }
-        printer.line(origin, "  decreases end - first");
-        let arguments: String = captured.iter().map(|(name, _)| format!("{name}, ")).collect();
-        let rest = format!("{name}({arguments}first, {last})");
-        printer.line(
-            origin,
-            format_args!(
-                "{{ if end <= first then {unit} else {rest} {sign} ({}) }}",
-                at(&term, &last)
-            ),
-        );
-        Declaration { name, class: None, lines: printer.lines, member: None }
+        [vec![(own, slot.clone())], fields].concat()
     }
 
-    /// Its fields, and a constructor that takes the value of each. Its methods and its `}` come later.
-    fn class(&mut self, id: ClassId) -> Declaration {
-        let (name, mut printer) = (self.class_name(id), Printer::default());
-        printer.line(None, format_args!("class {name} {{"));
-        let (mut parameters, mut promises, mut assignments) =
-            (Vec::new(), String::new(), String::new());
-        for (position, (field, slot)) in self.fields(id).iter().enumerate() {
-            let (own, value) = (names::field(&field.variable.name), format!("value{position}"));
-            printer.line(None, format_args!("  var {}", self.variable(&own, slot)));
-            parameters.push(self.variable(&value, slot));
-            promises += &format!(" ensures {own} == {value}");
-            assignments += &format!(" {own} := {value};");
+    /// Whether [`Self::reads`] covers all that can be reached from a variable.
+    fn is_all_read(&self, name: &str, slot: &Slot) -> bool {
+        let is_flat = |slot: &Slot| match &slot.ty {
+            Ty::Array(element) => match &**element {
+                Ty::Array(inner) => !inner.is_reference() && !slot.is_nullable,
+                other => !other.is_reference(),
+            },
+            other => !other.is_reference(),
+        };
+        let are_fields_flat =
+            self.with_fields_of(name, slot)[1..].iter().all(|(_, own)| is_flat(own));
+        match slot.ty {
+            Ty::Object(class) => {
+                are_fields_flat && !slot.is_nullable && !class.is_library() && !self.is_trait(class)
+            }
+            Ty::Statics => are_fields_flat,
+            _ => is_flat(slot),
         }
-        printer.line(
-            None,
-            format_args!("  constructor ({}){promises} {{{assignments} }}", listed(parameters)),
-        );
-        Declaration { name: name.clone(), class: Some(name), lines: printer.lines, member: None }
     }
 }
 
@@ -262,14 +239,18 @@ fn prelude() -> Vec<Declaration> {
         class: None,
         lines: paragraph.lines().map(line).collect(),
         member: None,
+        companion: None,
     };
     include_str!("prelude.dfy").split("\n\n").skip(1).map(declaration).collect()
 }
 
 /// The declarations that the roots name, however indirectly, in the order that they had.
 fn needed(all: Vec<Declaration>, roots: Vec<String>) -> Vec<Declaration> {
-    let positions: HashMap<&str, usize> =
+    let mut positions: HashMap<&str, usize> =
         all.iter().enumerate().map(|(position, own)| (own.name.as_str(), position)).collect();
+    // A datatype may be named only by its constructors.
+    let text = positions["NullableText'"];
+    positions.extend([("Text'", text), ("Null'", text)]);
     let mut pending: Vec<&str> = roots.iter().map(String::as_str).collect();
     let mut kept = BTreeSet::new();
     while let Some(name) = pending.pop() {
@@ -278,7 +259,11 @@ fn needed(all: Vec<Declaration>, roots: Vec<String>) -> Vec<Declaration> {
         {
             let own = &all[position];
             pending.extend(
-                own.lines.iter().flat_map(|(line, _)| words(line)).chain(own.class.as_deref()),
+                own.lines
+                    .iter()
+                    .flat_map(|(line, _)| words(line))
+                    .chain(own.class.as_deref())
+                    .chain(own.companion.as_deref()),
             );
         }
     }

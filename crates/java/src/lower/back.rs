@@ -31,6 +31,10 @@ pub(super) struct Glossary {
     fields: HashMap<(ClassId, String), (String, Ty)>,
     /// Those that JML may call, each with its class and that class's name.
     functions: HashMap<String, (ClassId, String, String, Ty)>,
+    /// Each with its class.
+    statics: HashMap<String, (ClassId, Java, Ty)>,
+    /// Each enum's constants, in order.
+    constants: HashMap<ClassId, Vec<Java>>,
     folds: Vec<Fold>,
 }
 
@@ -53,7 +57,19 @@ impl Glossary {
     pub(super) fn new(program: &mut Program<'_>) -> Self {
         let (project, mut fields, mut functions) =
             (program.project, HashMap::new(), HashMap::new());
+        let qualified = |class: ClassId, name: &str| {
+            Java::new(Kind::Field(name.to_owned()), [Java::name(&project[class].name)])
+        };
+        let statics = program.statics.iter().map(|own| {
+            (
+                own.name.clone(),
+                (own.class, qualified(own.class, &own.java_name), own.slot.ty.clone()),
+            )
+        });
+        let (statics, mut constants) = (statics.collect(), HashMap::new());
         for &class in &program.classes {
+            let own = program.enum_constants(class).into_iter();
+            constants.insert(class, own.map(|own| qualified(class, &own.variable.name)).collect());
             for (field, slot) in program.fields(class) {
                 let name = &field.variable.name;
                 fields.insert((class, names::field(name)), (name.clone(), slot.ty));
@@ -69,7 +85,40 @@ impl Glossary {
                 );
             }
         }
-        Self { fields, functions, folds: std::mem::take(&mut program.folds) }
+        Self { fields, functions, statics, constants, folds: std::mem::take(&mut program.folds) }
+    }
+
+    fn constant(&self, value: &Expr, class: ClassId) -> Option<Java> {
+        self.constants.get(&class)?.get(usize::try_from(as_int(value)?).ok()?).cloned()
+    }
+
+    fn literal(&self, value: &Expr, ty: &Ty) -> Option<String> {
+        match (value.kind(), ty) {
+            (ExprKind::Literal(own @ (Literal::Bool(_) | Literal::Null)), _) => {
+                Some(own.to_string())
+            }
+            (_, Ty::Integer(Width::Char)) => Some(format!("'{}'", escaped(value)?)),
+            (_, Ty::Integer(_)) => Some(number(as_int(value)?).to_string()),
+            (_, Ty::Enum(class)) => Some(self.constant(value, *class)?.to_string()),
+            (ExprKind::Call(_, parts), Ty::TextObject) => {
+                let text = self.literal(parts.get(1)?, &Ty::Text)?;
+                Some(if as_int(&parts[0]) == Some(0) {
+                    text
+                } else {
+                    format!("new String({text})")
+                })
+            }
+            (_, Ty::TextObject) => value.to_string().ends_with("Null'").then(|| "null".to_owned()),
+            (ExprKind::Display(Collection::Seq, all), Ty::Text) => {
+                Some(format!("\"{}\"", all.iter().map(escaped).collect::<Option<String>>()?))
+            }
+            (ExprKind::Display(Collection::Seq, all), Ty::Array(element)) => {
+                let all: Option<Vec<String>> =
+                    all.iter().map(|own| self.literal(own, element)).collect();
+                Some(format!("{{{}}}", all?.join(", ")))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -85,38 +134,39 @@ impl Lowered {
         Some(writer.write(expr)?.0.to_string())
     }
 
-    /// An input and its value, as Java writes them, such as `a` and `{1, 2}` for `a[..]` and `[1, 2]`.
+    /// A parameter or a part of the state and its value, as Java writes them, such as `a` and `{1, 2}`
+    /// for `a[..]` and `[1, 2]`. The value of an alias is the object's other name.
     pub fn input(
         &self,
         member: &LoweredMember,
         place: &Expr,
         value: &Expr,
     ) -> Option<(String, String)> {
-        let place = whole(place);
-        let is_input = place.descendants().all(|part| match part.kind() {
-            ExprKind::Name(name) => {
-                name == "this"
-                    || member.parameters.contains(name)
+        let is_outside = |place: &Expr| {
+            place.descendants().filter_map(Expr::as_name).all(|name| {
+                ["this", names::OBJECT, names::RESULT].contains(&name)
+                    || member.parameters.iter().any(|own| own == name)
                     || !member.variables.contains_key(name)
-            }
-            other => {
-                matches!(other, ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Literal(_))
-            }
-        });
+            })
+        };
         let mut writer = Writer {
             glossary: &self.glossary,
             member,
             position: Position::Contract,
             bound: Vec::new(),
         };
-        let (name, ty) = writer.write(place).filter(|_| is_input)?;
-        Some((name.to_string(), literal(value, &ty)?))
+        let (name, ty) = writer.write(whole(place)).filter(|_| is_outside(place))?;
+        let value = match self.glossary.literal(value, &ty) {
+            Some(literal) => literal,
+            None => writer.write(value).filter(|_| is_outside(value))?.0.to_string(),
+        };
+        Some((name.to_string(), value))
     }
 
     /// The value as Java writes it, if `place` is the method's result.
     pub fn result(&self, member: &LoweredMember, place: &Expr, value: &Expr) -> Option<String> {
         let name = whole(place).as_name().filter(|name| *name == names::RESULT)?;
-        literal(value, &member.variables.get(name)?.slot.ty)
+        self.glossary.literal(value, &member.variables.get(name)?.slot.ty)
     }
 }
 
@@ -140,22 +190,6 @@ impl LoweredMember {
             (is_worked_out && !fits.mentions(names::RESULT)).then(|| in_one_state(&fits))
         };
         postconditions.iter().filter_map(bound).collect()
-    }
-}
-
-fn literal(value: &Expr, ty: &Ty) -> Option<String> {
-    match (value.kind(), ty) {
-        (ExprKind::Literal(own @ (Literal::Bool(_) | Literal::Null)), _) => Some(own.to_string()),
-        (_, Ty::Integer(Width::Char)) => Some(format!("'{}'", escaped(value)?)),
-        (_, Ty::Integer(_)) => Some(number(as_int(value)?).to_string()),
-        (ExprKind::Display(Collection::Seq, all), Ty::Text) => {
-            Some(format!("\"{}\"", all.iter().map(escaped).collect::<Option<String>>()?))
-        }
-        (ExprKind::Display(Collection::Seq, all), Ty::Array(element)) => {
-            let all: Option<Vec<String>> = all.iter().map(|own| literal(own, element)).collect();
-            Some(format!("{{{}}}", all?.join(", ")))
-        }
-        _ => None,
     }
 }
 
@@ -203,7 +237,7 @@ impl Writer<'_> {
             }
             ExprKind::Literal(Literal::Null) => (Java::null(), Ty::Null),
             ExprKind::Display(Collection::Seq, _) => {
-                (Java::literal("String", &literal(expr, &Ty::Text)?), Ty::Text)
+                (Java::literal("String", &self.glossary.literal(expr, &Ty::Text)?), Ty::Text)
             }
             ExprKind::Name(name) => self.name(name)?,
             ExprKind::Field(object, name) => self.field(object, name)?,
@@ -254,6 +288,9 @@ impl Writer<'_> {
         if let Some((_, own)) = self.bound.iter().rfind(|(own, _)| own == name) {
             return Some((Java::name(own), INT));
         }
+        if name == "Null'" {
+            return Some((Java::null(), Ty::Null));
+        }
         if name == "this" {
             return Some((Java::name(name), Ty::Object(self.member.id.class)));
         }
@@ -273,6 +310,18 @@ impl Writer<'_> {
     fn field(&mut self, object: &Expr, name: &str) -> Option<(Java, Ty)> {
         if name == "Length" {
             return self.length(object);
+        }
+        if name == names::UNITS {
+            return Some((self.write(object)?.0, Ty::Text));
+        }
+        if let Some((class, java, ty)) = self.glossary.statics.get(name) {
+            let java = match &java.kind {
+                Kind::Field(own) if *class == self.member.id.class && !self.is_taken(own) => {
+                    Java::name(own)
+                }
+                _ => java.clone(),
+            };
+            return Some((java, ty.clone()));
         }
         let (object, Ty::Object(class)) = self.write(object)? else { return None };
         let (name, ty) = self.glossary.fields.get(&(class, name.to_owned()))?;
@@ -314,10 +363,24 @@ impl Writer<'_> {
                 _ => None,
             };
         }
+        if let (Ty::Enum(class), Op::Eq | Op::Ne) = (&first.1, op) {
+            second.0 = self.glossary.constant(right, *class).unwrap_or(second.0);
+        } else if let (Ty::Enum(class), Op::Eq | Op::Ne) = (&second.1, op) {
+            first.0 = self.glossary.constant(left, *class).unwrap_or(first.0);
+        } else {
+            for (java, _) in
+                [&mut first, &mut second].into_iter().filter(|(_, ty)| matches!(ty, Ty::Enum(_)))
+            {
+                *java = send(java.clone(), "ordinal", Vec::new());
+            }
+        }
         if op.is_comparison() {
             let letter = |value: &Expr| {
                 let is_printable = as_int(value).is_some_and(|unit| (32..127).contains(&unit));
-                Some(Java::literal("char", &literal(value, &CHAR).filter(|_| is_printable)?))
+                Some(Java::literal(
+                    "char",
+                    &self.glossary.literal(value, &CHAR).filter(|_| is_printable)?,
+                ))
             };
             if first.1 == CHAR {
                 second.0 = letter(right).unwrap_or(second.0);
@@ -378,7 +441,15 @@ impl Writer<'_> {
             self.bound.push(((*name).to_owned(), own.clone()));
             variables.push(Variable { name: own, ty: TypeName::new("int") });
         }
-        let operands = [self.write(range)?.0, self.write(body)?.0];
+        // The variables are of the type `int`, so its limits go without saying.
+        let is_limit = |part: &Expr| {
+            let is_own = |side: &Expr| side.as_name().is_some_and(|name| names.contains(&name));
+            matches!(part.kind(), ExprKind::Binary(Op::Le, low, high)
+                if (is_own(low) && as_int(high) == Some(i32::MAX.into()))
+                    || (is_own(high) && as_int(low) == Some(i32::MIN.into())))
+        };
+        let range = Expr::all(range.conjuncts().into_iter().filter(|part| !is_limit(part)));
+        let operands = [self.write(&range.unwrap_or(boolean(true)))?.0, self.write(body)?.0];
         self.bound.truncate(outer);
         Some(Java::new(Kind::Quantified(word.to_owned(), variables), operands))
     }
@@ -392,8 +463,11 @@ impl Writer<'_> {
         if let Some(fold) = self.glossary.folds.iter().find(|fold| fold.name == name) {
             return Some((self.fold(fold, arguments)?, INT));
         }
-        let values: Vec<Java> =
-            arguments.iter().map(|own| Some(self.write(own)?.0)).collect::<Option<_>>()?;
+        let values: Vec<Java> = arguments
+            .iter()
+            .filter(|own| own.as_name() != Some(names::STATICS))
+            .map(|own| Some(self.write(own)?.0))
+            .collect::<Option<_>>()?;
         if let Some((class, class_name, name, ty)) = self.glossary.functions.get(name) {
             let object =
                 object.or((*class != self.member.id.class).then(|| Java::name(class_name)));
@@ -411,6 +485,9 @@ impl Writer<'_> {
                 Java::new(Kind::Cast(TypeName::new(width.java())), values),
                 Ty::Integer(width),
             ));
+        }
+        if let Some(found) = string_operation(name, &values) {
+            return Some(found);
         }
         let ending = name.trim_start_matches("Int").trim_start_matches("Long");
         let java = match (name, &values[..]) {
@@ -461,6 +538,24 @@ impl Writer<'_> {
             ),
         }
     }
+}
+
+/// A call of one of the prelude's functions on strings.
+fn string_operation(name: &str, values: &[Java]) -> Option<(Java, Ty)> {
+    let (first, rest) = values.split_first()?;
+    let (method, ty) = match name {
+        "Text'" => return Some((rest.first()?.clone(), Ty::TextObject)),
+        "Letter'" | "Decimal'" => {
+            return Some((send(Java::name("String"), "valueOf", values.to_vec()), Ty::Text));
+        }
+        "Joined'" => ("concat", Ty::Text),
+        "Part'" => ("substring", Ty::Text),
+        "Starts'" => ("startsWith", Ty::Boolean),
+        "Ends'" => ("endsWith", Ty::Boolean),
+        "Find'" => ("indexOf", INT),
+        _ => return None,
+    };
+    Some((send(first.clone(), method, rest.to_vec()), ty))
 }
 
 /// `a` for `a[..]`.

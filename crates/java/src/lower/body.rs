@@ -6,8 +6,10 @@ use std::fmt::Display;
 use laurel_syntax::{Expr, ExprKind, Span, SyntaxError};
 
 use super::back::Meaning;
+use super::exceptions::Handler;
 use super::frames::Writes;
 use super::program::Program;
+use super::routine::Effects;
 use super::steps::{Action, Source, Step, assigned, only_check};
 use super::types::{Slot, Term, Ty};
 use super::{Lower, Origin, Refusal, Role};
@@ -31,16 +33,18 @@ pub(super) struct Body<'a, 'p> {
     /// How many passes the loop in hand has made, if it is over an array.
     pub(super) passes: Option<Expr>,
     pub(super) writes: Writes,
-    /// The numbers of the exceptions that leave the method.
-    pub(super) throws: BTreeSet<usize>,
-    /// Whether any case of the contract lets one.
+    /// So far. The frame is worked out at the end, from `writes`.
+    pub(super) effects: Effects,
+    /// The `try` statements around the one in hand, from the outermost.
+    pub(super) handlers: Vec<Handler>,
+    /// Whether any case of the contract lets an exception leave the method.
     pub(super) may_throw: bool,
     /// What each Dafny variable holds, and stands for.
     pub(super) variables: HashMap<String, Meaning>,
     /// The expressions that have been indexed as strings, and so are no arrays.
     pub(super) strings: Vec<Expr>,
-    /// The table of each recursive function that is called.
-    pub(super) tables: Vec<Expr>,
+    /// The `old` variables that hold a new object with no state, which only serves to call methods.
+    pub(super) stand_ins: HashMap<String, ClassId>,
     /// Whether a loop may have begun on the way to the statement in hand.
     pub(super) has_looped: bool,
     /// Where the annotation comments start that have been translated.
@@ -48,8 +52,8 @@ pub(super) struct Body<'a, 'p> {
     /// Whether a constructor's statement was refused only because its object does not exist yet.
     pub(super) wants_object: bool,
     pub(super) statements_left: usize,
-    /// How many constants are being worked out, one for another.
-    pub(super) constants_open: usize,
+    /// How many constants, initialisers and model fields are being worked out, one for another.
+    depth: usize,
     made_up: usize,
 }
 
@@ -57,6 +61,8 @@ pub(super) struct Body<'a, 'p> {
 pub(super) struct Scope {
     pub(super) class: ClassId,
     pub(super) this: This,
+    /// What `this` is known to be: `class` or, in an inherited clause, a subclass.
+    pub(super) object_class: ClassId,
     pub(super) locals: Vec<Local>,
 }
 
@@ -73,6 +79,7 @@ pub(super) enum This {
 #[derive(Clone)]
 pub(super) struct Local {
     pub(super) name: String,
+    /// Of the type `void` if it has no value that is translated, as a caught exception has not.
     pub(super) term: Term,
     /// What it means in a precondition or under `\old`.
     pub(super) on_entry: Option<Expr>,
@@ -103,6 +110,7 @@ pub(super) enum ExitKind {
 
 /// `switch` copies the statements that are fallen into.
 const MOST_STATEMENTS: usize = 5_000;
+const DEEPEST_DEFINITIONS: usize = 8;
 
 impl<'a, 'p> Body<'a, 'p> {
     pub(super) fn new(program: &'a mut Program<'p>, id: MethodId) -> Self {
@@ -111,23 +119,29 @@ impl<'a, 'p> Body<'a, 'p> {
             program,
             project,
             id,
-            scope: Scope { class: id.class, this: This::Absent, locals: Vec::new() },
+            scope: Scope {
+                class: id.class,
+                this: This::Absent,
+                object_class: id.class,
+                locals: Vec::new(),
+            },
             mode: Mode::Code,
             at: project.method(id).header_end,
             steps: Vec::new(),
             exits: Vec::new(),
             passes: None,
             writes: Writes::default(),
-            throws: BTreeSet::new(),
+            effects: Effects::default(),
+            handlers: Vec::new(),
             may_throw: false,
             variables: HashMap::new(),
             strings: Vec::new(),
-            tables: Vec::new(),
+            stand_ins: HashMap::new(),
             has_looped: false,
             comments_read: BTreeSet::new(),
             wants_object: false,
             statements_left: MOST_STATEMENTS,
-            constants_open: 0,
+            depth: 0,
             made_up: 0,
         }
     }
@@ -273,13 +287,41 @@ impl<'a, 'p> Body<'a, 'p> {
         this: This,
         lower: impl FnOnce(&mut Self) -> Lower<T>,
     ) -> Lower<T> {
-        let inner = Scope { class, this, locals: Vec::new() };
+        let inner = Scope { class, this, object_class: class, locals: Vec::new() };
         let (scope, at) = (std::mem::replace(&mut self.scope, inner), std::mem::take(&mut self.at));
         let outcome = match self.program.fault_of(class.file) {
             Some(fault) => self.outside(fault),
             None => lower(self),
         };
         (self.scope, self.at) = (scope, at);
+        outcome
+    }
+
+    /// Lowers a clause that is written in `home`, of a `this` that is known to be of `class`.
+    pub(super) fn in_object<T>(
+        &mut self,
+        home: ClassId,
+        class: ClassId,
+        lower: impl FnOnce(&mut Self) -> Lower<T>,
+    ) -> Lower<T> {
+        // Its bound variables are no variables of the method.
+        let variables = self.variables.clone();
+        let outcome = self.in_class(home, This::Object(Expr::name("this")), |body| {
+            body.scope.object_class = class;
+            lower(body)
+        });
+        self.variables = variables;
+        outcome
+    }
+
+    /// Lowers a definition in place of its name. It may be circular.
+    pub(super) fn deeper<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lower<T>) -> Lower<T> {
+        if self.depth >= DEEPEST_DEFINITIONS || self.statements_left == 0 {
+            return self.outside("A definition that goes through this many others");
+        }
+        (self.depth, self.statements_left) = (self.depth + 1, self.statements_left - 1);
+        let outcome = lower(self);
+        self.depth -= 1;
         outcome
     }
 

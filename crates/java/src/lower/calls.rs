@@ -3,16 +3,16 @@
 use laurel_symbolic::make::{equal, field, int, not};
 use laurel_syntax::{Expr, ExprKind, Substitution};
 
-use super::Lower;
 use super::body::{Body, Mode, This};
 use super::frames::Target;
 use super::routine::{Effects, Signature};
 use super::steps::{Action, Source};
-use super::tables::table;
 use super::types::{Slot, Term, Ty, Width, boolean, null};
-use crate::expr::Expr as Java;
+use super::{Lower, names};
+use crate::expr::{Expr as Java, Kind};
 use crate::members::Member;
 use crate::project::{ClassId, MethodId};
+use crate::types::Type as JavaType;
 
 impl<'p> Body<'_, 'p> {
     pub(super) fn call(
@@ -24,11 +24,20 @@ impl<'p> Body<'_, 'p> {
         let Some(object) = object.filter(|object| object.as_name() != Some("this")) else {
             return self.own_call(name, arguments);
         };
+        if object.as_name() == Some("super") {
+            return self.call_of_parent(name, arguments);
+        }
+        if name == "printStackTrace" && arguments.is_empty() && self.is_silent_exception(object) {
+            return self.print(&[]);
+        }
         if let Some(class) = self.library_class(object) {
+            if class.starts_with("System.") && matches!(name, "print" | "println") {
+                return self.print(arguments);
+            }
             let arguments = self.operands(Vec::new(), arguments)?;
             return self.library_call(&class, name, &arguments);
         }
-        if let Some(class) = self.class_named(object) {
+        if let Some(class) = self.class_named(object).or_else(|| self.stand_in(object)) {
             let arguments = self.operands(Vec::new(), arguments)?;
             let id = self.method_of(class, name, &arguments)?;
             return self.invoke(id, None, &arguments);
@@ -40,7 +49,38 @@ impl<'p> Body<'_, 'p> {
             return self.built_in(receiver, name, arguments);
         };
         let id = self.method_of(class, name, arguments)?;
-        self.invoke(id, Some(receiver), arguments)
+        self.dispatch(id, receiver, arguments)
+    }
+
+    /// The class, if `object` is JML's way to its methods: a new object that has no state.
+    pub(super) fn stand_in(&self, object: &Java) -> Option<ClassId> {
+        match &object.kind {
+            _ if self.mode == Mode::Code => None,
+            Kind::Name(name) if self.local_named(name)?.term.ty == Ty::Void => {
+                self.stand_ins.get(name).copied()
+            }
+            Kind::New { ty, has_body: false, .. } if object.operands.is_empty() => {
+                let Ty::Object(class) = self.ty(ty).ok()? else { return None };
+                let is_empty = self.program.is_plain(class)
+                    && !self.program.has_state(class)
+                    && !self.project[class].has_initialiser_block
+                    && self.project.constructors(class).is_empty();
+                is_empty.then_some(class)
+            }
+            _ => None,
+        }
+    }
+
+    fn call_of_parent(&mut self, name: &str, arguments: &[Java]) -> Lower<Term> {
+        let Some(parent) = self.program.parent(self.scope.class) else {
+            return self.outside(format_args!("This call of `super.{name}`"));
+        };
+        let (this, arguments) = (self.this()?, self.operands(Vec::new(), arguments)?);
+        let id = self.method_of(parent, name, &arguments)?;
+        if self.project[id.class].is_interface {
+            return self.outside(format_args!("This call of `super.{name}`"));
+        }
+        self.invoke_exactly(id, Some(&this), &arguments)
     }
 
     /// A call with no object, or on `this`.
@@ -56,14 +96,15 @@ impl<'p> Body<'_, 'p> {
         if project.method(id).modifiers.has("static") {
             return self.invoke(id, None, &arguments);
         }
-        if id.class != self.scope.class {
-            return self.outside(format_args!(
-                "A call of `{name}`, which is inherited or of an outer class,"
-            ));
+        if class != self.scope.class {
+            return self.outside(format_args!("A call of `{name}`, which is of an outer class,"));
         }
-        let needs_this = self.program.has_state(id.class) || self.scope.this != This::Absent;
-        let receiver = needs_this.then(|| self.this()).transpose()?;
-        self.invoke(id, receiver.as_ref(), &arguments)
+        let id = self.program.implementation(self.scope.object_class, id);
+        if !self.program.has_state(id.class) && self.scope.this == This::Absent {
+            return self.invoke(id, None, &arguments);
+        }
+        let this = self.this()?;
+        self.dispatch(id, &this, &arguments)
     }
 
     fn method_of(&self, class: ClassId, name: &str, arguments: &[Term]) -> Lower<MethodId> {
@@ -82,19 +123,24 @@ impl<'p> Body<'_, 'p> {
     ) -> Lower<MethodId> {
         let given: Vec<Ty> = arguments.iter().map(|term| term.ty.clone()).collect();
         let fits = |own: &[Ty], wanted: &[Ty]| {
-            own.iter().zip(wanted).all(|(own, wanted)| own.widens_to(wanted))
+            own.iter().zip(wanted).all(|(own, wanted)| self.program.widens(own, wanted))
         };
         let (mut fitting, mut is_sure) = (Vec::new(), are_all_known);
+        let mut seen: Vec<&[JavaType]> = Vec::new();
         for member in all.iter().filter(|member| member.parameters().len() == given.len()) {
             let types: Option<Vec<Ty>> =
                 member.parameters().iter().map(|ty| self.program.translated(ty)).collect();
-            let is_visible = !member.modifiers.has("private")
+            let is_visible = !self.is_private(member.modifiers)
                 || self.project.enclosing(member.owner).last()
                     == self.project.enclosing(self.scope.class).last();
             let is_near = member.modifiers.has("public")
                 || self.project[member.owner].package == self.project[self.scope.class].package;
+            // One that a nearer method overrides is no rival.
+            if !is_visible || seen.contains(&member.parameters()) {
+                continue;
+            }
+            seen.push(member.parameters());
             match (member.id(), types) {
-                _ if !is_visible => {}
                 (Some(id), Some(types)) if is_near && !id.class.is_library() => {
                     if types == given {
                         return Ok(id);
@@ -116,16 +162,29 @@ impl<'p> Body<'_, 'p> {
         }
     }
 
+    /// Calls a method that is the only one that can run.
     pub(super) fn invoke(
         &mut self,
         id: MethodId,
         receiver: Option<&Term>,
         arguments: &[Term],
     ) -> Lower<Term> {
-        let title = self.project.title(id);
         if self.project.is_overridden(id) {
-            return self.outside(format_args!("A call of `{title}`, which a subclass overrides,"));
+            return self.outside(format_args!(
+                "A call of `{}`, which a class outside the subset overrides,",
+                self.project.title(id)
+            ));
         }
+        self.invoke_exactly(id, receiver, arguments)
+    }
+
+    pub(super) fn invoke_exactly(
+        &mut self,
+        id: MethodId,
+        receiver: Option<&Term>,
+        arguments: &[Term],
+    ) -> Lower<Term> {
+        let title = self.project.title(id);
         let (signature, effects, is_function) = self.callee(id).map_err(|why| {
             let name = &self.project.files[why.file].name;
             let cause = why.message.rsplit_once(": ").map_or(&*why.message, |(_, last)| last);
@@ -138,6 +197,11 @@ impl<'p> Body<'_, 'p> {
         for (argument, (_, slot)) in arguments.iter().zip(&signature.parameters) {
             values.push(self.converted(argument, &slot.ty)?);
         }
+        if signature.parameters.last().is_some_and(|(name, _)| name == names::STATICS) {
+            values.push(self.statics().expr);
+        }
+        self.note_static_classes(&effects.static_classes);
+        self.effects.dispatches |= effects.dispatches;
         let name = self.program.name_of(id, is_function);
         let callee = match receiver {
             Some(object) if signature.has_receiver => field(&object.expr, name),
@@ -195,15 +259,9 @@ impl<'p> Body<'_, 'p> {
             return Ok((signature, self.program.open[position].effects.clone(), is_needed));
         }
         let routine = self.program.routine(id)?;
-        let is_function =
-            (is_needed && routine.can_be_a_function()) || routine.is_best_as_a_function;
-        if is_function && routine.is_recursive {
-            let rows = table(&self.program.name_of(id, true), &signature, &routine.contract, false);
-            if rows.first().is_some_and(|first| !self.tables.contains(first)) {
-                self.tables.extend(rows);
-            }
-        }
-        Ok((signature, routine.effects.clone(), is_function))
+        let is_function = (is_needed && self.program.can_be_a_function(id, &routine))
+            || routine.is_best_as_a_function;
+        Ok((routine.signature.clone(), routine.effects.clone(), is_function))
     }
 
     fn method_call(&mut self, call: Expr, result: &Slot, effects: &Effects) -> Term {
@@ -212,7 +270,7 @@ impl<'p> Body<'_, 'p> {
         if effects.throws.is_empty() && has_result {
             return self.temporary(result, Some(source));
         }
-        let slot = Slot { is_nullable: result.ty.is_reference(), ..result.clone() };
+        let slot = Slot { is_nullable: result.ty.can_be_null(), ..result.clone() };
         let value = has_result.then(|| self.temporary(&slot, None));
         let number = Slot::plain(Ty::Integer(Width::Unbounded));
         let thrown = (!effects.throws.is_empty()).then(|| self.temporary(&number, None).expr);

@@ -1,21 +1,19 @@
-//! A method's cases and its class's invariants, as Dafny's `requires` and `ensures`.
+//! A method's cases, as Dafny's `requires` and `ensures`.
 
 use laurel_symbolic::make::{equal, field, implies, int, not, quantified, size, under, within};
-use laurel_syntax::{BindingKind, Expr, ExprKind, Op, Substitution};
+use laurel_syntax::{BindingKind, Expr, ExprKind, Op};
 
 use super::back::Meaning;
-use super::body::{Body, Local, Mode, This};
+use super::body::{Body, Local, Mode};
 use super::frames::{Permit, Target};
 use super::quantifiers::mentions;
 use super::routine::Signature;
 use super::steps::Clause;
-use super::types::{Slot, Term, Ty, any, boolean, null, on_entry};
+use super::types::{Term, Ty, any, boolean, on_entry};
 use super::{Lower, Origin, Refusal, Role, names};
 use crate::ast::Variable;
 use crate::expr::{Expr as Java, RESULT};
 use crate::jml::{Behaviour, Case, Part};
-use crate::parser::parse_invariant;
-use crate::project::ClassId;
 
 #[derive(Default)]
 pub(super) struct Contract {
@@ -115,12 +113,12 @@ impl Body<'_, '_> {
 
     /// The number of what the method has thrown.
     fn thrown(&self) -> Expr {
-        if self.throws.is_empty() { int(0) } else { Expr::name(names::THROWN) }
+        if self.effects.throws.is_empty() { int(0) } else { Expr::name(names::THROWN) }
     }
 
     /// `None` if the method always does.
     pub(super) fn returns(&self) -> Option<Expr> {
-        (!self.throws.is_empty()).then(|| equal(&self.thrown(), &int(0)))
+        (!self.effects.throws.is_empty()).then(|| equal(&self.thrown(), &int(0)))
     }
 
     fn postcondition(&mut self, claim: &Java, signature: &Signature) -> Lower<Expr> {
@@ -141,10 +139,17 @@ impl Body<'_, '_> {
         value: &Java,
         contract: &mut Contract,
     ) -> Lower<Option<Expr>> {
+        if let Some(class) = self.in_mode(Mode::Entry, |body| Ok(body.stand_in(value)))? {
+            let (name, term) = (variable.name.clone(), Term::new(boolean(true), Ty::Void));
+            self.stand_ins.insert(name.clone(), class);
+            self.scope.locals.push(Local { name, term, on_entry: None });
+            return Ok(None);
+        }
         let (ty, term) =
             (self.ty(&variable.ty)?, self.in_mode(Mode::Entry, |body| body.value(value))?);
         let expr = self.converted(&term, &ty)?;
-        let fits = ty.width().and_then(|width| term.fitting(width));
+        let width = ty.width().filter(|_| !self.program.options.doubts_assumptions);
+        let fits = width.and_then(|width| term.fitting(width));
         if fits.is_some() {
             let Variable { name, ty } = variable;
             let reading = self.refusal(format!(
@@ -240,71 +245,6 @@ impl Body<'_, '_> {
                 .push(Clause { claim: any(alternatives), origin: self.origin(Role::Check(fault)) });
         }
         Ok(())
-    }
-
-    /// The invariants of `this` and the objects in its fields, of the parameters and of the result.
-    pub(super) fn class_invariants(
-        &mut self,
-        signature: &Signature,
-        contract: &mut Contract,
-    ) -> Lower<()> {
-        let method = self.project.method(self.id);
-        let mut given: Vec<(Expr, Slot)> = signature
-            .parameters
-            .iter()
-            .map(|(name, slot)| (Expr::name(name), slot.clone()))
-            .collect();
-        let mut made = Vec::new();
-        if let (This::Object(object), false) = (&self.scope.this, method.modifiers.has("helper")) {
-            let all = if method.result.is_some() { &mut given } else { &mut made };
-            all.push((object.clone(), Slot::plain(Ty::Object(self.id.class))));
-            all.extend(self.program.fields_of(object, self.id.class));
-        }
-        if method.result.is_some() && !method.modifiers.has("helper") {
-            made.push((Expr::name(names::RESULT), signature.result.clone()));
-        }
-        for (object, slot) in &given {
-            let clauses = self.invariants_of(object, slot)?;
-            contract.requires.extend(clauses.iter().cloned());
-            contract.ensures.extend(clauses);
-        }
-        for (object, slot) in &made {
-            for Clause { claim, origin } in self.invariants_of(object, slot)? {
-                contract.ensures.push(Clause { claim: under(self.returns(), claim), origin });
-            }
-        }
-        Ok(())
-    }
-
-    fn invariants_of(&mut self, object: &Expr, slot: &Slot) -> Lower<Vec<Clause>> {
-        let Ty::Object(class) = slot.ty else { return Ok(Vec::new()) };
-        let is_there = slot.is_nullable.then(|| not(&equal(object, &null())));
-        // A bound variable of the invariant may have the name of the object.
-        let actual = Substitution::from([("this".to_owned(), object.clone())]);
-        let variables = self.variables.clone();
-        let clauses =
-            self.in_class(class, This::Object(Expr::name("this")), |body| body.invariants(class));
-        self.variables = variables;
-        let of_object = |Clause { claim, origin }| Clause {
-            claim: under(is_there.clone(), claim.substitute(&actual)),
-            origin,
-        };
-        Ok(clauses?.into_iter().map(of_object).collect())
-    }
-
-    fn invariants(&mut self, class: ClassId) -> Lower<Vec<Clause>> {
-        let mut clauses = Vec::new();
-        for clause in &self.project[class].clauses {
-            let origin = self.visit_clause(clause.span);
-            let Some(parsed) =
-                parse_invariant(self.text(), clause.span).filter(|_| !clause.is_static)
-            else {
-                return self.outside("A clause of a class other than an instance `invariant`");
-            };
-            let claim = parsed.map_err(|error| self.unreadable(error))?;
-            clauses.push(Clause { claim: self.claim(Mode::Claim, &claim)?, origin });
-        }
-        Ok(clauses)
     }
 
     pub(super) fn note_result(&mut self, signature: &Signature) {

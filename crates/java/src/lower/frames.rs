@@ -9,11 +9,12 @@ use std::fmt::{self, Display};
 use laurel_symbolic::make::{equal, field, index, int, not, old, quantified, slice, under, within};
 use laurel_syntax::{BindingKind, Expr, ExprKind, Op, Type, Variable};
 
+use super::Lower;
 use super::body::{Body, Mode};
 use super::places::PlaceKind;
 use super::steps::{Source, Step, assigned, every_step};
-use super::types::{Term, Ty, any, on_entry};
-use super::{Lower, names};
+use super::types::{Term, Ty, any, null, on_entry};
+use crate::expr::Expr as Java;
 use crate::jml::Location;
 
 const LONGEST_CHAIN: usize = 6;
@@ -123,12 +124,27 @@ impl Writes {
             ExprKind::Field(object, name) => {
                 let stored = put_into(name);
                 single(self.on_entry(object, visiting))
-                    .map(|way| field(&way, name))
+                    .map(|way| match way.kind() {
+                        ExprKind::If(test, object, _) => {
+                            ExprKind::If(test.clone(), field(object, name), null()).into()
+                        }
+                        _ => field(&way, name),
+                    })
                     .chain(stored)
                     .collect()
             }
             ExprKind::Index(array, _) | ExprKind::Slice(array, ..) => {
                 single(self.on_entry(array, visiting)).map(|way| slice(&way, None, None)).collect()
+            }
+            ExprKind::As(object, ty) if ty.is("object?") => self.on_entry(object, visiting),
+            // On entry it is not known that the cast will succeed.
+            ExprKind::As(object, ty) => {
+                let narrowed = |way: Expr| {
+                    let object: Expr = ExprKind::As(way, Type::simple("object?")).into();
+                    let test = ExprKind::Is(object.clone(), ty.clone()).into();
+                    ExprKind::If(test, ExprKind::As(object, ty.clone()).into(), null()).into()
+                };
+                single(self.on_entry(object, visiting)).map(narrowed).collect()
             }
             ExprKind::If(_, then, otherwise) => {
                 [self.on_entry(then, visiting), self.on_entry(otherwise, visiting)].concat()
@@ -213,15 +229,32 @@ impl Body<'_, '_> {
         Ok(Some(match location {
             Location::Everything => return Ok(None),
             // The fields of a new object are always the constructor's to assign.
-            Location::One(expr) | Location::Fields(expr) | Location::Elements(expr, ..)
-                if is_constructor
-                    && !expr.descendants().iter().any(|part| {
-                        self.scope.locals.iter().any(|local| part.as_name() == Some(&local.name))
-                    }) =>
+            Location::One(expr)
+            | Location::Fields(expr)
+            | Location::Elements(expr, ..)
+            | Location::Cells(expr)
+                if is_constructor && self.is_of_this(expr) =>
             {
                 Vec::new()
             }
+            Location::Cells(matrix) => {
+                let matrix = self.value(matrix)?;
+                let Ty::Array(row) = matrix.ty else {
+                    return self.outside("`[*][*]` on anything but an array");
+                };
+                vec![whole(Target {
+                    objects: slice(&matrix.expr, None, None),
+                    ty: *row,
+                    field: None,
+                })]
+            }
             Location::One(expr) => {
+                if let Some(members) = self.data_group(expr) {
+                    let this = self.this()?;
+                    return self
+                        .permits_for_fields(&this, members.iter().filter_map(Java::as_name))
+                        .map(Some);
+                }
                 let place = self.place(expr)?;
                 match (&place.kind, &place.operands[..]) {
                     (PlaceKind::Field(name, _), [object]) => {
@@ -244,11 +277,7 @@ impl Body<'_, '_> {
                     return self.outside("`.*` on anything but an object");
                 };
                 let fields = self.program.fields(class).into_iter();
-                fields
-                    .map(|(own, _)| {
-                        whole(Target::of(&object, Some(&names::field(&own.variable.name))))
-                    })
-                    .collect()
+                self.permits_for_fields(&object, fields.map(|(own, _)| own.variable.name.as_str()))?
             }
             Location::Elements(array, ends) => {
                 let target = Target::of(&self.value(array)?, None);
@@ -258,6 +287,33 @@ impl Body<'_, '_> {
                 vec![Permit { target, first: end(&ends[0])?, last: end(&ends[1])? }]
             }
         }))
+    }
+
+    fn permits_for_fields<'n>(
+        &mut self,
+        object: &Term,
+        names: impl Iterator<Item = &'n str>,
+    ) -> Lower<Vec<Permit>> {
+        let mut permits = Vec::new();
+        for name in names {
+            let place = self.selected(object.clone(), name)?;
+            if let PlaceKind::Field(name, _) = &place.kind {
+                let target = Target::of(&place.operands[0], Some(name));
+                permits.push(Permit { target, first: None, last: None });
+            }
+        }
+        Ok(permits)
+    }
+
+    /// Whether a location is reached from `this` alone, and not from a parameter or a static field.
+    fn is_of_this(&self, location: &Java) -> bool {
+        location.descendants().into_iter().all(|part| {
+            part.as_name().is_none_or(|name| {
+                let is_instance_field =
+                    self.field_in_scope(name).is_some_and(|own| !own.is_static());
+                name == "this" || (self.local_named(name).is_none() && is_instance_field)
+            })
+        })
     }
 
     /// The claim that as much of `target` is unchanged as is not permitted. `None` if all of it is.
@@ -271,23 +327,31 @@ impl Body<'_, '_> {
         }) {
             return Ok(None);
         }
-        if target.is_many() {
-            return self.outside(
-                "An `assignable` clause, where the elements of an array are changed inside,",
-            );
+        if let ExprKind::Slice(array, ..) = target.objects.kind() {
+            let counter = Variable { name: self.made_up_name("row"), ty: Type::simple("int") };
+            let at = Expr::name(&counter.name);
+            let is_index = within(&int(0), &at, &field(&on_entry(array), "Length"));
+            let claim =
+                self.spared(&Target { objects: index(array, &at), ..target.clone() }, permits)?;
+            return Ok(claim.map(|claim| {
+                quantified(BindingKind::Forall, vec![counter], under(Some(is_index), claim))
+            }));
         }
         let object = on_entry(&target.objects);
         let counter = Variable { name: self.made_up_name("k"), ty: Type::simple("int") };
         let at = Expr::name(&counter.name);
         let mut permitted = Vec::new();
         for Permit { target: other, first, last } in related {
-            let is_same = (other != target).then(|| equal(&object, &on_entry(&other.objects)));
+            let op = if other.is_many() { Op::In } else { Op::Eq };
+            let is_same =
+                (other != target).then(|| Expr::binary(op, &object, &on_entry(&other.objects)));
             let from = first.iter().map(|first| Expr::binary(Op::Le, &on_entry(first), &at));
             let to = last.iter().map(|last| Expr::binary(Op::Le, &at, &on_entry(last)));
             permitted.extend(Expr::all(is_same.into_iter().chain(from).chain(to)));
         }
         let is_forbidden = (!permitted.is_empty()).then(|| not(&any(permitted)));
-        Ok(Some(match &target.field {
+        let may_be_null = matches!(target.objects.kind(), ExprKind::If(..));
+        let claim = match &target.field {
             Some(name) => under(
                 is_forbidden,
                 equal(&field(&object, name), &old(&field(&target.objects, name))),
@@ -298,6 +362,7 @@ impl Body<'_, '_> {
                 let premise = Expr::all([is_index].into_iter().chain(is_forbidden));
                 quantified(BindingKind::Forall, vec![counter], under(premise, is_kept))
             }
-        }))
+        };
+        Ok(Some(under(may_be_null.then(|| not(&equal(&object, &null()))), claim)))
     }
 }

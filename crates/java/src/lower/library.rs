@@ -1,13 +1,16 @@
 //! The few methods of the JDK that are translated.
 
-use laurel_symbolic::make::{equal, index, int, size};
+use laurel_symbolic::make::equal;
+use laurel_syntax::Op;
 
 use super::Lower;
 use super::body::Body;
 use super::frames::Target;
+use super::operators::exact;
 use super::steps::{Action, Source};
-use super::types::{CHAR, INT, Range, Slot, Term, Ty, boolean, call};
+use super::types::{INT, Range, Slot, Term, Ty, Width, boolean, call};
 use crate::expr::{Expr as Java, Kind};
+use crate::project::ClassId;
 
 impl Body<'_, '_> {
     /// The simple name of the library's class that `expr` names.
@@ -15,8 +18,14 @@ impl Body<'_, '_> {
         let path = self.path_of_a_type(expr)?;
         match self.project.find_class(self.scope.class, &path) {
             Some(class) => class.is_library().then(|| self.project[class].name.clone()),
-            None if path == "System.out" || path == "System.err" => Some(path),
-            None => (path == "System" && !self.is_imported_from_elsewhere(&path)).then_some(path),
+            None => {
+                let is_jdk = self
+                    .project
+                    .find_class(self.scope.class, "System")
+                    .is_none_or(ClassId::is_library)
+                    && !self.is_imported_from_elsewhere("System");
+                (is_jdk && matches!(&*path, "System" | "System.out" | "System.err")).then_some(path)
+            }
         }
     }
 
@@ -26,6 +35,13 @@ impl Body<'_, '_> {
         imports.any(|import| {
             import.path.rsplit('.').next() == Some(name) && !import.path.starts_with("java.")
         })
+    }
+
+    /// What is printed is no part of the state, so only the making of it counts.
+    pub(super) fn print(&mut self, arguments: &[Java]) -> Lower<Term> {
+        self.only_in_code("Printing")?;
+        arguments.iter().try_for_each(|argument| self.message(argument))?;
+        Ok(Term::new(boolean(true), Ty::Void))
     }
 
     pub(super) fn library_call(
@@ -57,6 +73,11 @@ impl Body<'_, '_> {
                 };
                 let range = Range::combined(arguments[0].range, arguments[1].range, choose);
                 Ok(Term::integer(call(function, values()), own.promoted(*other), range))
+            }
+            ("String", "valueOf", [Ty::Boolean | Ty::Integer(_)])
+            | ("Integer" | "Long", "toString", [Ty::Integer(Width::Int | Width::Long)])
+            | ("Character", "toString", [Ty::Integer(Width::Char)]) => {
+                Ok(self.new_string(self.spelt(&arguments[0])?))
             }
             ("Arrays", "sort", [Ty::Array(element)]) if **element == INT => {
                 self.change(&arguments[0], "Sort'", arguments)
@@ -94,7 +115,7 @@ impl Body<'_, '_> {
         Ok(Term::new(boolean(true), Ty::Void))
     }
 
-    /// A method of a string or an array.
+    /// A method of a string, an enum's constant or an array.
     pub(super) fn built_in(
         &mut self,
         receiver: &Term,
@@ -103,21 +124,17 @@ impl Body<'_, '_> {
     ) -> Lower<Term> {
         let own = &receiver.expr;
         match (&receiver.ty, name, arguments) {
-            (Ty::Text, "length", []) => Ok(Term::length(size(own))),
-            (Ty::Text, "isEmpty", []) => Ok(Term::truth(equal(&size(own), &int(0)))),
-            (Ty::Text, "charAt", [at]) => {
-                self.strings.push(own.clone());
-                Ok(Term::new(index(own, &self.converted(at, &INT)?), CHAR))
-            }
-            (Ty::Text, "equals", [other]) if other.ty == Ty::Text => {
-                Ok(Term::truth(equal(own, &other.expr)))
-            }
-            (Ty::Text, "toCharArray", []) => {
-                self.only_in_code("`toCharArray`")?;
-                Ok(self.allocation(
-                    &Slot::plain(Ty::Array(CHAR.into())),
-                    call("Characters'", [own.clone()]),
-                ))
+            (Ty::Text | Ty::TextObject, ..) => self.string_method(receiver, name, arguments),
+            (Ty::Enum(_), "ordinal", []) => Ok(Term::length(own.clone())),
+            (Ty::Enum(class), "equals" | "compareTo", [other])
+                if other.ty == receiver.ty
+                    && self.project[*class].methods.iter().all(|own| own.name != name) =>
+            {
+                let [first, second] = [own, &other.expr].map(|own| Term::length(own.clone()));
+                Ok(match name {
+                    "equals" => Term::truth(equal(own, &other.expr)),
+                    _ => exact(Op::Sub, &first, &second, Width::Int),
+                })
             }
             (Ty::Array(element), "clone", []) if element.is_primitive() => {
                 self.only_in_code("`clone`")?;

@@ -8,18 +8,23 @@
 //! |---|---|
 //! | `program`, `routine` | which methods are lowered, and each one's signature, body and contract |
 //! | `body`, `statements`, `loops`, `objects` | the state while one method is lowered, and its statements |
-//! | `values`, `operators`, `places`, `calls`, `library` | expressions, in code and in JML alike |
-//! | `contract`, `frames`, `quantifiers`, `exceptions`, `tables` | what JML adds |
-//! | `steps`, `print`, `assemble` | the Dafny that results, and the Java behind each of its lines |
+//! | `values`, `operators`, `places`, `calls`, `library`, `strings` | expressions, in code and in JML alike |
+//! | `classes`, `statics`, `exceptions` | inheritance, static fields, and `throw` and `try` |
+//! | `contract`, `invariants`, `frames`, `quantifiers`, `ghosts`, `tables` | what JML adds |
+//! | `steps`, `print`, `declarations`, `assemble` | the Dafny that results, and the Java behind each of its lines |
 //! | `back` | Dafny expressions as JML again |
 
 mod assemble;
 mod back;
 mod body;
 mod calls;
+mod classes;
 mod contract;
+mod declarations;
 mod exceptions;
 mod frames;
+mod ghosts;
+mod invariants;
 mod library;
 mod loops;
 mod names;
@@ -31,7 +36,9 @@ mod program;
 mod quantifiers;
 mod routine;
 mod statements;
+mod statics;
 mod steps;
+mod strings;
 mod tables;
 mod types;
 mod values;
@@ -64,6 +71,13 @@ pub struct LoweredMember {
     /// The qualified name in Dafny.
     pub name: String,
     pub is_function: bool,
+    /// Whether it is a function with no body, which stands for what the method of the same `id` gives.
+    /// Its postconditions hold if that method is proved.
+    pub stands_for_method: bool,
+    /// Whether all that its result can depend on is among what Dafny is told that it reads.
+    pub is_determined: bool,
+    /// Whether it has an `assume`.
+    pub assumes: bool,
     /// Whether its body has no loop, no call, and nothing that can overflow or throw.
     pub is_straightforward: bool,
     /// Why its contract is taken on trust, if it is.
@@ -112,6 +126,9 @@ pub struct LoweringOptions {
     /// Assume that nothing overflows in a loop or after one. A proof is then conditional. It serves
     /// to find what a loop computes, from which follows the precondition that rules overflow out.
     pub assumes_loops_fit: bool,
+    /// Make each `assume` an assertion, and let an `old` variable hold any integer. What is proved
+    /// then has neither as a condition.
+    pub doubts_assumptions: bool,
     /// Methods to refuse, since Dafny could not read their translation.
     pub refused: Vec<(MethodId, Refusal)>,
 }
@@ -120,7 +137,14 @@ type Lower<T> = Result<T, Refusal>;
 
 impl Project {
     pub fn lower(&self, methods: &[MethodId], options: &LoweringOptions) -> Lowered {
-        Program::new(self, options).assemble(methods)
+        let mut program = Program::new(self, options, false);
+        for &id in methods {
+            drop(program.routine(id));
+        }
+        if program.wants_string_objects.get() {
+            program = Program::new(self, options, true);
+        }
+        program.assemble(methods)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Dafny names for Java's. A name that is made up has a prime in it, which none of Java's can.
 
+use laurel_syntax::{Expr, Substitution};
+
 #[rustfmt::skip]
 const DAFNY_WORDS: [&str; 91] = [
     "abstract", "allocated", "as", "assert", "assume", "bool", "break", "by", "calc", "case", "char",
@@ -19,6 +21,11 @@ pub(super) const RESULT: &str = "the'result";
 pub(super) const THROWN: &str = "the'exception";
 /// What a constructor makes.
 pub(super) const OBJECT: &str = "the'object";
+/// The object that holds the static fields.
+pub(super) const STATICS: &str = "the'statics";
+pub(super) const STATICS_CLASS: &str = "Statics'";
+/// The characters of a string that has an identity.
+pub(super) const UNITS: &str = "units";
 
 /// Different names stay different.
 pub(super) fn variable(name: &str) -> String {
@@ -51,4 +58,18 @@ pub(super) fn copy(name: &str) -> String {
 /// A declaration's name, where `kind` and `number` make it the only one.
 pub(super) fn declaration(name: &str, kind: &str, number: usize) -> String {
     format!("{}'{kind}{number}", variable(name))
+}
+
+/// A ghost variable, which Java's own code cannot name.
+pub(super) fn ghost(name: &str) -> String {
+    format!("{}'ghost", variable(name))
+}
+
+pub(super) fn is_ghost(variable: &Expr) -> bool {
+    variable.as_name().is_some_and(|name| name.ends_with("'ghost"))
+}
+
+/// Makes what is said of `this` be said of `object`.
+pub(super) fn this_as(object: &Expr) -> Substitution {
+    Substitution::from([("this".to_owned(), object.clone())])
 }

@@ -3,13 +3,13 @@
 //! In code, a result that does not fit its type is a fault. In JML it is the true number. A cast or a
 //! shift drops bits in both, as it does in Java.
 
-use laurel_symbolic::make::{equal, int, not, size};
+use laurel_symbolic::make::{equal, int, not};
 use laurel_syntax::{Expr, ExprKind, Op, Type};
 
 use super::Lower;
 use super::body::{Body, Mode, is_atom};
 use super::steps::Action;
-use super::types::{Range, Term, Ty, Width, boolean, call};
+use super::types::{Range, Slot, Term, Ty, Width, boolean, call};
 use crate::expr::Expr as Java;
 
 /// Each with the end of the name of the prelude's function.
@@ -71,12 +71,19 @@ impl Body<'_, '_> {
                 }
                 compared(if operator == "&" { Op::And } else { Op::Or })
             }
-            (Ty::Text, Ty::Null, "==" | "!=") => Ok(never_null(left, operator)),
-            (Ty::Null, Ty::Text, "==" | "!=") => Ok(never_null(right, operator)),
-            (Ty::Text, Ty::Text, "==" | "!=") => self.outside("The identity of strings"),
-            (Ty::Text, _, "+") | (_, Ty::Text, "+") => self.outside("Joining strings with `+`"),
-            (own, other, "==" | "!=") if own.widens_to(other) || other.widens_to(own) => {
-                compared(if operator == "==" { Op::Eq } else { Op::Ne })
+            (Ty::Text | Ty::Enum(_), Ty::Null, "==" | "!=") => Ok(never_null(left, operator)),
+            (Ty::Null, Ty::Text | Ty::Enum(_), "==" | "!=") => Ok(never_null(right, operator)),
+            (Ty::Text, Ty::Text, "==" | "!=") => {
+                self.needs_string_objects("The identity of strings")
+            }
+            (own, other, "+") if own.is_text() || other.is_text() => self.joined(left, right),
+            (own, other, "==" | "!=")
+                if self.program.widens(own, other) || self.program.widens(other, own) =>
+            {
+                let ty = if self.program.widens(own, other) { other } else { own };
+                let (left, right) = (self.converted(left, ty)?, self.converted(right, ty)?);
+                let op = if operator == "==" { Op::Eq } else { Op::Ne };
+                Ok(Term::truth(Expr::binary(op, &left, &right)))
             }
             (own, other, _) => self.outside(format_args!(
                 "`{operator}` between `{}` and `{}`",
@@ -183,7 +190,13 @@ impl Body<'_, '_> {
         Ok(Term::new(call(&name, [left.expr.clone(), right.expr.clone()]), Ty::Integer(width)))
     }
 
-    pub(super) fn cast(&self, term: Term, wanted: &Ty) -> Lower<Term> {
+    pub(super) fn cast(&mut self, term: Term, wanted: &Ty) -> Lower<Term> {
+        if let (Ty::Object(_), Ty::Object(_)) = (&term.ty, wanted)
+            && !self.program.widens(&term.ty, wanted)
+        {
+            let slot = Slot { ty: wanted.clone(), is_nullable: term.may_be_null };
+            return Ok(slot.term(ExprKind::As(term.expr, self.program.dafny_type(&slot)).into()));
+        }
         let (Ty::Integer(_), Ty::Integer(width)) = (&term.ty, wanted) else {
             return Ok(Term { expr: self.converted(&term, wanted)?, ty: wanted.clone(), ..term });
         };
@@ -282,12 +295,8 @@ fn folded(result: Term, left: &Term, right: &Term) -> Term {
     }
 }
 
-/// The comparison of a string with null, which still has Dafny check the string.
-fn never_null(text: &Term, operator: &str) -> Term {
-    let is_there = if is_atom(text) {
-        boolean(true)
-    } else {
-        Expr::binary(Op::Ge, &size(&text.expr), &int(0))
-    };
+/// The comparison of a string or an enum's constant with null, which still has Dafny check the value.
+fn never_null(term: &Term, operator: &str) -> Term {
+    let is_there = if is_atom(term) { boolean(true) } else { equal(&term.expr, &term.expr) };
     Term::truth(if operator == "!=" { is_there } else { not(&is_there) })
 }

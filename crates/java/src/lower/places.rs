@@ -1,24 +1,23 @@
 //! Variables, fields and elements: what a name means, and reading and assigning it.
 
 use laurel_symbolic::make::{field, index};
-use laurel_syntax::{Expr, ExprKind};
+use laurel_syntax::Expr;
 
-use super::body::{Body, Mode, This, is_atom};
+use super::body::{Body, Local, Mode, This, is_atom};
 use super::frames::Target;
 use super::steps::{Action, Source, Step};
-use super::types::{INT, Slot, Term, Ty, Width};
+use super::types::{INT, Slot, Term, Ty};
 use super::{Lower, names};
-use crate::ast::Field;
+use crate::ast::{Field, Modifiers, Visibility};
 use crate::expr::{Expr as Java, Kind};
 use crate::members::Member;
 use crate::project::ClassId;
-
-const DEEPEST_CONSTANTS: usize = 8;
 
 /// Something with a value, and the operands that say which it is.
 pub(super) struct Place {
     pub(super) kind: PlaceKind,
     pub(super) operands: Vec<Term>,
+    pub(super) is_ghost: bool,
 }
 
 pub(super) enum PlaceKind {
@@ -32,11 +31,11 @@ pub(super) enum PlaceKind {
 }
 
 impl Place {
-    fn of(kind: PlaceKind) -> Self {
-        Self { kind, operands: Vec::new() }
+    pub(super) fn of(kind: PlaceKind) -> Self {
+        Self { kind, operands: Vec::new(), is_ghost: false }
     }
 
-    fn term(&self) -> Term {
+    pub(super) fn term(&self) -> Term {
         match &self.kind {
             PlaceKind::Variable(term) | PlaceKind::Fixed(term) => term.clone(),
             PlaceKind::Field(name, slot) => slot.term(field(&self.operands[0].expr, name)),
@@ -62,7 +61,7 @@ impl<'p> Body<'_, 'p> {
                 self.own_field(name)
             }
             (Kind::Field(name), [object]) => match self.class_named(object) {
-                Some(class) => self.constant_of(class, name).map(PlaceKind::Fixed).map(Place::of),
+                Some(class) => self.field_of_class(class, name),
                 None => {
                     let object = self.value(object)?;
                     self.selected(object, name)
@@ -75,7 +74,11 @@ impl<'p> Body<'_, 'p> {
                     return self
                         .outside(format_args!("Indexing a `{}`", self.show(&operands[0].ty)));
                 };
-                Ok(Place { kind: PlaceKind::Element((**element).clone()), operands })
+                Ok(Place {
+                    kind: PlaceKind::Element((**element).clone()),
+                    operands,
+                    is_ghost: false,
+                })
             }
             _ => self.outside("This target of an assignment"),
         }
@@ -92,19 +95,33 @@ impl<'p> Body<'_, 'p> {
                 self.wants_object = true;
                 self.outside("This use of `this` in a constructor")
             }
-            This::Object(object) => Ok(Term::new(object.clone(), Ty::Object(self.scope.class))),
+            This::Object(object) => {
+                Ok(Term::new(object.clone(), Ty::Object(self.scope.object_class)))
+            }
         }
     }
 
+    pub(super) fn local_named(&self, name: &str) -> Option<&Local> {
+        let is_visible =
+            |local: &Local| self.mode != Mode::Code || !names::is_ghost(&local.term.expr);
+        self.scope.locals.iter().rfind(|local| local.name == name && is_visible(local))
+    }
+
     fn named(&mut self, name: &str) -> Lower<Place> {
-        if let Some(local) = self.scope.locals.iter().rfind(|local| local.name == name) {
+        if let Some(local) = self.local_named(name) {
             return match (self.mode, &local.on_entry) {
+                _ if local.term.ty == Ty::Void => {
+                    self.outside(format_args!("This use of `{name}`"))
+                }
                 (Mode::Entry, None) => self.outside(format_args!("`{name}` in the state on entry")),
                 (Mode::Entry, Some(expr)) => Ok(Place::of(PlaceKind::Fixed(Term {
                     expr: expr.clone(),
                     ..local.term.clone()
                 }))),
-                _ => Ok(Place::of(PlaceKind::Variable(local.term.clone()))),
+                _ => Ok(Place {
+                    is_ghost: names::is_ghost(&local.term.expr),
+                    ..Place::of(PlaceKind::Variable(local.term.clone()))
+                }),
             };
         }
         if let ("\\count" | "\\index", Some(passes), Mode::Claim) = (name, &self.passes, self.mode)
@@ -112,26 +129,33 @@ impl<'p> Body<'_, 'p> {
             return Ok(Place::of(PlaceKind::Fixed(Term::new(passes.clone(), INT))));
         }
         match self.field_in_scope(name) {
-            Some(member) if member.is_static() => {
-                self.constant_of(member.owner, name).map(PlaceKind::Fixed).map(Place::of)
-            }
+            Some(member) if member.is_static() => self.field_of_class(member.owner, name),
             Some(_) => self.own_field(name),
             None => Err(self.refusal(format!("`{name}` is no variable or field that is known."))),
         }
     }
 
     /// `None` also where a supertype that is not known may have one of this name.
-    fn field_in_scope(&self, name: &str) -> Option<Member<'p>> {
+    pub(super) fn field_in_scope(&self, name: &str) -> Option<Member<'p>> {
         for class in self.project.enclosing(self.scope.class) {
             let ty = self.project.own_type(class);
             let found = self.project.fields(&ty, Some(name)).into_iter().next();
             let is_own = found.as_ref().is_some_and(|member| member.owner == class);
             // An inherited field may be private to its class, and so hide nothing.
             if found.is_some() || !self.project.ancestry(&ty).is_complete {
-                return found.filter(|member| is_own || !member.modifiers.has("private"));
+                return found.filter(|member| is_own || !self.is_private(member.modifiers));
             }
         }
         None
+    }
+
+    /// In JML, `spec_public` counts.
+    pub(super) fn is_private(&self, modifiers: &Modifiers) -> bool {
+        let visibility = match self.mode {
+            Mode::Code => modifiers.visibility(),
+            _ => modifiers.visibility_in_specifications(),
+        };
+        visibility == Visibility::Private
     }
 
     /// The class that `expr` names, unless a variable hides it.
@@ -142,95 +166,92 @@ impl<'p> Body<'_, 'p> {
     pub(super) fn path_of_a_type(&self, expr: &Java) -> Option<String> {
         let path = expr.as_path()?;
         let first = path.split('.').next()?;
-        let is_variable = self.scope.locals.iter().any(|local| local.name == first)
-            || self.field_in_scope(first).is_some();
+        let is_variable = self.local_named(first).is_some() || self.field_in_scope(first).is_some();
         (!is_variable).then_some(path)
     }
 
-    fn declared_field(&self, class: ClassId, name: &str) -> Lower<(&'p Field, Slot)> {
-        let Some(found) = self.project[class].fields.iter().find(|own| own.variable.name == name)
-        else {
-            return self
-                .outside(format_args!("The field `{name}`, which its class does not declare,"));
-        };
-        self.program
-            .field_slot(class, found)
-            .map(|slot| (found, slot))
-            .or_else(|what| self.outside(what))
+    /// The field that the class declares or inherits, with the class that declares it.
+    pub(super) fn declared_field(&self, class: ClassId, name: &str) -> Lower<(ClassId, &'p Field)> {
+        let project = self.project;
+        let members = project.fields(&project.own_type(class), Some(name));
+        let found =
+            members.first().filter(|member| !member.owner.is_library()).and_then(|member| {
+                let own =
+                    project[member.owner].fields.iter().find(|own| own.variable.name == name)?;
+                Some((member.owner, own))
+            });
+        found.map_or_else(
+            || self.outside(format_args!("The field `{name}`, which its class does not declare,")),
+            Ok,
+        )
+    }
+
+    pub(super) fn stored_slot(&self, owner: ClassId, declared: &Field) -> Lower<Slot> {
+        // Java would not see it, and would mean another field of that name.
+        if declared.modifiers.has("ghost") && self.mode == Mode::Code {
+            return self.outside("A ghost field in code");
+        }
+        self.program.field_slot(owner, declared).or_else(|what| self.outside(what))
     }
 
     fn own_field(&mut self, name: &str) -> Lower<Place> {
-        let class = self.scope.class;
-        let (declared, slot) = self.declared_field(class, name)?;
+        let (owner, declared) = self.declared_field(self.scope.class, name)?;
         match self.scope.this {
-            _ if declared.modifiers.has("static") => {
-                self.constant_of(class, name).map(PlaceKind::Fixed).map(Place::of)
-            }
+            _ if declared.modifiers.has("static") => self.static_field(owner, declared),
             This::Absent => self.outside(format_args!(
-                "The field `{name}`, of a class that is generic, inner or has a superclass,"
+                "The field `{name}`, of a class whose objects are outside the subset,"
             )),
-            This::Unborn if self.mode != Mode::Entry => {
-                Ok(Place::of(PlaceKind::Variable(slot.term(Expr::name(names::field(name))))))
+            This::Unborn if self.mode != Mode::Entry && !declared.modifiers.has("model") => {
+                let term = self.stored_slot(owner, declared)?.term(Expr::name(names::field(name)));
+                let is_ghost = declared.modifiers.has("ghost");
+                Ok(Place { is_ghost, ..Place::of(PlaceKind::Variable(term)) })
             }
-            _ => Ok(Place {
-                kind: PlaceKind::Field(names::field(name), slot),
-                operands: vec![self.this()?],
-            }),
+            _ => {
+                let this = self.this()?;
+                self.instance_field(this, owner, declared)
+            }
         }
     }
 
-    fn selected(&mut self, object: Term, name: &str) -> Lower<Place> {
+    pub(super) fn selected(&mut self, object: Term, name: &str) -> Lower<Place> {
         match object.ty {
             Ty::Array(_) if name == "length" => {
                 Ok(Place::of(PlaceKind::Fixed(Term::length(field(&object.expr, "Length")))))
             }
-            Ty::Object(class) => {
-                let (declared, slot) = self.declared_field(class, name)?;
-                if declared.modifiers.has("static") {
-                    return self.outside("A static field that is named through an object");
+            Ty::Object(class) => match self.declared_field(class, name)? {
+                (owner, declared) if !declared.modifiers.has("static") => {
+                    self.instance_field(object, owner, declared)
                 }
-                Ok(Place {
-                    kind: PlaceKind::Field(names::field(name), slot),
-                    operands: vec![object],
-                })
-            }
+                (owner, declared) if is_atom(&object) => self.static_field(owner, declared),
+                _ => self.outside("A static field that is named through an expression"),
+            },
             _ => self.outside(format_args!("The field `{name}` of a `{}`", self.show(&object.ty))),
         }
     }
 
-    fn constant_of(&mut self, class: ClassId, name: &str) -> Lower<Term> {
-        let title = self.project.member_title(class, name);
-        if class.is_library() {
-            return limit(&title).map_or_else(|| self.outside(format_args!("`{title}`")), Ok);
+    fn instance_field(&mut self, object: Term, owner: ClassId, declared: &Field) -> Lower<Place> {
+        if declared.modifiers.has("model") {
+            return self.model_field(&object, owner, declared);
         }
-        let (declared, slot) = self.declared_field(class, name)?;
-        let is_fixed = declared.modifiers.has("static") && declared.modifiers.has("final");
-        let value =
-            declared.value.as_ref().filter(|_| is_fixed && self.constants_open < DEEPEST_CONSTANTS);
-        self.constants_open += 1;
-        let worked_out = value.map(|value| {
-            let evaluate = |body: &mut Self| body.apart(|body| body.value(value));
-            self.in_class(class, This::Absent, |body| body.in_mode(Mode::Code, evaluate))
-        });
-        self.constants_open -= 1;
-        let is_literal = |term: &Term| {
-            term.constant().is_some()
-                || matches!(term.expr.kind(), ExprKind::Literal(_) | ExprKind::Display(..))
-        };
-        match worked_out.transpose()? {
-            Some((steps, term))
-                if steps.is_empty() && is_literal(&term) && !slot.ty.is_reference() =>
-            {
-                Ok(Term { expr: self.converted(&term, &slot.ty)?, ty: slot.ty, ..term })
-            }
-            _ => self
-                .outside(format_args!("The static field `{title}`, which is no plain constant,")),
+        if !self.program.is_plain(owner) {
+            return self.outside("An instance field of an interface");
         }
+        let name = names::field(&declared.variable.name);
+        Ok(Place {
+            kind: PlaceKind::Field(name, self.stored_slot(owner, declared)?),
+            // Frames tell fields apart by the class that declares them.
+            operands: vec![Term { ty: Ty::Object(owner), ..object }],
+            is_ghost: declared.modifiers.has("ghost"),
+        })
     }
 
     /// `=`, `+=`, `++` and their kin. Unless `is_used`, the term that it gives means nothing.
     pub(super) fn assignment(&mut self, whole: &Java, is_used: bool) -> Lower<Term> {
         self.only_in_code("An assignment")?;
+        self.assign(whole, is_used)
+    }
+
+    pub(super) fn assign(&mut self, whole: &Java, is_used: bool) -> Lower<Term> {
         let one = Java::literal("int", "1");
         let (target, source) = (&whole.operands[0], whole.operands.get(1).unwrap_or(&one));
         let mut place = self.place(target)?;
@@ -310,20 +331,5 @@ impl<'p> Body<'_, 'p> {
         }
         self.emit(Action::Assign(vec![target.expr], source));
         Ok(())
-    }
-}
-
-/// The value of a constant of the library, such as `Integer.MAX_VALUE`.
-fn limit(title: &str) -> Option<Term> {
-    let (class, name) = title.split_once('.')?;
-    let width = match class {
-        "Integer" => Width::Int,
-        "Character" => Width::Char,
-        _ => Width::named(&class.to_ascii_lowercase())?,
-    };
-    match name {
-        "MIN_VALUE" => Some(Term::number(width.range()?.low, width)),
-        "MAX_VALUE" => Some(Term::number(width.range()?.high, width)),
-        _ => None,
     }
 }

@@ -17,6 +17,42 @@ type NullableArray'<T> = a: array?<T> | a == null || a.Length <= 2147483647 witn
 
 type String' = s: seq<char16> | |s| <= 2147483647
 
+datatype NullableText' = Null' | Text'(identity: int, units: String')
+
+type TextObject' = t: NullableText' | t != Null' witness Text'(0, [])
+
+method NewText'(units: String') returns (text: TextObject')
+  ensures text.units == units
+{ text := Text'(1, units); }
+
+function Joined'(a: String', b: String'): String'
+{ if |a| + |b| <= 2147483647 then a + b else a }
+
+function Letter'(c: char16): String'
+{ [c] }
+
+function Digits'(n: nat, room: nat): (digits: seq<char16>)
+  ensures 1 <= |digits| <= room + 1
+{ if n < 10 || room == 0 then [48 + n % 10] else Digits'(n / 10, room - 1) + [48 + n % 10] }
+
+function Decimal'(n: int64): String'
+{ if n < 0 then [45] + Digits'(0 - n, 18) else Digits'(n, 18) }
+
+function Part'(s: String', from: int, to: int): String'
+  requires 0 <= from <= to <= |s| // The ends of the substring may be out of range.
+{ s[from..to] }
+
+function Starts'(s: String', start: String'): bool
+{ |start| <= |s| && s[..|start|] == start }
+
+function Ends'(s: String', end: String'): bool
+{ |end| <= |s| && s[|s| - |end|..] == end }
+
+function Find'(s: String', c: char16): (at: int)
+  ensures -1 <= at < |s| && (at >= 0 ==> s[at] == c)
+  ensures forall k :: 0 <= k < |s| && (at < 0 || k < at) ==> s[k] != c
+{ if |s| == 0 then -1 else if s[0] == c then 0 else var rest := Find'(s[1..], c); if rest < 0 then -1 else rest + 1 }
+
 function Div'(a: int, b: int): int
   requires b != 0 // The divisor may be 0.
 { if a >= 0 then a / b else -(-a / b) }

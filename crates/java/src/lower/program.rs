@@ -1,5 +1,6 @@
 //! What is shared among the methods of one program: their translations, and the classes and types.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -8,6 +9,7 @@ use laurel_syntax::{Expr, Type, Variable};
 use super::exceptions::Exception;
 use super::quantifiers::Fold;
 use super::routine::{Effects, Routine};
+use super::statics::Static;
 use super::types::{Slot, Ty, Width};
 use super::{Lower, LoweringOptions, Refusal, names};
 use crate::ast::{Field, Modifiers, TypeName};
@@ -27,7 +29,14 @@ pub(super) struct Program<'p> {
     /// The methods that are being lowered, each with what is known of its effects so far.
     pub(super) open: Vec<Open>,
     numbers: HashMap<MethodId, usize>,
+    /// The classes and enums that have been named.
     pub(super) classes: Vec<ClassId>,
+    pub(super) statics: Vec<Static>,
+    /// The methods that come to a static field, if only in a callee.
+    pub(super) with_statics: HashSet<MethodId>,
+    pub(super) has_string_objects: bool,
+    /// Whether something was refused because strings have no identity.
+    pub(super) wants_string_objects: Cell<bool>,
     pub(super) folds: Vec<Fold>,
     pub(super) exceptions: Vec<Exception>,
     /// For each file that has been looked at, the names that its JML calls.
@@ -42,9 +51,14 @@ pub(super) struct Open {
 }
 
 impl<'p> Program<'p> {
-    pub(super) fn new(project: &'p Project, options: &'p LoweringOptions) -> Self {
+    pub(super) fn new(
+        project: &'p Project,
+        options: &'p LoweringOptions,
+        has_string_objects: bool,
+    ) -> Self {
         let (routines, finished, open, numbers, classes, folds, exceptions) = Default::default();
-        let (called_in_jml, faults) = Default::default();
+        let (called_in_jml, faults, statics, with_statics, wants_string_objects) =
+            Default::default();
         Self {
             project,
             options,
@@ -53,6 +67,10 @@ impl<'p> Program<'p> {
             open,
             numbers,
             classes,
+            statics,
+            with_statics,
+            has_string_objects,
+            wants_string_objects,
             folds,
             exceptions,
             called_in_jml,
@@ -60,10 +78,14 @@ impl<'p> Program<'p> {
         }
     }
 
+    pub(super) fn finished(&self, id: MethodId) -> Option<&Lower<Rc<Routine>>> {
+        self.finished.get(&id).map(|index| &self.routines[*index].1)
+    }
+
     /// A method that is not open.
     pub(super) fn routine(&mut self, id: MethodId) -> Lower<Rc<Routine>> {
-        if let Some(&index) = self.finished.get(&id) {
-            return self.routines[index].1.clone();
+        if let Some(routine) = self.finished(id) {
+            return routine.clone();
         }
         if self.open.len() >= DEEPEST_CALLS {
             let message = format!("Calls more than {DEEPEST_CALLS} deep are not translated.");
@@ -71,6 +93,10 @@ impl<'p> Program<'p> {
         }
         self.open.push(Open { id, effects: Effects::default(), is_recursive: false });
         let mut routine = self.lower_routine(id);
+        // It has turned out to have one more parameter.
+        if routine.is_ok() && self.with_statics.contains(&id) {
+            routine = self.lower_routine(id);
+        }
         // Its calls of itself were lowered before it was known what it does.
         if let (Ok(first), Some(open)) = (&routine, self.open.last_mut())
             && open.is_recursive
@@ -129,26 +155,14 @@ impl<'p> Program<'p> {
     }
 
     pub(super) fn class_name(&mut self, id: ClassId) -> String {
+        if id.is_library() {
+            return "object".to_owned();
+        }
         let number = self.classes.iter().position(|class| *class == id).unwrap_or_else(|| {
             self.classes.push(id);
             self.classes.len() - 1
         });
         names::declaration(&self.project[id].name, "class", number)
-    }
-
-    /// Whether objects of the class are translated: it inherits no state, and all of it was read.
-    pub(super) fn is_plain(&self, id: ClassId) -> bool {
-        let class = &self.project[id];
-        let is_inner = class.outer.is_some() && !class.modifiers.has("static");
-        !(id.is_library() || class.is_interface || class.is_local || class.is_partial || is_inner)
-            && class.type_parameters.is_empty()
-            && self.project.extends_library(id, "Object")
-    }
-
-    /// Whether its methods need `this`. Those of a class with no state become static ones.
-    pub(super) fn has_state(&self, id: ClassId) -> bool {
-        let class = &self.project[id];
-        self.is_plain(id) && (class.has_instance_fields() || !class.clauses.is_empty())
     }
 
     /// `None` outside the subset.
@@ -161,9 +175,20 @@ impl<'p> Program<'p> {
             JavaType::Primitive("boolean") => Some(Ty::Boolean),
             JavaType::Primitive("void") => Some(Ty::Void),
             JavaType::Primitive(name) => Width::named(name).map(Ty::Integer),
-            JavaType::Array(element) => Some(Ty::Array(self.translated(element)?.into())),
-            _ if *ty == self.project.known("String") => Some(Ty::Text),
-            JavaType::Class(id, _) if self.is_plain(*id) => Some(Ty::Object(*id)),
+            JavaType::Array(element) => match self.translated(element)? {
+                // It could be an array of a subclass, which refuses other elements.
+                Ty::Object(id) if id.is_library() || !self.project.subclasses(id).is_empty() => {
+                    None
+                }
+                element => Some(Ty::Array(element.into())),
+            },
+            _ if *ty == self.project.known("String") => {
+                Some(if self.has_string_objects { Ty::TextObject } else { Ty::Text })
+            }
+            JavaType::Class(id, _) if self.is_plain(*id) || *ty == self.project.known("Object") => {
+                Some(Ty::Object(*id))
+            }
+            JavaType::Class(id, _) if !self.enum_constants(*id).is_empty() => Some(Ty::Enum(*id)),
             _ => None,
         }
     }
@@ -176,28 +201,34 @@ impl<'p> Program<'p> {
         modifiers: &Modifiers,
     ) -> Result<Slot, String> {
         let ty = self.ty(scope, name).ok_or_else(|| format!("The type `{name}`"))?;
-        let may_be_null = ty.is_reference() || ty == Ty::Text;
+        let may_be_null = !ty.is_primitive() && ty != Ty::Void;
         let is_nullable = may_be_null && self.project.is_nullable(scope, modifiers);
         // JML would let the elements be null too.
         let holds_references = matches!(&ty, Ty::Array(element) if !element.is_primitive());
-        if is_nullable && (ty == Ty::Text || holds_references) {
+        if is_nullable && ty == Ty::Text {
+            self.wants_string_objects.set(true);
+        }
+        if is_nullable && (!ty.can_be_null() || holds_references) {
             return Err(format!("A nullable `{name}`"));
         }
         Ok(Slot { ty, is_nullable })
     }
 
     pub(super) fn field_slot(&self, class: ClassId, field: &Field) -> Result<Slot, String> {
-        // The reader of JML marks ghost and model members so.
-        if field.modifiers.has("pure") {
-            return Err(format!("The ghost or model field `{}`", field.variable.name));
+        if field.modifiers.has("model") {
+            return Err(format!("The model field `{}`", field.variable.name));
         }
         self.slot(class, &field.variable.ty, &field.modifiers)
     }
 
-    /// The instance fields that are in the subset.
+    /// The instance fields that are in the subset, the inherited ones first.
     pub(super) fn fields(&self, class: ClassId) -> Vec<(&'p Field, Slot)> {
-        let own = self.project[class].fields.iter().filter(|field| !field.modifiers.has("static"));
-        own.filter_map(|field| Some((field, self.field_slot(class, field).ok()?))).collect()
+        let mut all = Vec::new();
+        for owner in self.lineage(class).into_iter().rev().filter(|owner| !owner.is_library()) {
+            let own = self.project[owner].fields.iter().filter(|own| !own.modifiers.has("static"));
+            all.extend(own.filter_map(|field| Some((field, self.field_slot(owner, field).ok()?))));
+        }
+        all
     }
 
     /// Each field of `object` that is in the subset.
@@ -212,12 +243,15 @@ impl<'p> Program<'p> {
             Ty::Boolean | Ty::Void => Type::simple("bool"),
             Ty::Integer(width) => Type::simple(width.dafny()),
             Ty::Text => Type::simple("String'"),
+            Ty::TextObject if *is_nullable => Type::simple("NullableText'"),
+            Ty::TextObject => Type::simple("TextObject'"),
+            Ty::Statics => Type::simple(names::STATICS_CLASS),
             Ty::Array(element) => {
                 let name = if *is_nullable { "NullableArray'" } else { "Array'" };
                 Type::Named(name.to_owned(), vec![self.element_type(element)])
             }
             Ty::Object(id) if *is_nullable => Type::simple(&(self.class_name(*id) + "?")),
-            Ty::Object(id) => Type::simple(&self.class_name(*id)),
+            Ty::Object(id) | Ty::Enum(id) => Type::simple(&self.class_name(*id)),
             Ty::Null => Type::simple("object?"),
         }
     }

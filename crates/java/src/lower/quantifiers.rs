@@ -17,8 +17,10 @@ pub(super) const POSITION: &str = "the'position";
 /// A function of its `captured` values and of two bounds. Clauses that add up the same term share it.
 pub(super) struct Fold {
     pub(super) name: String,
-    /// `\sum`, `\product` or `\num_of`.
+    /// `\sum`, `\product`, `\num_of`, `\max` or `\min`.
     pub(super) word: String,
+    /// Its value on an empty range.
+    pub(super) unit: i128,
     pub(super) captured: Vec<(String, Slot)>,
     pub(super) filter: Option<Expr>,
     pub(super) term: Expr,
@@ -51,7 +53,7 @@ impl Body<'_, '_> {
                 ("\\forall" | "\\exists", [_, ..]) => {
                     body.logical(word, variables, &widths, operands)
                 }
-                ("\\sum" | "\\product" | "\\num_of", [variable]) => {
+                ("\\sum" | "\\product" | "\\num_of" | "\\max" | "\\min", [variable]) => {
                     body.fold(word, &variable.name, widths[0], operands)
                 }
                 _ => body.outside(format_args!("This `{word}`")),
@@ -64,10 +66,17 @@ impl Body<'_, '_> {
         let Ty::Integer(width) = self.ty(ty)? else {
             return self.outside(format_args!("A quantifier over `{ty}`"));
         };
-        if self.scope.locals.iter().any(|local| local.name == *name) {
+        // In an inherited clause a parameter's name in Dafny is not the one in the text.
+        let own = names::variable(name);
+        if self
+            .scope
+            .locals
+            .iter()
+            .any(|local| local.name == *name || local.term.expr.as_name() == Some(&own))
+        {
             return self.outside(format_args!("A bound variable that hides another `{name}`"));
         }
-        let (slot, own) = (Slot::plain(Ty::Integer(width)), names::variable(name));
+        let slot = Slot::plain(Ty::Integer(width));
         let term = slot.term(Expr::name(&own));
         self.variables.entry(own).or_insert(Meaning {
             java: Some(Java::name(name)),
@@ -221,18 +230,26 @@ impl Body<'_, '_> {
                 end.expr = call("Min'", [end.expr, int(high + 1)]);
             }
         }
-        let (term, ty) = match (word, self.value(&operands[1])?) {
+        let (term, ty, unit) = match (word, self.value(&operands[1])?) {
             ("\\num_of", Term { ty: Ty::Boolean, expr, .. }) => {
                 filters.push(expr);
-                (int(1), Width::Long)
+                (int(1), Width::Long, 0)
             }
             ("\\sum" | "\\product", Term { ty: Ty::Integer(own), expr, .. }) => {
-                (expr, own.promoted(own))
+                (expr, own.promoted(own), i128::from(word == "\\product"))
+            }
+            // Of nothing, JML takes the least or the greatest value of the type.
+            ("\\max" | "\\min", Term { ty: Ty::Integer(own), expr, range, .. }) => {
+                let Some(Range { low, high }) = own.range().filter(|_| own.holds(range)) else {
+                    return self
+                        .outside(format_args!("A `{word}` of values that may not fit their type"));
+                };
+                (expr, own, if word == "\\max" { low } else { high })
             }
             _ => return self.outside(format_args!("This `{word}`")),
         };
         let (function, mut arguments) =
-            self.function_for(word, &names::variable(name), Expr::all(filters), &term)?;
+            self.function_for(word, unit, &names::variable(name), Expr::all(filters), &term)?;
         arguments.extend([first.expr, end.expr]);
         Ok(Term::integer(call(&function, arguments), ty, None))
     }
@@ -248,6 +265,7 @@ impl Body<'_, '_> {
     fn function_for(
         &mut self,
         word: &str,
+        unit: i128,
         own: &str,
         filter: Option<Expr>,
         term: &Expr,
@@ -283,6 +301,7 @@ impl Body<'_, '_> {
         let folds = &mut self.program.folds;
         let is_same = |fold: &&Fold| {
             fold.word == word
+                && fold.unit == unit
                 && fold.captured == captured
                 && fold.filter == filter
                 && fold.term == term
@@ -294,6 +313,7 @@ impl Body<'_, '_> {
         folds.push(Fold {
             name: name.clone(),
             word: word.to_owned(),
+            unit,
             captured,
             filter,
             term,
@@ -307,7 +327,7 @@ impl Body<'_, '_> {
     fn slot_of(&self, name: &str) -> Option<Slot> {
         let local = self.scope.locals.iter().rfind(|local| local.term.expr.as_name() == Some(name));
         match name {
-            "this" => Some(Slot::plain(Ty::Object(self.scope.class))),
+            "this" => Some(Slot::plain(Ty::Object(self.scope.object_class))),
             _ => local
                 .map(|local| local.term.slot())
                 .or_else(|| Some(self.variables.get(name)?.slot.clone())),

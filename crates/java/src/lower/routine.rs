@@ -6,21 +6,20 @@ use laurel_symbolic::make::{equal, int, not, under};
 use laurel_syntax::Expr;
 
 use super::back::Meaning;
-use super::body::{Body, Local, This};
+use super::body::{Body, Local, Scope, This};
 use super::contract::Contract;
 use super::frames::Target;
 use super::print::is_an_expression;
 use super::program::Program;
-use super::steps::{Action, Clause, Source, Step, add_to_loops, end_abruptly};
-use super::tables::table;
-use super::types::{Slot, Ty, any, fresh, null};
+use super::steps::{Clause, Source, Step, add_to_loops, end_abruptly};
+use super::types::{Slot, Ty, any, fresh};
 use super::{Lower, Origin, Role, names};
-use crate::ast::Method;
+use crate::ast::{ClassClause, Method};
 use crate::code::Statement;
 use crate::expr::Expr as Java;
 use crate::jml::{Behaviour, Case, Part};
 use crate::parser::{is_remark, parse_contract};
-use crate::project::{MethodId, Project};
+use crate::project::{ClassId, MethodId, Project};
 
 pub(super) struct Routine {
     pub(super) signature: Signature,
@@ -49,8 +48,15 @@ pub(super) struct Signature {
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Effects {
     pub(super) frame: Vec<Target>,
+    /// The numbers of the exceptions that leave the method.
     pub(super) throws: BTreeSet<usize>,
     pub(super) gives_new: bool,
+    /// The classes whose static fields it comes to.
+    pub(super) static_classes: Vec<ClassId>,
+    /// Whether it is a constructor that does more with `this` than read and assign its fields.
+    pub(super) uses_object: bool,
+    /// Whether it comes to a call whose body depends on the class of an object.
+    pub(super) dispatches: bool,
 }
 
 impl Signature {
@@ -71,14 +77,6 @@ impl Routine {
             .ok()
             .filter(|steps| self.signature.gives_a_value() && is_an_expression(steps))
     }
-
-    /// If need be with no body. A reference that a method gives may be a new one each time.
-    pub(super) fn can_be_a_function(&self) -> bool {
-        let Effects { frame, throws, .. } = &self.effects;
-        frame.is_empty()
-            && throws.is_empty()
-            && (self.as_expression().is_some() || !self.signature.result.ty.is_reference())
-    }
 }
 
 impl Project {
@@ -87,22 +85,26 @@ impl Project {
         let (method, text) = (self.method(id), &self.files[id.file()].text);
         let has_cases =
             !parse_contract(text, &method.annotations).is_ok_and(|cases| cases.is_empty());
-        let is_bound_by_class = !method.modifiers.has("static")
-            && !method.modifiers.has("helper")
+        let binds = |clause: &ClassClause| clause.is_static || !method.modifiers.has("static");
+        let is_bound_by_class = !method.modifiers.has("helper")
             && self
                 .ancestry(&self.own_type(id.class))
                 .classes
                 .iter()
-                .any(|(class, _)| !self[*class].clauses.is_empty());
+                .any(|(class, _)| self[*class].clauses.iter().any(binds));
         let has_notes = self.comments_in_body(id).next().is_some();
         !self.is_abstract(id)
-            && (has_cases || is_bound_by_class || has_notes || self.inherits_a_contract(id))
+            && (has_cases
+                || is_bound_by_class
+                || has_notes
+                || !self.inherited_contracts(id).is_empty())
     }
 
-    fn inherits_a_contract(&self, id: MethodId) -> bool {
-        let mut above = self.overridden(id).into_iter().filter_map(|member| member.id());
-        self.method(id).result.is_some()
-            && above.any(|other| !self.method(other).specification.parts.is_empty())
+    /// The methods that it overrides and that have a contract, which binds this one too.
+    fn inherited_contracts(&self, id: MethodId) -> Vec<MethodId> {
+        let above = self.overridden(id).into_iter().filter_map(|member| member.id());
+        let is_specified = |other: &MethodId| !self.method(*other).specification.parts.is_empty();
+        above.filter(|other| self.method(id).result.is_some() && is_specified(other)).collect()
     }
 
     /// Where each annotation comment in the body starts.
@@ -130,6 +132,9 @@ impl Program<'_> {
             let slot = self.slot(id.class, &parameter.ty, &prefix.modifiers).map_err(outside)?;
             parameters.push((names::variable(&parameter.name), slot));
         }
+        if self.with_statics.contains(&id) {
+            parameters.push((names::STATICS.to_owned(), Slot::plain(Ty::Statics)));
+        }
         let result = match &method.result {
             Some(ty) => self.slot(id.class, ty, &method.modifiers).map_err(outside)?,
             None => Slot::plain(Ty::Object(id.class)),
@@ -142,15 +147,8 @@ impl Program<'_> {
 
     fn fault_of_method(&self, id: MethodId) -> Option<&'static str> {
         let (project, method) = (self.project, self.project.method(id));
-        let ancestors = project.ancestry(&project.own_type(id.class)).classes;
-        let has_clauses = |class| !project[class].clauses.is_empty();
-        let has_other_invariants = ancestors.iter().any(|(class, _)| {
-            has_clauses(*class) && !(*class == id.class && self.is_plain(*class))
-        });
         if project.enclosing(id.class).any(|class| project[class].is_local) {
             Some("A method of a local or anonymous class")
-        } else if project[id.class].clauses.iter().any(|clause| clause.is_static) {
-            Some("A class with a static invariant")
         } else if !method.type_parameters.is_empty() {
             Some("A generic method")
         } else if method.parameters.len() != method.parameter_prefixes.len()
@@ -158,16 +156,37 @@ impl Program<'_> {
         {
             Some("A method that Java supplies")
         } else if method.result.is_none() && !self.is_plain(id.class) {
-            Some("A constructor of a class that is generic, inner or has a superclass")
-        } else if project.inherits_a_contract(id) {
-            Some("A contract that is inherited")
-        } else if has_other_invariants && !method.modifiers.has("static") {
-            Some(
-                "An invariant that is inherited, or of a class that is generic, inner or has a superclass,",
-            )
+            Some("A constructor of a class whose objects are outside the subset")
+        } else if !method.modifiers.has("static")
+            && !self.is_plain(id.class)
+            && self.has_instance_clauses(id.class)
+        {
+            Some("An invariant of a class whose objects are outside the subset")
         } else {
             None
         }
+    }
+
+    /// Its own and those that it inherits, each with the method that it stands ahead of.
+    fn cases(&self, id: MethodId) -> Lower<Vec<(MethodId, Case)>> {
+        let mut all = Vec::new();
+        for home in self.project.inherited_contracts(id).into_iter().chain([id]) {
+            let (text, method) = (&self.project.files[home.file()].text, self.project.method(home));
+            let cases = parse_contract(text, &method.annotations)
+                .map_err(|error| self.refusal(home.file(), error.span.start, error.message))?;
+            all.extend(cases.into_iter().map(|case| (home, case)));
+        }
+        Ok(all)
+    }
+
+    /// If need be with no body. An object that a method gives may be a new one each time.
+    pub(super) fn can_be_a_function(&self, id: MethodId, routine: &Routine) -> bool {
+        let Routine { signature, effects, .. } = routine;
+        let needs_a_body = signature.result.ty.can_be_null()
+            || (signature.has_receiver && self.is_trait(id.class));
+        effects.frame.is_empty()
+            && effects.throws.is_empty()
+            && (routine.as_expression().is_some() || !needs_a_body)
     }
 
     pub(super) fn lower_routine(&mut self, id: MethodId) -> Lower<Routine> {
@@ -176,36 +195,28 @@ impl Program<'_> {
             return Err(refusal.clone());
         }
         let (signature, method) = (self.signature(id)?, self.project.method(id));
+        let cases = self.cases(id)?;
+        // Dafny would leave a trait's member that has no body to the classes beneath it.
+        let needs_a_body = signature.has_receiver && self.is_trait(id.class);
         let mut body = Body::new(self, id);
-        let cases = parse_contract(body.text(), &method.annotations)
-            .map_err(|error| body.unreadable(error))?;
-        body.may_throw = cases.iter().any(|case| case.behaviour != Behaviour::Normal);
+        body.may_throw = cases.iter().any(|(_, case)| case.behaviour != Behaviour::Normal);
         let mut steps = match &method.code {
             Some(code) => body.whole_body(&signature, code),
             None => body.outside("A method with no body"),
         };
         if let Err(refusal) = &steps {
-            if !can_be_trusted(body.project.is_pure(id), &cases) {
+            if needs_a_body || !can_be_trusted(body.project.is_pure(id), &cases) {
                 return Err(refusal.clone());
             }
             body = Body::new(self, id);
         }
         let (contract, effects) = body.whole_contract(&signature, &cases, steps.is_ok())?;
         body.at = header(method);
-        let (origin, variables, mut rows) = (body.origin(Role::Code), body.variables, body.tables);
+        let (origin, variables) = (body.origin(Role::Code), body.variables);
         let is_recursive = self.open.last().is_some_and(|open| open.is_recursive);
-        if is_recursive
-            && self.project.is_pure(id)
-            && signature.gives_a_value()
-            && self.is_called_in_jml(id)
-        {
-            rows.extend(table(&self.name_of(id, true), &signature, &contract, true));
-        }
         if let Ok(steps) = &mut steps {
             // An `assignable` clause binds every moment of a call, so no loop has to repeat it.
             add_to_loops(steps, &contract.kept);
-            let step = |row| Step { action: Action::Assert(row), origin: origin.clone() };
-            steps.splice(0..0, rows.into_iter().map(step));
         }
         let mut routine = Routine {
             signature,
@@ -220,12 +231,12 @@ impl Program<'_> {
         routine.is_best_as_a_function = (cases.is_empty() || self.project.is_pure(id))
             && !is_recursive
             && routine.as_expression().is_some()
-            && routine.can_be_a_function()
+            && self.can_be_a_function(id, &routine)
             && self.is_shallow(id, &routine.signature);
         Ok(routine)
     }
 
-    /// Whether all that the method can reach is its parameters, `this`, and the arrays in its fields.
+    /// Whether all that the method can reach is its parameters, `this`, static fields, and the arrays in those.
     pub(super) fn is_shallow(&self, id: MethodId, signature: &Signature) -> bool {
         let fields = if signature.has_receiver { self.fields(id.class) } else { Vec::new() };
         let mut slots = signature
@@ -235,7 +246,7 @@ impl Program<'_> {
             .chain(fields.iter().map(|(_, slot)| slot));
         slots.all(|slot| match &slot.ty {
             Ty::Array(element) => !element.is_reference(),
-            other => !other.is_reference(),
+            other => !matches!(other, Ty::Object(_)),
         })
     }
 }
@@ -246,8 +257,8 @@ fn header(method: &Method) -> usize {
 }
 
 /// Whether a caller can do with the contract alone: it says what is changed, and nothing of exceptions.
-fn can_be_trusted(is_pure: bool, cases: &[Case]) -> bool {
-    let is_enough = |case: &Case| {
+fn can_be_trusted(is_pure: bool, cases: &[(MethodId, Case)]) -> bool {
+    let is_enough = |(_, case): &(MethodId, Case)| {
         let parts = || case.parts.iter().map(|(part, _)| part);
         case.behaviour != Behaviour::Exceptional
             && !parts().any(|part| matches!(part, Part::Signals(..) | Part::SignalsOnly(_)))
@@ -282,7 +293,7 @@ impl Body<'_, '_> {
             let Local { name, term, .. } = self.scope.locals[position].clone();
             if self.is_assigned(&name) {
                 let is_nullable =
-                    term.may_be_null || (term.ty.is_reference() && self.may_become_null(&name));
+                    term.may_be_null || (term.ty.can_be_null() && self.may_become_null(&name));
                 let (slot, source) = (Slot { is_nullable, ty: term.ty }, Source::Value(term.expr));
                 self.scope.locals[position].term =
                     self.declare(&names::copy(&name), &slot, Some(Java::name(&name)), Some(source));
@@ -309,7 +320,7 @@ impl Body<'_, '_> {
     fn whole_contract(
         &mut self,
         signature: &Signature,
-        cases: &[Case],
+        cases: &[(MethodId, Case)],
         has_body: bool,
     ) -> Lower<(Contract, Effects)> {
         self.enter(signature);
@@ -319,9 +330,10 @@ impl Body<'_, '_> {
         let gives_new = self.implied_promises(signature, &mut contract);
         self.class_invariants(signature, &mut contract)?;
         let mut lowered = Vec::new();
-        for case in cases {
-            lowered.push(self.apart(|body| body.case(case, signature, &mut contract))?.1);
+        for (home, case) in cases {
+            lowered.push(self.ahead_of(*home, |body| body.case(case, signature, &mut contract))?);
         }
+        self.static_invariants(&mut contract)?;
         let changes_nothing = self.project.is_pure(self.id)
             || (!cases.is_empty()
                 && lowered
@@ -339,7 +351,25 @@ impl Body<'_, '_> {
             }
         }
         self.join_cases(lowered, &frame, &mut contract)?;
-        Ok((contract, Effects { frame, throws: self.throws.clone(), gives_new }))
+        Ok((contract, Effects { frame, gives_new, ..self.effects.clone() }))
+    }
+
+    /// Lowers JML that stands ahead of `home`, which is this method or one that it overrides.
+    fn ahead_of<T>(
+        &mut self,
+        home: MethodId,
+        lower: impl FnOnce(&mut Self) -> Lower<T>,
+    ) -> Lower<T> {
+        let Scope { this, object_class, mut locals, .. } = self.scope.clone();
+        let method = self.project.method(home);
+        for (local, parameter) in locals.iter_mut().zip(&method.parameters) {
+            local.name.clone_from(&parameter.name);
+        }
+        self.in_class(home.class, this, |body| {
+            (body.scope.object_class, body.scope.locals, body.at) =
+                (object_class, locals, header(method));
+            Ok(body.apart(lower)?.1)
+        })
     }
 
     /// What callers need to know and JML leaves unsaid. Tells whether the result is a new object.
@@ -354,12 +384,12 @@ impl Body<'_, '_> {
             let is_thrown =
                 |number: &usize| equal(&Expr::name(names::THROWN), &int(*number as i128));
             promise(
-                any([0].iter().chain(&self.throws).map(is_thrown)),
+                any([0].iter().chain(&self.effects.throws).map(is_thrown)),
                 "It may throw another exception.",
             );
-            if signature.result.ty.is_reference() && !signature.result.is_nullable {
+            if signature.result.ty.can_be_null() && !signature.result.is_nullable {
                 promise(
-                    under(returns.clone(), not(&equal(&result, &null()))),
+                    under(returns.clone(), not(&equal(&result, &signature.result.ty.zero()))),
                     "The result may be null.",
                 );
             }

@@ -61,7 +61,18 @@ impl Body<'_, '_> {
             let origin = self.visit_clause(span);
             let action = match &note {
                 Note::Assert(claim) => Action::Assert(self.claim(Mode::Claim, claim)?),
+                Note::Assume(claim) if self.program.options.doubts_assumptions => {
+                    Action::Assert(self.claim(Mode::Claim, claim)?)
+                }
                 Note::Assume(claim) => Action::Assume(self.claim(Mode::Claim, claim)?),
+                Note::Ghost(variable, value) => {
+                    self.ghost_local(variable, value.as_ref())?;
+                    continue;
+                }
+                Note::Set(assignment) => {
+                    self.set(assignment)?;
+                    continue;
+                }
                 Note::Nullable => continue,
                 Note::Invariant(_) | Note::Decreases(_) => {
                     heading.notes.push((note, span));
@@ -105,7 +116,7 @@ impl Body<'_, '_> {
             }
             Form::Break(label) => self.jump(label.as_ref(), false)?,
             Form::Continue(label) => self.jump(label.as_ref(), true)?,
-            Form::Try(_) => return self.outside("`try`"),
+            Form::Try(parts) => self.attempt(parts)?,
             Form::Synchronized(..) => return self.outside("`synchronized`"),
             Form::Unread => {
                 return self.outside("A body that is too long, or that could not be read,");
@@ -127,7 +138,7 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    fn block(&mut self, all: &[Statement]) -> Lower<Vec<Step>> {
+    pub(super) fn block(&mut self, all: &[Statement]) -> Lower<Vec<Step>> {
         Ok(self.apart(|body| all.iter().try_for_each(|statement| body.statement(statement)))?.0)
     }
 
@@ -166,6 +177,17 @@ impl Body<'_, '_> {
 
     /// Declares a local variable.
     pub(super) fn bind(&mut self, name: &str, ty: Ty, value: Option<&Term>) -> Lower<()> {
+        self.bind_as(name, &names::variable(name), ty, value)
+    }
+
+    /// `own` is its name in Dafny.
+    pub(super) fn bind_as(
+        &mut self,
+        name: &str,
+        own: &str,
+        ty: Ty,
+        value: Option<&Term>,
+    ) -> Lower<()> {
         let source = match value {
             Some(term) => {
                 let value = self.converted(term, &ty)?;
@@ -175,8 +197,8 @@ impl Body<'_, '_> {
             None => ty.is_primitive().then(|| Source::Value(ty.zero())),
         };
         let may_be_null = value.is_some_and(|term| term.may_be_null) || self.may_become_null(name);
-        let slot = Slot { is_nullable: ty.is_reference() && may_be_null, ty };
-        let term = self.declare(&names::variable(name), &slot, Some(Java::name(name)), source);
+        let slot = Slot { is_nullable: ty.can_be_null() && may_be_null, ty };
+        let term = self.declare(own, &slot, Some(Java::name(name)), source);
         self.scope.locals.push(Local { name: name.to_owned(), term, on_entry: None });
         Ok(())
     }
@@ -257,6 +279,9 @@ impl Body<'_, '_> {
     /// Becomes a chain of `if`s, in which each branch has all the statements that it falls into.
     fn switch(&mut self, subject: &Java, arms: &[Arm]) -> Lower<()> {
         let mut subject = self.value(subject)?;
+        if subject.ty.is_text() {
+            subject = Term::new(subject.units(), Ty::Text);
+        }
         if !is_atom(&subject) {
             subject = self.saved(&subject);
         }
@@ -294,15 +319,19 @@ impl Body<'_, '_> {
     }
 
     fn is_case(&mut self, subject: &Term, label: &Java) -> Lower<Expr> {
-        let (steps, term) = self.apart(|body| body.value(label))?;
-        let are_alike = matches!(
-            (&subject.ty, &term.ty),
-            (Ty::Integer(_), Ty::Integer(_)) | (Ty::Text, Ty::Text)
-        );
-        if !are_alike || !steps.is_empty() {
-            return self.outside("This `case`");
+        if let (Ty::Enum(class), Some(name)) = (&subject.ty, label.as_name()) {
+            return Ok(equal(&subject.expr, &self.field_of_class(*class, name)?.term().expr));
         }
-        Ok(equal(&subject.expr, &term.expr))
+        let (steps, term) = self.apart(|body| body.value(label))?;
+        match (&subject.ty, &term.ty) {
+            (Ty::Integer(_), Ty::Integer(_)) if steps.is_empty() => {
+                Ok(equal(&subject.expr, &term.expr))
+            }
+            (Ty::Text, Ty::Text | Ty::TextObject) if steps.is_empty() => {
+                Ok(equal(&subject.expr, &term.units()))
+            }
+            _ => self.outside("This `case`"),
+        }
     }
 
     fn fall_from(&mut self, arms: &[Arm], first: usize) -> Lower<()> {

@@ -1,8 +1,9 @@
 //! The types of the subset, and values of them as Dafny expressions.
 
-use laurel_symbolic::make::{as_int, display, int};
+use laurel_symbolic::make::{as_int, display, field, int};
 use laurel_syntax::{Collection, Expr, ExprKind, Literal, Op};
 
+use super::names;
 use crate::project::ClassId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,9 +12,15 @@ pub(super) enum Ty {
     Integer(Width),
     /// A string is a sequence of code units, with no identity, and is never null.
     Text,
+    /// A string with an identity, which may be null.
+    TextObject,
     /// Its elements are never null.
     Array(Box<Ty>),
     Object(ClassId),
+    /// A constant's ordinal. It is never null.
+    Enum(ClassId),
+    /// The object that holds the static fields.
+    Statics,
     Null,
     Void,
 }
@@ -104,7 +111,15 @@ impl Width {
 
 impl Ty {
     pub(super) fn is_reference(&self) -> bool {
-        matches!(self, Self::Array(_) | Self::Object(_))
+        matches!(self, Self::Array(_) | Self::Object(_) | Self::Statics)
+    }
+
+    pub(super) fn can_be_null(&self) -> bool {
+        self.is_reference() || *self == Self::TextObject
+    }
+
+    pub(super) fn is_text(&self) -> bool {
+        matches!(self, Self::Text | Self::TextObject)
     }
 
     pub(super) fn is_primitive(&self) -> bool {
@@ -115,20 +130,21 @@ impl Ty {
         if let Self::Integer(width) = self { Some(*width) } else { None }
     }
 
-    /// Whether Java passes one of these where `wanted` is declared.
+    /// Whether Java passes one of these where `wanted` is declared, inheritance apart.
     pub(super) fn widens_to(&self, wanted: &Self) -> bool {
         match (self, wanted) {
             (Self::Integer(own), Self::Integer(wanted)) => wanted.holds(own.range()),
-            (Self::Null, _) => wanted.is_reference() || *wanted == Self::Text,
+            (Self::Null, _) => !wanted.is_primitive(),
             _ => self == wanted,
         }
     }
 
-    /// What a new field or element holds. A string gets the empty one, for a result that is not used.
+    /// What a new field or element holds. What is never null gets some value, for a result that is not used.
     pub(super) fn zero(&self) -> Expr {
         match self {
             Self::Boolean => boolean(false),
-            Self::Integer(_) => int(0),
+            Self::Integer(_) | Self::Enum(_) => int(0),
+            Self::TextObject => Expr::name("Null'"),
             Self::Text => display(Collection::Seq, []),
             _ => null(),
         }
@@ -205,6 +221,15 @@ impl Term {
         as_int(&self.expr)
     }
 
+    /// The characters of a string. Dafny checks there that it is not null.
+    pub(super) fn units(&self) -> Expr {
+        match self.expr.kind() {
+            _ if self.ty == Ty::Text => self.expr.clone(),
+            ExprKind::Call(callee, parts) if callee.as_name() == Some("Text'") => parts[1].clone(),
+            _ => field(&self.expr, names::UNITS),
+        }
+    }
+
     pub(super) fn slot(&self) -> Slot {
         Slot { ty: self.ty.clone(), is_nullable: self.may_be_null }
     }
@@ -254,7 +279,7 @@ pub(super) fn any(claims: impl IntoIterator<Item = Expr>) -> Expr {
 /// `expr` in the state on entry. Only the heap has changed since.
 pub(super) fn on_entry(expr: &Expr) -> Expr {
     let reads_heap = expr.descendants().any(|part| match part.kind() {
-        ExprKind::Field(_, name) => name != "Length",
+        ExprKind::Field(_, name) => name != "Length" && name != names::UNITS,
         // The prelude's functions read nothing, and only their names end in a prime.
         ExprKind::Call(callee, _) => !callee.as_name().is_some_and(|name| name.ends_with('\'')),
         other => matches!(other, ExprKind::Index(..) | ExprKind::Slice(..)),

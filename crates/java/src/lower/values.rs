@@ -30,6 +30,16 @@ impl Body<'_, '_> {
                 let reference = self.value(inner)?;
                 Ok(Term::truth(fresh(&reference.expr)))
             }
+            // The elements of an array are never null.
+            (Kind::Call(name), [array]) if name == "\\nonnullelements" => {
+                let array = self.value(array)?;
+                let is_there = self.binary(expr, "!=", &array, &Term::new(null(), Ty::Null));
+                if matches!(array.ty, Ty::Array(_)) {
+                    is_there
+                } else {
+                    self.outside(format_args!("This `{name}`"))
+                }
+            }
             (Kind::Call(name), _) if name.starts_with('\\') => {
                 self.outside(format_args!("`{name}`"))
             }
@@ -57,14 +67,17 @@ impl Body<'_, '_> {
                 match self.ty(ty)? {
                     Ty::Array(element) if *listed => self.listed_array(&element, operands),
                     Ty::Array(element) => self.new_array(&element, operands),
-                    Ty::Object(class) => self.new_object(class, operands),
+                    Ty::Object(class) if !class.is_library() => self.new_object(class, operands),
                     _ => self.outside(format_args!("`new {ty}`")),
                 }
             }
             (Kind::Quantified(word, variables), _) if self.mode != Mode::Code => {
                 self.quantified(word, variables, &expr.operands)
             }
-            (Kind::InstanceOf(_), _) => self.outside("`instanceof`"),
+            (Kind::InstanceOf(name), [object]) => {
+                let object = self.value(object)?;
+                self.instance_of(&object, name)
+            }
             (Kind::Function, _) => self.outside("A lambda or a method reference"),
             (Kind::ClassLiteral, _) => self.outside("A class literal"),
             (Kind::Opaque(what), _) => self.outside(format_args!("An expression with {what}")),
@@ -85,10 +98,15 @@ impl Body<'_, '_> {
     /// The term as a value that is assigned to a variable of this type.
     pub(super) fn converted(&self, term: &Term, wanted: &Ty) -> Lower<Expr> {
         let is_small_constant = term.constant().is_some()
+            && term.ty.width().is_some()
             && wanted.width().is_some_and(|width| width.holds(term.range));
         match (&term.ty, wanted) {
-            (Ty::Null, Ty::Text) => self.outside("A null `String`"),
-            _ if term.ty.widens_to(wanted) || is_small_constant => Ok(term.expr.clone()),
+            (Ty::Null, Ty::Text) => self.needs_string_objects("A null `String`"),
+            (Ty::Null, Ty::TextObject) => Ok(wanted.zero()),
+            (Ty::Null, Ty::Enum(_)) => self.outside("A null in place of an enum's constant"),
+            _ if self.program.widens(&term.ty, wanted) || is_small_constant => {
+                Ok(term.expr.clone())
+            }
             _ => self.outside(format_args!(
                 "The conversion from `{}` to `{}`",
                 self.show(&term.ty),
@@ -101,11 +119,11 @@ impl Body<'_, '_> {
         match ty {
             Ty::Boolean => "boolean".to_owned(),
             Ty::Integer(width) => width.java().to_owned(),
-            Ty::Text => "String".to_owned(),
+            Ty::Text | Ty::TextObject => "String".to_owned(),
             Ty::Array(element) => format!("{}[]", self.show(element)),
-            Ty::Object(id) => self.project[*id].name.clone(),
+            Ty::Object(id) | Ty::Enum(id) => self.project[*id].name.clone(),
             Ty::Null => "null".to_owned(),
-            Ty::Void => "void".to_owned(),
+            Ty::Void | Ty::Statics => "void".to_owned(),
         }
     }
 
@@ -124,7 +142,7 @@ impl Body<'_, '_> {
             "char" => literals::character(text).map(|unit| Term::number(unit.into(), Width::Char)),
             "String" => literals::string(text).map(|units| {
                 let units: Vec<Expr> = units.into_iter().map(|unit| int(unit.into())).collect();
-                Term::new(display(Collection::Seq, &units), Ty::Text)
+                self.string_literal(display(Collection::Seq, &units))
             }),
             _ => return self.outside(format_args!("The type `{ty}`")),
         };
@@ -163,8 +181,22 @@ impl Body<'_, '_> {
 
     fn conditional(&mut self, test: &Java, then: &Java, otherwise: &Java) -> Lower<Term> {
         let test = self.condition(test)?;
-        let (mut first_steps, first) = self.apart(|body| body.value(then))?;
-        let (mut second_steps, second) = self.apart(|body| body.value(otherwise))?;
+        let then = self.apart(|body| body.value(then))?;
+        let otherwise = self.apart(|body| body.value(otherwise))?;
+        self.choice(test, then, otherwise)
+    }
+
+    /// One of two values, each with the steps that lead to it.
+    pub(super) fn choice(
+        &mut self,
+        test: Expr,
+        (mut first_steps, first): (Vec<Step>, Term),
+        (mut second_steps, second): (Vec<Step>, Term),
+    ) -> Lower<Term> {
+        if first.ty == Ty::Void {
+            self.emit(Action::If(test, first_steps, second_steps));
+            return Ok(first);
+        }
         let is_narrowed = |constant: &Term, other: Width| {
             constant.ty == Ty::Integer(Width::Int)
                 && constant.constant().is_some()
@@ -173,7 +205,7 @@ impl Body<'_, '_> {
         let ty = match (&first.ty, &second.ty) {
             (Ty::Integer(own), _) if is_narrowed(&second, *own) => first.ty.clone(),
             (_, Ty::Integer(own)) if is_narrowed(&first, *own) => second.ty.clone(),
-            (own, other) if other.widens_to(own) => own.clone(),
+            (own, other) if self.program.widens(other, own) => own.clone(),
             (Ty::Integer(own), Ty::Integer(other)) if !first.ty.widens_to(&second.ty) => {
                 Ty::Integer(own.promoted(*other))
             }

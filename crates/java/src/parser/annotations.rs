@@ -95,6 +95,7 @@ pub(super) fn read(text: &str, comments: &[Span]) -> Annotations {
                 let start = parser.at;
                 parser.pass_declaration();
                 found.modifiers.add("pure");
+                found.modifiers.add(word);
                 let contract =
                     specification.parts.first().map(|first| Span::new(first.start, span.start));
                 *specification = Specification::default();

@@ -5,7 +5,7 @@ use laurel_syntax::{Span, SyntaxError};
 use super::annotations::{CLASS_CLAUSES, MODIFIERS, is_behaviour, is_keyword, is_postcondition};
 use super::{Parsed, Parser};
 use crate::expr::{Expr, Kind};
-use crate::jml::{Behaviour, Case, Location, Note, Part};
+use crate::jml::{Behaviour, Case, ClassPart, Location, Note, Part};
 use crate::lexer;
 
 #[rustfmt::skip]
@@ -21,14 +21,26 @@ pub(crate) fn parse_contract(text: &str, comments: &[Span]) -> Parsed<Vec<Case>>
     if parser.is_done() { Ok(cases) } else { Err(parser.expected("a clause")) }
 }
 
-/// `None` for a clause of a class that is no `invariant`.
-pub(crate) fn parse_invariant(text: &str, clause: Span) -> Option<Parsed<Expr>> {
+pub(crate) fn parse_class_clause(text: &str, clause: Span) -> Parsed<ClassPart> {
     let mut parser = over(text, &[clause]);
-    parser.eat("invariant").then(|| {
-        let claim = parser.expression()?;
-        parser.end_of_clause()?;
-        if parser.is_done() { Ok(claim) } else { Err(parser.expected("nothing more")) }
-    })
+    let (start, word) = (parser.span(), parser.advance());
+    let part = match word {
+        "invariant" => ClassPart::Invariant(parser.expression()?),
+        "initially" => ClassPart::Initially(parser.expression()?),
+        "constraint" => ClassPart::Constraint(parser.expression()?),
+        "in" => ClassPart::In(parser.one_or_more(Parser::name)?),
+        "represents" => {
+            let name = parser.name()?;
+            // Older JML writes `<-`.
+            if !(parser.eat("<") && parser.eat("-")) {
+                parser.expect("=")?;
+            }
+            ClassPart::Represents(name, parser.expression()?)
+        }
+        _ => return Err(not_translated(word, start)),
+    };
+    parser.end_of_clause()?;
+    if parser.is_done() { Ok(part) } else { Err(parser.expected("nothing more")) }
 }
 
 pub(crate) fn parse_notes(text: &str, comments: &[Span]) -> Parsed<Vec<(Note, Span)>> {
@@ -42,6 +54,12 @@ pub(crate) fn parse_notes(text: &str, comments: &[Span]) -> Parsed<Vec<(Note, Sp
             }
             "assert" => Note::Assert(parser.expression()?),
             "assume" => Note::Assume(parser.expression()?),
+            "set" => Note::Set(parser.expression()?),
+            "ghost" => {
+                let ty = parser.ty()?;
+                let variable = parser.declarator(&ty)?;
+                Note::Ghost(variable, parser.eat("=").then(|| parser.expression()).transpose()?)
+            }
             "unreachable" => Note::Assert(Expr::literal("boolean", "false")),
             "maintaining" | "maintains" | "loop_invariant" => Note::Invariant(parser.expression()?),
             "decreases" | "decreasing" => Note::Decreases(parser.expression()?),
@@ -183,6 +201,10 @@ impl Parser<'_> {
                     let has_last = is_range && !this.eat("*") && this.peek() != "]";
                     let last = has_last.then(|| this.expression()).transpose()?;
                     this.expect("]")?;
+                    if first.is_none() && this.eat("[") {
+                        this.expect("*")?;
+                        return this.expect("]").map(|()| Location::Cells(place));
+                    }
                     match first {
                         Some(index) if !is_range => {
                             place = Expr { at, ..Expr::new(Kind::Index, [place, index]) };

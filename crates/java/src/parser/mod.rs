@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 
 use laurel_syntax::{Span, SyntaxError};
 
-pub(crate) use self::contracts::{is_remark, parse_contract, parse_invariant, parse_notes};
+pub(crate) use self::contracts::{is_remark, parse_class_clause, parse_contract, parse_notes};
 use crate::ast::{TypeName, Unit, Variable};
 use crate::expr::Expr;
 use crate::lexer::{self, Kind, Token};

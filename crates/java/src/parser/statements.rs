@@ -4,7 +4,7 @@ use laurel_syntax::Span;
 
 use super::{Parsed, Parser};
 use crate::ast::{TypeName, Variable};
-use crate::code::{Arm, Form, Labels, Statement, Try};
+use crate::code::{Arm, Catch, Form, Labels, Statement, Try};
 use crate::expr::Expr;
 use crate::lexer::hides_code;
 
@@ -267,9 +267,15 @@ impl Parser<'_> {
         }
         let (body, mut catches) = (self.block()?, Vec::new());
         while self.eat("catch") {
-            self.skip();
-            let name = self.text[self.tokens[self.at.saturating_sub(2)].span].to_owned();
-            catches.push((name, self.block()?));
+            self.expect("(")?;
+            self.modifiers();
+            let mut types = vec![self.ty()?];
+            while self.eat("|") {
+                types.push(self.ty()?);
+            }
+            let name = self.declarator(&types[0])?.name;
+            self.expect(")")?;
+            catches.push(Catch { types, name, body: self.block()? });
         }
         let last = self.eat("finally").then(|| self.block()).transpose()?;
         Ok(Form::Try(Try { resources, body, catches, last }.into()))
