@@ -305,6 +305,7 @@ components:
           description: The time for each batch, held to the server's limit.
           $ref: "#/components/schemas/OptionalCount"
         every_error: { type: boolean, description: Go past Dafny's five errors a member. }
+        counterexample: { type: boolean, description: Add the solver's model to each error's message. Dafny before 4.5 ignores this. }
         seed:
           description: Start Dafny afresh with this solver seed, or its own for 0, and count its effort.
           $ref: "#/components/schemas/OptionalCount"

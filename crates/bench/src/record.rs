@@ -162,6 +162,10 @@ impl fmt::Display for Setup {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<Record>> {
+    read_with(path, parse)
+}
+
+fn read_with<T>(path: &Path, parse: fn(&str) -> Result<T>) -> Result<Vec<T>> {
     let name = path.display();
     let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
     let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
@@ -196,17 +200,25 @@ pub(crate) struct Log(File);
 impl Log {
     /// Also gives the results that the file already holds.
     pub(crate) fn open(path: &Path) -> Result<(Self, Vec<Record>)> {
+        Self::open_with(path, parse)
+    }
+
+    /// The same for results of another kind, each of which `parse` reads from its line.
+    pub(crate) fn open_with<T>(
+        path: &Path,
+        parse: fn(&str) -> Result<T>,
+    ) -> Result<(Self, Vec<T>)> {
         let cannot = || format!("cannot write {}", path.display());
         path.parent().map(fs::create_dir_all).transpose().with_context(cannot)?;
         let mut file = File::options().create(true).append(true).open(path).with_context(cannot)?;
-        let records = read(path)?;
+        let records = read_with(path, parse)?;
         if fs::read(path)?.last().is_some_and(|&last| last != b'\n') {
             file.write_all(b"\n").with_context(cannot)?;
         }
         Ok((Self(file), records))
     }
 
-    pub(crate) fn add(&mut self, record: &Record) -> Result<()> {
+    pub(crate) fn add(&mut self, record: &impl Serialize) -> Result<()> {
         // One write, so that neither an interruption nor another shard splits the line.
         let line = serde_json::to_string(record)? + "\n";
         self.0.write_all(line.as_bytes()).context("cannot write a result")

@@ -39,6 +39,10 @@ pub enum CauseKind {
     WrongMeasure,
     /// Nothing is known to be false, but the member verifies after one edit.
     SmallEdit,
+    /// A variable, a result or a field is needed before anything assigns it.
+    Unassigned,
+    /// A function that the member depends on has no value for some arguments.
+    FaultyFunction,
 }
 
 impl CauseKind {
@@ -57,6 +61,8 @@ impl CauseKind {
             Self::Endless => "It does not end.",
             Self::WrongMeasure => "The measure does not decrease.",
             Self::SmallEdit => "One small edit makes it verify.",
+            Self::Unassigned => "A variable has no value.",
+            Self::FaultyFunction => "It depends on a function that is wrong.",
         }
     }
 

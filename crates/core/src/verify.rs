@@ -69,6 +69,17 @@ pub struct Budget {
     /// Run the solver with this seed, and count what it spends. Such a run starts Dafny afresh.
     /// 0 is Dafny's own seed. Dafny 2 ignores this.
     pub seed: Option<u32>,
+    /// Have the solver's model of each error added to its message. Dafny before 4.5 ignores this.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub counterexample: bool,
+}
+
+impl Budget {
+    /// For a check that only guides a search: it is limited, and tells of every error.
+    pub const fn of_probe(resources: u32, seconds: u32) -> Self {
+        let (resources, seconds) = (Some(resources), Some(seconds));
+        Self { resources, seconds, every_error: true, seed: None, counterexample: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -249,10 +249,17 @@ impl Machine<'_> {
             ItemKind::Datatype(constructors) if !constructors.is_empty() => {
                 let smallest =
                     (0..constructors.len()).min_by_key(|&index| constructors[index].fields.len());
-                let index = match smallest {
-                    Some(smallest) if depth > 3 => smallest,
-                    _ => self.random.below(constructors.len()),
-                };
+                let index =
+                    match smallest {
+                        Some(smallest) if depth > 3 => smallest,
+                        // Of two constructors, the other is taken three times in four.
+                        Some(smallest)
+                            if constructors.len() == 2 && self.favours_search_trees() =>
+                        {
+                            if self.random.below(4) == 0 { smallest } else { 1 - smallest }
+                        }
+                        _ => self.random.below(constructors.len()),
+                    };
                 self.charge(constructors.len() / 8);
                 let fields = constructors[index]
                     .fields

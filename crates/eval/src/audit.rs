@@ -4,11 +4,12 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use laurel_core::suspicion::{Claim, Inquiry};
+use laurel_core::suspicion::{Claim, Inquiry, assigns};
 use laurel_syntax::ast::{Callable, CallableKind, ClauseKind, clauses_of};
 use laurel_syntax::{Binding, Expr, Span, Type};
 
 use crate::machine::Machine;
+use crate::objects::implicit_precondition;
 use crate::record::Record;
 use crate::state::State;
 use crate::types::constraints;
@@ -33,6 +34,8 @@ pub(crate) struct Audit {
     pub(crate) ending: Option<Ending>,
     /// The first text that could not be run or judged.
     pub(crate) unknown: Option<Span>,
+    /// Whether the member called itself, and that call was not seen to end.
+    pub(crate) has_unfinished_call: bool,
     pub(crate) record: Option<Record>,
 }
 
@@ -84,6 +87,12 @@ impl Machine<'_> {
         let callable = program[member].callable().ok_or(Stuck::Unknown)?;
         let span = program[member].item.span;
         self.visit(state, program[member].item.name_span.start, None);
+        if let Some(valid) = implicit_precondition(program, member)
+            && matches!(self.holds(state, &valid), Ok(false) | Err(Stuck::IllFormed))
+        {
+            self.end(Ending::Excluded(valid.span));
+            return Err(Stuck::Unknown);
+        }
         for (index, required) in clauses_of(&callable.clauses, ClauseKind::Requires).enumerate() {
             match self.holds(state, required) {
                 Ok(true) => continue,
@@ -105,14 +114,12 @@ impl Machine<'_> {
             let unknown = self.audit.as_ref().and_then(|audit| audit.unknown);
             self.audit = before;
             let ended = callable.body.as_ref().map_or(Ok(()), |body| self.run_body(state, body));
-            if let Some(audit) = self.auditing() {
-                audit.unknown = unknown;
+            let audit = self.auditing().ok_or(Stuck::Unknown)?;
+            if audit.has_unfinished_call {
+                return ended;
             }
-            let is_breached = matches!(
-                self.auditing().and_then(|it| it.ending.as_ref()),
-                Some(Ending::Breach(_))
-            );
-            return if is_breached { ended } else { Ok(()) };
+            audit.unknown = unknown;
+            return if matches!(audit.ending, Some(Ending::Breach(_))) { ended } else { Ok(()) };
         }
         match (&callable.value, &callable.body) {
             (Some(value), _) => self.run_function(state, callable, value)?,
@@ -145,8 +152,31 @@ impl Machine<'_> {
         member: Span,
     ) -> Outcome<()> {
         self.visit(state, member.end.saturating_sub(1), None);
+        self.check_results(state, callable)?;
         let promises: Vec<&Expr> = clauses_of(&callable.clauses, ClauseKind::Ensures).collect();
         self.check_all(state, &Claim::Postcondition, &promises)
+    }
+
+    /// Stops a run that has come to no statement which assigns a result that Dafny doubts.
+    fn check_results(&mut self, state: &State, callable: &Callable) -> Outcome<()> {
+        let span = self.program[state.owner].item.name_span;
+        let Some(audit) = self.auditing() else { return Ok(()) };
+        let is_unassigned = |name: &&String| {
+            let mut run = callable.statements().filter(|it| audit.reached.contains(&it.span.start));
+            !run.any(|statement| assigns(callable, statement, name))
+        };
+        let Some(name) = audit.inquiry.unassigned.iter().find(is_unassigned).cloned() else {
+            return Ok(());
+        };
+        self.end(Ending::Breach(Box::new(Found {
+            condition: Expr::name(&name),
+            kind: Claim::Assigned(name),
+            span,
+            part: span,
+            is_ill_formed: false,
+            state: state.clone(),
+        })));
+        Err(Stuck::IllFormed)
     }
 
     pub(crate) fn check(&mut self, state: &mut State, kind: Claim, claim: &Expr) -> Outcome<()> {

@@ -211,7 +211,11 @@ impl Machine<'_> {
         for _ in 0..TRIES {
             self.charge(2 * state.copy_work());
             let (mut other, mut free) = (state.clone(), wholes.clone());
-            for _ in 0..=self.random.below(2) {
+            // Claims often fix what a list holds, and not its order.
+            let is_reordered =
+                self.random.below(4) == 0 && self.reorder(&mut other, parts, &before).is_some();
+            let changes = if is_reordered { 0 } else { 1 + self.random.below(2) };
+            for _ in 0..changes {
                 let chosen = self.random.below(parts.len());
                 if let Some(value) = self.other_value(&mut other, &parts[chosen], &before[chosen]) {
                     let _ = self.store(&mut other, &parts[chosen], value, None);
@@ -238,6 +242,24 @@ impl Machine<'_> {
             }
         }
         None
+    }
+
+    /// Swaps two elements of a sequence or an array among `parts`, whose values are given.
+    fn reorder(&mut self, state: &mut State, parts: &[Expr], values: &[Value]) -> Option<()> {
+        let [one, other] = [(); 2].map(|()| self.random.below(parts.len()));
+        match (parts[one].kind(), parts[other].kind(), &values[one]) {
+            (_, _, Value::Seq(elements)) if elements.len() > 1 => {
+                let [here, there] = [(); 2].map(|()| self.random.below(elements.len()));
+                let mut swapped = elements.to_vec();
+                swapped.swap(here, there);
+                self.store(state, &parts[one], Value::Seq(swapped.into()), None).ok()
+            }
+            (ExprKind::Index(array, _), ExprKind::Index(same, _), _) if array == same => {
+                self.store(state, &parts[one], values[other].clone(), None).ok()?;
+                self.store(state, &parts[other], values[one].clone(), None).ok()
+            }
+            _ => None,
+        }
     }
 
     fn other_value(&mut self, state: &mut State, target: &Expr, value: &Value) -> Option<Value> {

@@ -46,6 +46,14 @@ impl Machine<'_> {
         })
     }
 
+    /// Makes as many of `claims` true as it can. One may make room for another, such as a length
+    /// for an element, so they are gone through twice.
+    pub(crate) fn impose(&mut self, state: &mut State, claims: &[Expr]) {
+        for claim in claims.iter().chain(claims) {
+            let _ = self.aside(|machine| machine.mend(state, claim, None));
+        }
+    }
+
     /// Tries to make a claim true, if it is not.
     fn mend(&mut self, state: &mut State, claim: &Expr, free: Free<'_>) -> Outcome<()> {
         self.step(|machine| match claim.kind() {
@@ -187,6 +195,18 @@ impl Machine<'_> {
                 Rc::make_mut(&mut elements)[at] = value;
                 self.store(state, base, Value::Seq(elements), free)
             }
+            (ExprKind::Index(_, key), Some((base, Ok(Value::Map(mut map))))) if self.is_strict => {
+                Rc::make_mut(&mut map).insert(self.evaluate(state, &key[0])?, value);
+                self.store(state, base, Value::Map(map), free)
+            }
+            (ExprKind::Field(_, name), Some((base, Ok(Value::Data(id, index, mut values)))))
+                if self.is_strict =>
+            {
+                let fields = &self.program[id].constructors()[index].fields;
+                let at = fields.iter().position(|it| it.name == *name).ok_or(Stuck::Unknown)?;
+                Rc::make_mut(&mut values)[at] = self.conform(state, value, &fields[at].ty, id)?;
+                self.store(state, base, Value::Data(id, index, values), free)
+            }
             (ExprKind::Field(_, name), Some((base, Ok(Value::Reference(address)))))
                 if name == "Length" =>
             {
@@ -216,7 +236,7 @@ impl Machine<'_> {
                     return Err(Stuck::Unknown);
                 }
                 let value = match self.declared_type(state, &place, target) {
-                    Some((ty, _)) if ty.is("nat") && value.as_int()? < 0 => {
+                    Some((ty, _)) if ty.is("nat") && value.is_negative_integer() => {
                         return Err(Stuck::IllFormed);
                     }
                     Some((ty, owner)) => self.conform(state, value, &ty, owner)?,
@@ -253,7 +273,7 @@ fn is_free(target: &Expr, free: Free<'_>) -> bool {
 
 fn shifted(value: &Value, step: i128) -> Option<Value> {
     match value {
-        Value::Int(number) => number.checked_add(step).map(Value::Int),
+        Value::Int(_) | Value::LargeInt(_) => Value::apply(Op::Add, value, &Value::Int(step)).ok(),
         Value::Real(number) => number.shifted(step).ok().map(Value::Real),
         Value::Char(letter) => Value::character(i128::from(u32::from(*letter)) + step).ok(),
         _ => None,

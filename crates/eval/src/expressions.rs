@@ -58,7 +58,7 @@ impl Machine<'_> {
                 other => Value::Bool(!other.as_bool()?),
             },
             ExprKind::Negate(inner) => match self.evaluate(state, inner)? {
-                Value::Real(value) => Value::Real(Ratio::new(0, 1)?.apply(Op::Sub, value)?),
+                Value::Real(value) => Value::Real(Ratio::new(0, 1)?.apply(Op::Sub, &value)?),
                 other => Value::apply(Op::Sub, &Value::Int(0), &other)?,
             },
             ExprKind::Size(inner) => {

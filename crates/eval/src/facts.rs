@@ -9,8 +9,9 @@ use crate::record::Fact;
 use crate::value::Value;
 
 impl Notation<'_> {
-    /// The claims that lead up to a fact, and then the fact itself.
-    pub(crate) fn claims(&self, fact: &Fact) -> Vec<Expr> {
+    /// The claims that lead up to a fact, and then the fact itself. `inputs` are variables that
+    /// are in scope, with their values.
+    pub(crate) fn claims(&self, fact: &Fact, inputs: &[(Expr, Value)]) -> Vec<Expr> {
         match fact {
             Fact::Operation(expr, operands, result) => {
                 let mut claims = Vec::new();
@@ -22,7 +23,8 @@ impl Notation<'_> {
                         self.tell_apart(left, right, &mut claims);
                     }
                 }
-                claims.extend(self.operation(expr, operands, result));
+                let with_input = || self.operation_on_input(expr, operands, result, inputs);
+                claims.extend(self.operation(expr, operands, result).or_else(with_input));
                 claims
             }
             Fact::Call { callee, this, arguments, result } => {
@@ -52,6 +54,19 @@ impl Notation<'_> {
             return None;
         }
         let mut written = self.operands(operands)?.into_iter();
+        self.equation(expr.map(|child| written.next().unwrap_or_else(|| child.clone())), result)
+    }
+
+    /// `[][0..]` has no type, but the same with an input that is empty in its place has.
+    fn operation_on_input(
+        &self,
+        expr: &Expr,
+        operands: &[Value],
+        result: &Value,
+        inputs: &[(Expr, Value)],
+    ) -> Option<Expr> {
+        let (input, _) = inputs.iter().find(|(_, value)| *value == operands[0])?;
+        let mut written = [input.clone()].into_iter().chain(self.operands(&operands[1..])?);
         self.equation(expr.map(|child| written.next().unwrap_or_else(|| child.clone())), result)
     }
 

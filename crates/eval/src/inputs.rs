@@ -7,13 +7,18 @@ use laurel_syntax::{DeclId, Expr, ExprKind, Op};
 
 use crate::assignments::{Place, put};
 use crate::machine::Machine;
-use crate::objects::fields_of;
+use crate::objects::{fields_of, implicit_precondition};
 use crate::state::{Cell, State};
 use crate::value::Value;
 
 impl Machine<'_> {
     /// The preconditions are likely to hold in it, but may not.
     pub(crate) fn arbitrary_inputs(&mut self, member: DeclId) -> State {
+        self.inputs_like(member, &[])
+    }
+
+    /// The same, with as much of what `model` says made true as can be.
+    pub(crate) fn inputs_like(&mut self, member: DeclId, model: &[Expr]) -> State {
         let program = self.program;
         let mut state = State::empty(member);
         self.history.clear();
@@ -25,11 +30,21 @@ impl Machine<'_> {
         let Some(callable) = program[member].callable() else { return state };
         let results = callable.results.iter().filter(|_| !self.is_strict);
         for variable in callable.parameters.iter().chain(results).collect::<Vec<_>>() {
-            let value = self.arbitrary(&mut state, &variable.ty).ok();
+            let mut value = self.arbitrary(&mut state, &variable.ty).ok();
+            if self.favours_search_trees()
+                && let Some(value) = &mut value
+            {
+                self.put_in_order(value, &mut 0);
+            }
             state.declare(&variable.name, value);
         }
         if self.is_strict && self.world % 7 == 6 {
             self.alias_parameters(&mut state, callable);
+        }
+        if !model.is_empty() {
+            self.impose(&mut state, model);
+            // Those calls no longer lead to these objects.
+            self.history.clear();
         }
         self.define_parameters(&mut state, callable);
         let has_objects = state.heap.iter().any(|cell| matches!(cell, Cell::Object(..)));
@@ -86,7 +101,9 @@ impl Machine<'_> {
 
     /// Objects that calls have built are left as they are, so that those calls still lead to them.
     fn meet_preconditions(&mut self, state: &mut State, callable: &Callable) {
-        let required: Vec<&Expr> = clauses_of(&callable.clauses, ClauseKind::Requires).collect();
+        let implicit = implicit_precondition(self.program, state.owner).filter(|_| self.is_strict);
+        let required: Vec<&Expr> =
+            implicit.iter().chain(clauses_of(&callable.clauses, ClauseKind::Requires)).collect();
         let names: Vec<Expr> = callable.parameters.iter().map(|it| Expr::name(&it.name)).collect();
         let free = (!self.history.is_empty()).then_some(names.as_slice());
         self.establish(state, &required, free);

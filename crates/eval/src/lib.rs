@@ -30,6 +30,7 @@ mod needs;
 mod notation;
 mod numbers;
 mod objects;
+mod ordered;
 mod origins;
 mod quantifiers;
 mod random;

@@ -44,6 +44,8 @@ pub(crate) struct Machine<'p> {
     /// Whether runs must be ones that Dafny could confirm. Values of a type parameter are then
     /// tokens, function values can be written down, and every type's constraint is checked.
     pub(crate) is_strict: bool,
+    /// Whether it matters that a lemma's or a method's call of itself comes to an end.
+    pub(crate) follows_recursion: bool,
     pub(crate) audit: Option<Box<Audit>>,
     /// How many calls lie between the member and the code that is running.
     pub(crate) nesting: usize,
@@ -82,6 +84,7 @@ impl<'p> Machine<'p> {
             numbers: Vec::new(),
             characters: Vec::new(),
             is_strict: false,
+            follows_recursion: false,
             audit: None,
             nesting: 0,
             history: Vec::new(),
@@ -121,6 +124,11 @@ impl<'p> Machine<'p> {
 
     pub(crate) fn charge(&mut self, work: usize) {
         self.work = self.work.saturating_sub(work);
+    }
+
+    /// Whether there is too little depth left for another call.
+    pub(crate) fn is_too_deep(&self) -> bool {
+        self.depth > MAX_DEPTH * 3 / 4
     }
 
     pub(crate) fn is_exhausted(&self) -> bool {

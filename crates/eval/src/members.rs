@@ -80,7 +80,7 @@ impl Machine<'_> {
                 };
                 return Ok(Value::collect(Collection::Set, map.iter().map(item).collect()));
             }
-            (Value::Real(number), "Floor") => return Ok(Value::Int(number.floor())),
+            (Value::Real(number), "Floor") => return Value::integer(number.floor()),
             (Value::Tuple(parts), _) => {
                 return name
                     .parse()
@@ -261,7 +261,7 @@ impl Machine<'_> {
         inner.declare("this", this);
         self.charge(callable.clauses.len() / 4);
         for (parameter, value) in callable.parameters.iter().zip(arguments) {
-            if parameter.ty.is("nat") && value.as_int()? < 0 {
+            if parameter.ty.is("nat") && value.is_negative_integer() {
                 return Err(Stuck::IllFormed);
             }
             inner.set(&parameter.name, self.conform(state, value.clone(), &parameter.ty, id)?);

@@ -96,10 +96,21 @@ impl Machine<'_> {
         let entered = self.enter(state, id, this, &arguments);
         self.observe(state, call, entered.as_ref().err().copied());
         let mut inner = entered?;
-        if callable.kind == CallableKind::Lemma && unknown.is_empty() {
+        let is_followed = self.follows_recursion && id == state.owner;
+        let is_mere_claim = callable.kind == CallableKind::Lemma && unknown.is_empty();
+        if is_mere_claim && !is_followed {
             return Ok(unknown);
         }
-        match self.perform(&mut inner) {
+        // At the limit itself, a call would pass for a value that is unknown.
+        let is_endless = is_followed && self.is_too_deep();
+        match if is_endless { Err(Stuck::Unknown) } else { self.perform(&mut inner) } {
+            Err(Stuck::Unknown) if is_followed => {
+                if let Some(audit) = self.auditing() {
+                    audit.has_unfinished_call = true;
+                }
+                return Err(Stuck::Unknown);
+            }
+            _ if is_mere_claim => return Ok(unknown),
             Err(Stuck::Unknown) if is_pure => return Ok(unknown),
             ended => ended?,
         }

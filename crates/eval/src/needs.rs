@@ -30,6 +30,25 @@ fn any(conditions: Vec<Expr>) -> Vec<Expr> {
     conditions.into_iter().reduce(|a, b| Expr::binary(Op::Or, &a, &b)).into_iter().collect()
 }
 
+/// `expr` with the size of each empty display as 0, since Dafny cannot give `|[]|` a type.
+fn sized(expr: &Expr) -> Expr {
+    match expr.kind() {
+        ExprKind::Size(inner) if matches!(inner.kind(), ExprKind::Display(_, all) if all.is_empty()) => {
+            make::int(0)
+        }
+        ExprKind::Binary(Op::Or, left, right) => match [left, right].map(sized) {
+            [kept, dropped] | [dropped, kept] if says_zero_is_positive(&dropped) => kept,
+            [left, right] => Expr::binary(Op::Or, &left, &right),
+        },
+        _ => expr.map(sized),
+    }
+}
+
+fn says_zero_is_positive(claim: &Expr) -> bool {
+    matches!(claim.kind(), ExprKind::Binary(Op::Lt | Op::Gt | Op::Ne, ..))
+        && claim.children().into_iter().all(|side| make::as_int(side) == Some(0))
+}
+
 fn at_most(low: &Expr, high: &Expr) -> Expr {
     Expr::binary(Op::Le, low, high)
 }
@@ -153,7 +172,7 @@ impl Machine<'_> {
         }
         let required =
             clauses_of(&callable.clauses, ClauseKind::Requires).flat_map(Expr::conjuncts);
-        needs.extend(required.map(|it| import(&context, callee, &it, &bindings)));
+        needs.extend(required.map(|it| sized(&import(&context, callee, &it, &bindings))));
         needs
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use laurel_syntax::ast::{CallableKind, ClauseKind, ItemKind, clauses_of};
-use laurel_syntax::{DeclId, Expr, Program, Type};
+use laurel_syntax::{DeclId, Expr, ExprKind, Program, Type};
 
 use crate::arbitrary::Arguments;
 use crate::machine::Machine;
@@ -39,6 +39,27 @@ pub(crate) fn fields_of(program: &Program, class: DeclId) -> Vec<Field<'_>> {
         }
     }
     fields
+}
+
+/// Whether Dafny gives a class a `Repr`, and has its methods require and keep `Valid()`.
+pub(crate) fn has_autocontracts(program: &Program, class: DeclId) -> bool {
+    program[class].item.attribute("autocontracts").is_some()
+}
+
+/// The `Valid()` that a method of such a class requires, with the span of that predicate's name.
+pub(crate) fn implicit_precondition(program: &Program, member: DeclId) -> Option<Expr> {
+    let class = program.receiver_of(member).filter(|id| has_autocontracts(program, *id))?;
+    // On a member, the attribute can only switch this off.
+    if program[member].callable()?.kind != CallableKind::Method
+        || program.is_declared_with(member, &["constructor"])
+        || program[member].item.attribute("autocontracts").is_some()
+    {
+        return None;
+    }
+    let valid = &program[program.member(class, "Valid")?.decl()?];
+    let mut call = Expr::from(ExprKind::Call(Expr::name("Valid"), Vec::new()));
+    call.span = valid.item.name_span;
+    (valid.file == program[member].file).then_some(call)
 }
 
 /// What each instance of a class has, in source order.

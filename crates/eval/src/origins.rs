@@ -1,6 +1,6 @@
 //! A run's inputs, written down: for Dafny with a variable for each object, and for the user.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use laurel_core::suspicion::{Inputs, Object, Values};
 use laurel_symbolic::make;
@@ -8,7 +8,7 @@ use laurel_syntax::{DeclId, Expr, ExprKind, Literal, Program, Symbol, Type, Vari
 
 use crate::machine::Machine;
 use crate::notation::{Layout, Notation, Tokens, elements, lengths};
-use crate::objects::{Invocation, fields_of};
+use crate::objects::{Invocation, fields_of, has_autocontracts};
 use crate::state::{Cell, State};
 use crate::types::{base_of, instantiate};
 use crate::value::Value;
@@ -164,7 +164,13 @@ fn object(notation: &Notation<'_>, state: &State, address: usize, ty: Type) -> O
                 });
                 notation.write_all(&entries.collect::<Vec<_>>())
             };
-            (of_kind(true), of_kind(false))
+            let mut contents = of_kind(false);
+            if has_autocontracts(notation.machine.program, *class) {
+                let repr = make::field(&name, "Repr");
+                contents.retain(|(field, _)| *field != repr);
+                contents.extend(notation.write_all(&[(repr, footprint(state, address))]));
+            }
+            (of_kind(true), contents)
         }
         array => (
             notation.write_all(&lengths(&name, array)),
@@ -172,6 +178,20 @@ fn object(notation: &Notation<'_>, state: &State, address: usize, ty: Type) -> O
         ),
     };
     Object { variable: Variable { name: name.to_string(), ty }, constants, contents }
+}
+
+/// An object, and all that its fields lead to.
+fn footprint(state: &State, address: usize) -> Value {
+    let (mut found, mut pending) = (BTreeSet::new(), vec![Value::Reference(address)]);
+    while let Some(value) = pending.pop() {
+        if let Some(cell) = state.cell(&value)
+            && found.insert(value)
+            && let Cell::Object(_, fields) = cell
+        {
+            pending.extend(fields.values().cloned());
+        }
+    }
+    Value::Set(found.into())
 }
 
 /// The statements that built the objects, if each can be written.

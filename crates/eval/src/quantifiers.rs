@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use laurel_syntax::{Binding, BindingKind, Collection, Expr, ExprKind, Op, Type, Variable};
+use laurel_syntax::{Binding, BindingKind, Collection, DeclId, Expr, ExprKind, Op, Type, Variable};
 
 use crate::machine::Machine;
 use crate::state::State;
@@ -12,6 +12,8 @@ use crate::value::{Outcome, Stuck, Value};
 const UNBOUNDED: (i128, i128) = (-8, 16);
 const MAX_RANGE: i128 = 128;
 const MAX_CHAIN: usize = 3;
+/// How many values are made up for a variable of a datatype that has too many to try.
+const SAMPLES: u64 = 16;
 
 impl Machine<'_> {
     pub(crate) fn quantify(&mut self, state: &mut State, binding: &Binding) -> Outcome<Value> {
@@ -130,6 +132,11 @@ impl Machine<'_> {
             if named.iter().any(|value| value.as_int().is_err()) {
                 return Ok((named, false));
             }
+            if self.is_strict
+                && let Some(domain) = self.datatype_domain(state, variable, conditions)
+            {
+                return Ok(domain);
+            }
         }
         let is_integer =
             variable.ty == Type::Unknown || variable.ty.is("int") || variable.ty.is("nat");
@@ -138,6 +145,46 @@ impl Machine<'_> {
             return Err(Stuck::Unknown);
         }
         Ok(((from..=to).map(Value::Int).collect(), low.is_some() && high.is_some()))
+    }
+
+    /// For a variable of a datatype: each constructor that has no fields, and some other values.
+    fn datatype_domain(
+        &mut self,
+        state: &mut State,
+        variable: &Variable,
+        conditions: &[Expr],
+    ) -> Option<(Vec<Value>, bool)> {
+        let (ty, owner) = match &variable.ty {
+            Type::Unknown => self.type_as_argument(state, &variable.name, conditions)?,
+            written => (written.clone(), state.owner),
+        };
+        let Type::Named(name, _) = &ty else { return None };
+        let id = self.program.lookup_type(owner, name)?;
+        let constructors = self.program[id].constructors();
+        let plain = (0..constructors.len()).filter(|index| constructors[*index].fields.is_empty());
+        let mut values: BTreeSet<Value> =
+            plain.map(|index| Value::Data(id, index, Vec::new().into())).collect();
+        let is_exhaustive = values.len() == constructors.len();
+        for key in (0..SAMPLES).filter(|_| !is_exhaustive) {
+            values.extend(self.aside(|machine| machine.arbitrary_result(state, key, &ty, owner)));
+        }
+        (!constructors.is_empty()).then(|| (values.into_iter().collect(), is_exhaustive))
+    }
+
+    /// The type of a parameter for which `conditions` give the variable, and where that is written.
+    fn type_as_argument(
+        &mut self,
+        state: &mut State,
+        name: &str,
+        conditions: &[Expr],
+    ) -> Option<(Type, DeclId)> {
+        conditions.iter().flat_map(Expr::descendants).find_map(|part| {
+            self.charge(1);
+            let ExprKind::Call(callee, arguments) = part.kind() else { return None };
+            let position = arguments.iter().position(|it| it.as_name() == Some(name))?;
+            let id = self.path(state, callee)?.decl()?;
+            Some((self.program[id].callable()?.parameters.get(position)?.ty.clone(), id))
+        })
     }
 
     /// The least or the greatest value that `conditions` leave to a variable. In `0 <= i < j < n`,

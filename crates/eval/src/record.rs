@@ -126,8 +126,9 @@ impl Machine<'_> {
     /// The solver needs no help with numbers and truth values.
     pub(crate) fn note_operation(&mut self, expr: &Expr, operands: &[Value], result: &Value) {
         let is_scalar = |value: &Value| {
-            use Value::{Bits, Bool, Char, Int, Null, Real, Token};
-            matches!(value, Bool(_) | Int(_) | Real(_) | Bits(..) | Char(_) | Null | Token(..))
+            use Value::{Bits, Bool, Char, Null, Real, Token};
+            value.is_integer()
+                || matches!(value, Bool(_) | Real(_) | Bits(..) | Char(_) | Null | Token(..))
         };
         if self.is_recording() && !operands.iter().all(is_scalar) {
             let uses_heap = operands.iter().any(Value::has_reference);

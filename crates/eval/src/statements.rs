@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use laurel_core::suspicion::Claim;
+use laurel_symbolic::make;
 use laurel_syntax::ast::{Block, Guard, LoopHead, Stmt, StmtKind};
-use laurel_syntax::{Assign, Expr, ExprKind, Pattern};
+use laurel_syntax::{Assign, BindingKind, Expr, ExprKind, Pattern, Variable};
 
 use crate::audit::Ending;
 use crate::machine::Machine;
@@ -59,6 +60,19 @@ impl Machine<'_> {
     fn dispatch(&mut self, state: &mut State, statement: &Stmt) -> Outcome<Flow> {
         self.step(|machine| match &statement.kind {
             StmtKind::Block(block) => machine.block(state, block),
+            StmtKind::If { guard, then, otherwise }
+                if machine.is_strict && !guard.variables.is_empty() =>
+            {
+                let taken = state.scoped(|state| {
+                    let is_taken = machine.bind_guard(state, guard)?;
+                    machine.note_choice(usize::from(!is_taken));
+                    is_taken.then(|| machine.block(state, then)).transpose()
+                })?;
+                match (taken, otherwise) {
+                    (None, Some(otherwise)) => machine.run(state, otherwise),
+                    _ => Ok(taken.unwrap_or(Flow::Next)),
+                }
+            }
             StmtKind::If { guard, then, otherwise } => {
                 let is_taken = match &guard.condition {
                     None => machine.random.below(2) == 0,
@@ -100,6 +114,30 @@ impl Machine<'_> {
             (Some(condition), []) => self.holds(state, condition),
             _ => Err(Stuck::Unknown),
         }
+    }
+
+    /// Declares the variables of `x :| P(x)` with values that meet it. Tells whether there are any.
+    fn bind_guard(&mut self, state: &mut State, guard: &Guard) -> Outcome<bool> {
+        let condition = guard.condition.as_ref().ok_or(Stuck::Unknown)?;
+        let exists =
+            make::quantified(BindingKind::Exists, guard.variables.clone(), condition.clone());
+        if !self.holds(state, &exists)? {
+            return Ok(false);
+        }
+        self.declare_such_that(state, &guard.variables, condition).map(|()| true)
+    }
+
+    fn declare_such_that(
+        &mut self,
+        state: &mut State,
+        variables: &[Variable],
+        condition: &Expr,
+    ) -> Outcome<()> {
+        for (variable, value) in variables.iter().zip(self.choose(state, variables, condition)?) {
+            self.note_given(Expr::name(&variable.name), &value);
+            state.set(&variable.name, value);
+        }
+        Ok(())
     }
 
     /// One of the arms whose guards hold, if there is any.
@@ -146,11 +184,7 @@ impl Machine<'_> {
             StmtKind::Var { patterns, assign: Assign::SuchThat, values } => {
                 let variables: Vec<_> =
                     patterns.iter().flat_map(Pattern::variables).cloned().collect();
-                let chosen = self.choose(state, &variables, &values[0])?;
-                for (variable, value) in variables.iter().zip(chosen) {
-                    self.note_given(Expr::name(&variable.name), &value);
-                    state.set(&variable.name, value);
-                }
+                self.declare_such_that(state, &variables, &values[0])?;
             }
             StmtKind::Var { patterns, assign: Assign::Value, values } => {
                 self.declare(state, patterns, values)?;

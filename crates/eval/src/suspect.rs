@@ -69,8 +69,9 @@ pub fn suspect(context: &Context<'_>, inquiry: &Inquiry) -> Survey {
             obstacles.clear();
         }
     }
+    let went_wrong_elsewhere = obstacles.contains(&Obstacle::Stopped);
     let obstacle = obstacle(program, member, &mut obstacles);
-    Survey { suspicions, passed, obstacle }
+    Survey { suspicions, passed, obstacle, went_wrong_elsewhere }
 }
 
 /// The simplest run that is seen to break the member. Dafny has not confirmed it.

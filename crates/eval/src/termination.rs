@@ -5,7 +5,7 @@ use laurel_core::suspicion::Claim;
 use laurel_symbolic::assignments::assigned;
 use laurel_symbolic::make;
 use laurel_syntax::ast::{ClauseKind, LoopHead, Stmt, StmtKind, clauses_of};
-use laurel_syntax::{DeclId, Expr, ExprKind, Literal, Op, Program, Span, Substitution};
+use laurel_syntax::{DeclId, Expr, ExprKind, Literal, Op, Program, Span, Substitution, Type};
 
 use crate::audit::{Ending, Found};
 use crate::machine::Machine;
@@ -158,7 +158,9 @@ impl Machine<'_> {
             return Ok(());
         };
         let measure: Vec<&Expr> = clauses_of(&callable.clauses, ClauseKind::Decreases).collect();
-        if measure.iter().any(|part| matches!(part.kind(), ExprKind::Other(_))) {
+        if measure.iter().any(|part| matches!(part.kind(), ExprKind::Other(_)))
+            || self.may_be_corecursive(callee, call)
+        {
             return Ok(());
         }
         let names = callable.parameters.iter().map(|parameter| parameter.name.clone());
@@ -181,6 +183,18 @@ impl Machine<'_> {
             return self.fault_of_kind(state, Claim::Measure, call, vec![condition]);
         }
         Ok(())
+    }
+
+    /// A call that builds an endless value need make no progress. Dafny's errors tell which do.
+    fn may_be_corecursive(&mut self, function: DeclId, call: Span) -> bool {
+        let program = self.program;
+        let result = program[function].callable().and_then(|it| it.results.first());
+        let Some(Type::Named(name, _)) = result.map(|it| &it.ty) else { return false };
+        let ty = program.lookup_type(function, name);
+        ty.is_some_and(|id| program.is_declared_with(id, &["codatatype"]))
+            && self
+                .auditing()
+                .is_some_and(|it| !it.inquiry.errors.iter().any(|at| call.contains(*at)))
     }
 }
 

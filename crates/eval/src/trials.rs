@@ -42,6 +42,13 @@ impl Trial {
     pub(crate) fn with_state(&self, state: State) -> Self {
         Self { state, ..self.clone() }
     }
+
+    /// On other inputs, a run may be too long even though it ends.
+    fn has_small_numbers(&self) -> bool {
+        let is_large =
+            |value: &Value| matches!(value, Value::Int(number) if number.unsigned_abs() > 12);
+        !self.state.variables.iter().flat_map(|(_, value)| value).any(is_large)
+    }
 }
 
 pub(crate) struct Failure {
@@ -125,7 +132,10 @@ impl<'p> Trials<'p> {
         let machine = &mut self.machine;
         (machine.world, machine.fuel, machine.random) = (world, RUN_FUEL, Random(world << 32));
         machine.functions.clear();
-        let state = machine.arbitrary_inputs(self.member);
+        // A model leaves much open, so each is tried in many worlds. Every other world has none.
+        let models = &self.inquiry.models;
+        let model = models.get(world as usize % (2 * models.len()).max(1));
+        let state = machine.inputs_like(self.member, model.map_or(&[], Vec::as_slice));
         let making = RUN_FUEL - machine.fuel;
         let mut roots = roots(machine.program, self.member).into_iter();
         if let Some(root) = roots.find(|root| state.value(&root.name).is_none()) {
@@ -157,6 +167,7 @@ impl<'p> Trials<'p> {
                 self.obstacles.push(Obstacle::Unknown(span));
                 if self.inquiry.doubts_termination
                     && end.is_none()
+                    && trial.has_small_numbers()
                     && self.unfinished.len() < ENOUGH.0
                 {
                     self.reached.extend(audit.reached);
@@ -232,6 +243,7 @@ fn replay(
     record: Option<Record>,
 ) -> (Audit, Option<State>) {
     (machine.world, machine.fuel, machine.random) = (trial.world, RUN_FUEL, Random(trial.world));
+    machine.follows_recursion = inquiry.doubts_termination;
     machine.functions.clone_from(&trial.functions);
     machine.charge(trial.functions.len() + trial.state.copy_work());
     machine.audit = Some(Box::new(Audit::new(inquiry.clone(), trial.plan, record)));

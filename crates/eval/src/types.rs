@@ -140,7 +140,7 @@ impl Machine<'_> {
                 inside.set(name, value.clone());
                 self.nested(|machine| machine.holds(&mut inside, condition)) != Ok(false)
             }
-            (None, Value::Int(number)) => *number >= 0 || !layer.ty.is("nat"),
+            (None, _) if value.is_negative_integer() => !layer.ty.is("nat"),
             (None, Value::Null) => !forbids_null(self.program, owner, layer.ty),
             (None, _) => true,
         })
@@ -155,22 +155,24 @@ impl Machine<'_> {
         owner: DeclId,
     ) -> Outcome<Value> {
         let base = base_of(self.program, owner, ty);
-        let number = match value {
-            Value::Int(number) | Value::Bits(_, number) => number,
-            Value::Char(character) => u32::from(character).into(),
+        let number = match &value {
+            Value::Int(_) | Value::LargeInt(_) => value,
+            Value::Bits(_, number) => Value::Int(*number),
+            Value::Char(character) => Value::Int(u32::from(*character).into()),
             Value::Real(_) if base.is("real") => return self.conform(state, value, ty, owner),
-            Value::Real(real) if real.is_whole() => real.floor(),
+            Value::Real(real) if real.is_whole() => Value::integer(real.floor())?,
             Value::Real(_) => return Err(Stuck::IllFormed),
             _ => return self.conform(state, value, ty, owner),
         };
         let Type::Named(name, _) = &base else { return Err(Stuck::Unknown) };
+        let small = number.as_int().map_err(|_| Stuck::IllFormed);
         let converted = match (name.as_str(), width_of(name)) {
-            ("real", _) => Value::Real(Ratio::new(number, 1)?),
-            ("char", _) => Value::character(number)?,
-            (_, Some(width)) if (0..1 << width).contains(&number) => Value::Bits(width, number),
+            ("real", _) => Value::Real(Ratio::new(number.as_large()?, 1)?),
+            ("char", _) => Value::character(small?)?,
+            (_, Some(width)) if (0..1 << width).contains(&small?) => Value::Bits(width, small?),
             (_, Some(_)) => return Err(Stuck::IllFormed),
             _ if name.starts_with("bv") => return Err(Stuck::Unknown),
-            _ => Value::Int(number),
+            _ => number,
         };
         self.conform(state, converted, ty, owner)
     }

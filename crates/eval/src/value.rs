@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use laurel_symbolic::make;
 use laurel_syntax::{Collection, DeclId, Expr, ExprKind, Literal, Op, Type};
+use num_bigint::BigInt;
 
-use crate::numbers::{Ratio, bits, integer};
+use crate::numbers::{Ratio, arithmetic, bits, integer, large_to_expr, parse_integer};
 
 /// Why an expression has no value, or a statement no end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +24,8 @@ pub type Outcome<T> = Result<T, Stuck>;
 pub enum Value {
     Bool(bool),
     Int(i128),
+    /// An integer that is no `i128`.
+    LargeInt(Rc<BigInt>),
     Real(Ratio),
     /// A bit-vector's width, and its number.
     Bits(u32, i128),
@@ -54,9 +57,10 @@ impl Value {
         Ok(match literal {
             Literal::Bool(value) => Self::Bool(*value),
             Literal::Null => Self::Null,
-            Literal::Int(_) => Self::Int(
-                make::as_int(&ExprKind::Literal(literal.clone()).into()).ok_or(Stuck::Unknown)?,
-            ),
+            Literal::Int(text) => match text.parse() {
+                Ok(small) => Self::Int(small),
+                Err(_) => Self::integer(parse_integer(text)?)?,
+            },
             Literal::Real(text) => Self::Real(Ratio::parse(text)?),
             Literal::Char(text) => characters(text)?.pop().ok_or(Stuck::Unknown)?,
             Literal::Str(text) => Self::Seq(characters(text)?.into()),
@@ -107,6 +111,9 @@ impl Value {
             }
             Self::Set(all) => count(all.iter(), limit),
             Self::Map(all) => count(all.keys().chain(all.values()), limit),
+            // The words of a long number count as its parts.
+            Self::LargeInt(number) => limit.min(number.bits() as usize / 64),
+            Self::Real(number) => limit.min(number.bits() as usize / 8),
             _ => 0,
         }
     }
@@ -146,6 +153,7 @@ impl Value {
         match self {
             Self::Bool(value) => literal(Literal::Bool(*value)),
             Self::Int(value) => Some(make::int(*value)),
+            Self::LargeInt(value) => Some(large_to_expr(value)),
             Self::Real(value) => Some(value.to_expr()),
             Self::Bits(width, value) => {
                 Some(ExprKind::As(make::int(*value), Type::simple(&format!("bv{width}"))).into())
@@ -186,6 +194,7 @@ impl Value {
             _ => {}
         }
         let comparable = std::mem::discriminant(left) == std::mem::discriminant(right)
+            || (left.is_integer() && right.is_integer())
             || *left == Self::Null
             || *right == Self::Null;
         let truth = match (op, left, right) {
@@ -201,8 +210,8 @@ impl Value {
                 let others = BTreeSet::from_iter(right.members()?);
                 left.members()?.iter().all(|member| !others.contains(member))
             }
-            (_, Self::Int(a), Self::Int(b)) => return integer(op, *a, *b).map(Self::Int),
-            (_, Self::Real(a), Self::Real(b)) => return a.apply(op, *b).map(Self::Real),
+            (_, Self::Int(_) | Self::LargeInt(_), _) => return arithmetic(op, left, right),
+            (_, Self::Real(a), Self::Real(b)) => return a.apply(op, b).map(Self::Real),
             (_, Self::Bits(width, a), Self::Bits(_, b)) => {
                 return Ok(Self::Bits(*width, bits(op, *width, *a, *b)?));
             }
@@ -241,6 +250,9 @@ impl Value {
 
     fn is_at_most(&self, other: &Self) -> Outcome<bool> {
         match (self, other) {
+            (Self::LargeInt(_), _) | (_, Self::LargeInt(_)) => {
+                Ok(self.as_large()? <= other.as_large()?)
+            }
             (Self::Int(_) | Self::Real(_) | Self::Bits(..) | Self::Char(_), _) => Ok(self <= other),
             (Self::Seq(a), Self::Seq(b)) => Ok(b.starts_with(a)),
             (Self::Set(_) | Self::Multiset(_), _) => {

@@ -39,6 +39,7 @@ pub(crate) fn suspicion(
     let detail =
         machine.false_conjunct(&mut found.state.clone(), &found.condition).filter(|_| is_plain);
     let steps = steps(machine, record);
+    let compared = compared_collections(machine, &record.visits.last()?.state, &found.condition);
     let (machine, tokens) = (&*machine, &Tokens::default());
     let addresses = object_types(machine.program, &trial.state).into_keys();
     let writer =
@@ -51,8 +52,12 @@ pub(crate) fn suspicion(
         let is_landmark = index == 0 || from_end == 0 || visit.pass.is_some();
         path.push(writer.step(visit, is_landmark, index.min(from_end) < POINTS / 2)?);
     }
+    let compared = writer.for_dafny(&record.visits.last()?.state).write_all(&compared);
+    path.last_mut()?.facts.extend(compared.iter().map(|(part, value)| make::equal(part, value)));
     let notation = writer.for_dafny(&trial.state);
-    let facts = latest(record.facts.iter().flat_map(|fact| notation.claims(fact)), FACTS);
+    let mut given = Layout::of(machine.program, &trial.state).entries;
+    given.retain(|(path, _)| path.as_name().is_some_and(|it| trial.state.value(it).is_some()));
+    let facts = latest(record.facts.iter().flat_map(|fact| notation.claims(fact, &given)), FACTS);
     let breach = writer.breach(found, detail, &record.visits.last()?.state, &trial.state);
     let detour =
         record.detour.and_then(|index| record.visits.get(index)).map(|it| writer.detour(it));
@@ -62,6 +67,36 @@ pub(crate) fn suspicion(
     };
     inputs.tokens = tokens.borrow().iter().map(token).collect();
     Some(Suspicion { inputs, path, detour, breach, facts, steps })
+}
+
+/// The collections that a comparison builds, innermost first, each with its value. Told what they
+/// are, the solver can use what it knows of those values.
+fn compared_collections(
+    machine: &mut Machine<'_>,
+    state: &State,
+    claim: &Expr,
+) -> Vec<(Expr, Value)> {
+    let mut pending = match claim.kind() {
+        ExprKind::Binary(op, left, right) if op.is_comparison() => vec![left, right],
+        _ => Vec::new(),
+    };
+    let mut found = Vec::new();
+    while let Some(part) = pending.pop() {
+        let is_built = match part.kind() {
+            ExprKind::Builtin(name, _) => name == "multiset",
+            other => matches!(other, ExprKind::Binary(..)),
+        };
+        machine.fuel = CLAIM_FUEL;
+        if is_built
+            && let Ok(value) = machine.evaluate(&mut state.clone(), part)
+            && value.members().is_ok()
+        {
+            found.push((part.clone(), value));
+            pending.extend(part.children());
+        }
+    }
+    found.reverse();
+    found
 }
 
 /// The last `count` of these, each where it first comes.
@@ -107,7 +142,7 @@ impl Writer<'_> {
         if has_facts {
             let values = if is_landmark { self.values_in(&visit.state) } else { Vec::new() };
             step.facts = values.iter().map(|(path, value)| make::equal(path, value)).collect();
-            let calculated = visit.facts.iter().flat_map(|fact| notation.claims(fact));
+            let calculated = visit.facts.iter().flat_map(|fact| notation.claims(fact, &[]));
             step.facts.extend(latest(calculated, FACTS_AT_A_POINT));
         }
         if let Some(call @ MethodCall { after: Some(after), .. }) = &visit.call {

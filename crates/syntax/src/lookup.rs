@@ -38,10 +38,15 @@ impl Program {
     pub fn path_to(&self, from: DeclId, symbol: Symbol) -> Option<Expr> {
         let (owner, name) = match symbol {
             Symbol::Decl(id) => (self[id].parent, self[id].item.name.as_str()),
-            Symbol::Constructor(id, index) => (id, self[id].constructors()[index].name.as_str()),
+            Symbol::Constructor(id, index) => {
+                let name = self[id].constructors()[index].name.as_str();
+                // One that is named after its datatype hides that, so its module qualifies it.
+                (if name == self[id].item.name { self[id].parent } else { id }, name)
+            }
         };
-        let ambiguous =
-            matches!(symbol, Symbol::Constructor(..)) && self.constructors_named(name) > 1;
+        let ambiguous = matches!(symbol, Symbol::Constructor(..))
+            && !self[owner].is_module()
+            && self.constructors_named(name) > 1;
         if !ambiguous && self.lookup(from, name) == Some(symbol) {
             return Some(Expr::name(name));
         }

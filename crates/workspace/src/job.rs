@@ -92,6 +92,18 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
         now + if is_last_member && !self.has_more_files { left } else { left / 2 }
     }
 
+    /// The same for one of `members` that wait, itself included. Halving for each of many would
+    /// leave the last ones no time at all.
+    pub(crate) fn end_of_share(&self, members: usize, is_last_member: bool) -> Duration {
+        let (now, end) = (self.clock.now(), self.end_of_turn(is_last_member));
+        match (self.limit, u32::try_from(members)) {
+            (Some(limit), Ok(count @ 3..)) => {
+                end.min(now + limit.saturating_sub(now) / (count + 2) * 2)
+            }
+            _ => end,
+        }
+    }
+
     /// When the check of a final text has to end.
     pub(crate) fn end_of_grace(&self) -> Option<Duration> {
         self.limit.map(|limit| limit + GRACE)

@@ -19,8 +19,9 @@ const VALUED: [&str; 6] = [
     "solver-path",
     "verification-time-limit",
 ];
-const SWITCHES: [&str; 5] = [
+const SWITCHES: [&str; 6] = [
     "disable-nonlinear-arithmetic",
+    "extract-counterexample",
     "isolate-assertions",
     "relax-definite-assignment",
     "standard-libraries",
@@ -103,6 +104,9 @@ impl Settings {
         }
         if query.budget.every_error {
             settings.set("error-limit", 0);
+        }
+        if query.budget.counterexample && since(self.version, 4, 5) {
+            settings.set("extract-counterexample", true);
         }
         let options = &query.options;
         if options.function_syntax_3 {

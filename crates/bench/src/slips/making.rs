@@ -3,8 +3,10 @@
 use laurel_core::source::removing;
 use laurel_syntax::ast::{Callable, ClauseKind, LoopHead, Stmt, StmtKind};
 use laurel_syntax::{Edit, Expr, ExprKind, Literal, Op, Program, Replacement, Span};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum Kind {
     Operator,
     Constant,

@@ -2,8 +2,8 @@
 //! which every member that then fails gets a repair or a cause.
 
 mod making;
+mod results;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -22,9 +22,11 @@ use laurel_terminal::plain;
 use laurel_workspace::fix::{FileOutcome, MemberOutcome, Search, Status};
 use laurel_workspace::{Clock, Job, Observer, OneProgram, Selection, Step, Workspace};
 
-use self::making::{Kind, draw};
+use self::making::draw;
+use self::results::{Answer, Measured, print_totals};
 use crate::dafny::{Checkers, DafnyArguments};
 use crate::list::{self, Entry, digest};
+use crate::record::Log;
 use crate::select;
 
 /// Many slips leave a program verified, or make it unreadable. Then another is drawn.
@@ -45,6 +47,9 @@ pub(crate) struct Arguments {
     /// The time for all the members of one program
     #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = laurel_terminal::units::seconds)]
     time_limit: Duration,
+    /// Add the results to this file (JSON lines), and skip the programs that it already has
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
     /// Write each program whose slip makes it fail into this folder
     #[arg(long, value_name = "FOLDER")]
     keep: Option<PathBuf>,
@@ -77,29 +82,30 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     let (installations, codebase) = (arguments.dafny.find()?, &entries[0].codebase);
     let checkers =
         Checkers::new(installations.of_version(codebase.dafny.as_deref())?, &codebase.flags, None)?;
-    let mut results = BTreeMap::<Kind, Vec<bool>>::new();
+    let opened = arguments.out.as_ref().map(|path| Log::open_with(path, Measured::parse));
+    let (mut log, earlier) = opened.transpose()?.unzip();
+    let (seed, time_limit) = (arguments.seed, arguments.time_limit.as_secs_f64());
+    let mut results = earlier.unwrap_or_default();
+    results.retain(|it| (it.seed, it.time_limit) == (seed, time_limit));
     for (entry, text) in entries.iter().zip(&texts) {
-        if let Some((kind, is_answered)) = measure(&checkers.warm, entry, text, &arguments).await? {
-            results.entry(kind).or_default().push(is_answered);
+        if results.iter().all(|it| it.id != entry.id) {
+            let answer = measure(&checkers.warm, entry, text, &arguments).await?;
+            let result = Measured { id: entry.id.clone(), seed, time_limit, answer };
+            log.as_mut().map(|log| log.add(&result)).transpose()?;
+            results.push(result);
         }
     }
-    let tally = |all: &[bool]| format!("{} of {}", all.iter().filter(|it| **it).count(), all.len());
-    println!();
-    for (kind, all) in &results {
-        println!("{:<15}{}", format!("{kind:?}"), tally(all));
-    }
-    let all: Vec<bool> = results.into_values().flatten().collect();
-    println!("In {} programs, every failing member got a repair or a cause.", tally(&all));
+    print_totals(&results);
     Ok(ExitCode::SUCCESS)
 }
 
-/// The kind of the slip that made the program fail, if one did, and whether it was answered.
+/// What came of the slip that made the program fail, if one did.
 async fn measure(
     checker: &Checker,
     entry: &Entry,
     text: &str,
     arguments: &Arguments,
-) -> Result<Option<(Kind, bool)>> {
+) -> Result<Option<Answer>> {
     let own_seed = u64::from_str_radix(&digest(&format!("{} {}", arguments.seed, entry.id)), 16)?;
     let mut random = fastrand::Rng::with_seed(own_seed);
     for slip in (0..DRAWS).map_while(|_| draw(text, &mut random)) {
@@ -126,7 +132,7 @@ async fn measure(
             std::fs::create_dir_all(folder)?;
             std::fs::write(folder.join(format!("{}.dfy", entry.id)), changed)?;
         }
-        return Ok(Some((slip.kind, is_answered)));
+        return Ok(Some(Answer { kind: slip.kind, is_answered, seconds: time.as_secs_f64() }));
     }
     Ok(None)
 }

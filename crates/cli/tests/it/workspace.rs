@@ -11,6 +11,7 @@ use laurel_core::verify::{MemberVerdict, Options, Query, Report, Scope, Verifier
 use laurel_syntax::{Snapshot, SourceFile};
 use laurel_synth::Synthesiser;
 use laurel_testing::SharedDafny;
+use laurel_workspace::contracts::Request;
 use laurel_workspace::fix::{FileOutcome, Search, Status};
 use laurel_workspace::{
     Change, Clock, Job, Observer, OneProgram, Selection, Step, Withheld, Workspace,
@@ -28,6 +29,20 @@ struct Slow<'a> {
     stalls: &'a dyn Fn(&Query) -> Option<Vec<String>>,
     is_stalled: Cell<bool>,
     now: Cell<Duration>,
+}
+
+impl Slow<'_> {
+    fn job<'a>(&'a self, selection: &'a Selection, observer: &'a mut Steps) -> Job<'a, Self, Self> {
+        Job {
+            verifier: self,
+            clock: self,
+            limit: Some(LIMIT),
+            options: Options::default(),
+            selection,
+            has_more_files: false,
+            observer,
+        }
+    }
 }
 
 impl Verifier for Slow<'_> {
@@ -82,15 +97,7 @@ async fn fix(
     let layout = OneProgram { names: vec!["a.dfy".into()], program_files: 1 };
     let mut workspace = Workspace::new(Snapshot::new([SourceFile::new("a.dfy", text)]), &layout);
     let (mut steps, mut outcome) = (Steps::default(), FileOutcome::default());
-    let mut job = Job {
-        verifier: slow,
-        clock: slow,
-        limit: Some(LIMIT),
-        options: Options::default(),
-        selection: &selection,
-        has_more_files: false,
-        observer: &mut steps,
-    };
+    let mut job = slow.job(&selection, &mut steps);
     let search =
         Search { proposer: &Synthesiser, model: None::<&NoModel>, settings: &Settings::default };
     job.repair_file(&mut workspace, 0, &search, &mut outcome).await.unwrap();
@@ -149,4 +156,50 @@ async fn needs_dafny_4_a_final_text_that_dafny_has_not_checked_cannot_be_saved()
     assert_eq!(changes[0].verdict.as_ref().unwrap_err(), &Withheld::OutOfTime);
     assert!(!outcome.holds());
     assert!(outcome.members[0].leans_on[0].message.contains("which Dafny has not checked"));
+}
+
+#[tokio::test]
+async fn needs_dafny_4_a_member_whose_first_check_never_ends_is_named_and_holds_up_no_other() {
+    let text = format!(
+        "{F}lemma Endless() ensures true {{}}\nlemma Wrong(n: int) ensures n > 0 {{}}\n{}",
+        needs_a_hint("Broken", "")
+    );
+    let stalls = |query: &Query| {
+        let is_slow = asks_about(query, "Endless") || asks_about(query, "Wrong");
+        (is_slow && query.budget.resources.is_none()).then(Vec::new)
+    };
+    let Fixed { outcome, .. } = fix(&text, Selection::everything(), &stalls).await;
+    let statuses: Vec<_> = outcome.members.iter().map(|member| member.status).collect();
+    assert_eq!(statuses, [Status::OutOfTime, Status::Explained, Status::Repaired]);
+    assert!(outcome.members[0].reason.as_ref().unwrap().contains("first check"));
+    assert!(!outcome.checked);
+}
+
+#[tokio::test]
+async fn needs_dafny_4_a_slow_member_is_checked_again_after_the_others() {
+    let text = "lemma Slow() ensures true {}\nlemma Quick() ensures true {}\n";
+    let stalls = |query: &Query| (query.scope == Scope::Everything).then(Vec::new);
+    let Fixed { outcome, elapsed, .. } = fix(text, Selection::everything(), &stalls).await;
+    assert!(outcome.holds() && outcome.members.len() == 2, "{outcome:#?}");
+    assert_eq!(elapsed, LIMIT / 4);
+}
+
+#[tokio::test]
+async fn needs_dafny_4_a_contract_that_runs_out_of_time_keeps_the_clauses_that_are_proved() {
+    let text = "method Double(n: nat) returns (twice: int, next: int) {
+        twice, next := 0, n + 1;
+        for i := 0 to n { twice := twice + 2; }
+    }";
+    let stalls = |query: &Query| query.files[0].text.contains("invariant").then(Vec::new);
+    let slow = &Slow { stalls: &stalls, is_stalled: Cell::new(false), now: Cell::default() };
+    let layout = OneProgram { names: vec!["a.dfy".into()], program_files: 1 };
+    let mut workspace = Workspace::new(Snapshot::new([SourceFile::new("a.dfy", text)]), &layout);
+    let (selection, mut steps, mut findings) =
+        (Selection::everything(), Steps::default(), Vec::new());
+    let mut job = slow.job(&selection, &mut steps);
+    let request = Request { model: None::<&NoModel>, reference: None };
+    job.find_contracts(&mut workspace, 0, &request, &mut findings).await.unwrap();
+    assert!(findings[0].is_settled() && slow.now() > LIMIT / 2, "{findings:#?}");
+    assert_eq!(findings[0].added.ensures, ["next == n + 1"]);
+    assert!(job.final_check(&workspace).await.unwrap()[0].verdict.is_ok());
 }

@@ -24,6 +24,7 @@ mod side_effects;
 mod sketch;
 mod state;
 mod strategies;
+mod subsearch;
 
 use std::future::poll_fn;
 use std::pin::pin;
@@ -34,7 +35,7 @@ use laurel_syntax::LineIndex;
 
 use self::confirm::Confirmer;
 pub use self::confirm::{FirstRepair, VerifiedPatch};
-use self::explain::Inquest;
+use self::explain::{Finding, Inquest};
 pub use self::job::{Job, NoModel, Settings, Tools};
 use self::scheduler::Search;
 use self::session::{Session, Stop};
@@ -146,7 +147,7 @@ async fn repair_or_explain<V: Verifier, M: Model>(
     }
     let finding = session.draft(&[]).finding(report, &verdict.name);
     let start = SearchState::new(session, Vec::new(), &finding);
-    let inquest = Inquest::new(session, tools.proposer, verdict);
+    let inquest = Inquest::new(session, tools.proposer, report.dafny, verdict);
     // A certain cause saves the search. But whoever has asked for a model gets its replies, right
     // or wrong, so then causes are looked for only afterwards.
     let certain = if tools.model.is_none() { inquest.find_certain().await? } else { None };
@@ -159,8 +160,9 @@ async fn repair_or_explain<V: Verifier, M: Model>(
     }
     // The deadline may come before the search ends, so a long one stops once for the other causes.
     let search = pin!(look_for_hints(confirmer, tools, &start, prompt));
+    let checks_first = if inquest.has_seen_a_run_fail() { 1 } else { CHECKS_BEFORE_CAUSES };
     let interval = poll_fn(|_| {
-        let is_long = session.checks_left() + CHECKS_BEFORE_CAUSES <= job.settings.max_checks;
+        let is_long = session.checks_left() + checks_first <= job.settings.max_checks;
         let is_free =
             tools.model.is_none() && session.is_between_checks() && !session.is_repaired();
         if is_long && is_free { Poll::Ready(()) } else { Poll::Pending }
@@ -169,6 +171,9 @@ async fn repair_or_explain<V: Verifier, M: Model>(
         Either::Left((searched, _)) => (searched, None),
         Either::Right(((), search)) => {
             let remaining = inquest.find_remaining().await?;
+            if let Some(checks) = remaining.as_ref().and_then(Finding::checks_for_a_repair) {
+                session.spend(session.checks_left().saturating_sub(checks));
+            }
             (search.await, Some(remaining))
         }
     };

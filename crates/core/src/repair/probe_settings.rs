@@ -10,9 +10,9 @@ use crate::verify::Budget;
 /// What a probe may spend. They are tried in turn, until the member itself fits. The last one
 /// leaves the limits to the user's options.
 const BUDGETS: [Budget; 3] = [
-    Budget { resources: Some(1_500_000), seconds: Some(10), every_error: true, seed: None },
-    Budget { resources: Some(8_000_000), seconds: Some(20), every_error: true, seed: None },
-    Budget { resources: None, seconds: None, every_error: true, seed: None },
+    Budget::of_probe(1_500_000, 10),
+    Budget::of_probe(8_000_000, 20),
+    Budget { resources: None, seconds: None, every_error: true, seed: None, counterexample: false },
 ];
 /// With more tokens than this in the definitions that a member uses, most of a check goes on
 /// reading them.

@@ -1,10 +1,12 @@
 //! A run of a member, on concrete values, that seems to break it. It is a guess, and nothing of it
 //! is told as a fact until Dafny has confirmed it.
 
+mod assignment;
 mod wording;
 
 use laurel_syntax::{Expr, Span, Variable};
 
+pub use self::assignment::assigns;
 pub(crate) use self::wording::spoken_name;
 use crate::cause::RunStep;
 
@@ -19,6 +21,10 @@ pub struct Inquiry {
     pub errors: Vec<usize>,
     /// Whether to look for loops and recursions that do not end.
     pub doubts_termination: bool,
+    /// The results that Dafny does not find assigned on every path.
+    pub unassigned: Vec<String>,
+    /// What each of the solver's models says of the inputs. Some runs start from such inputs.
+    pub models: Vec<Vec<Expr>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +48,8 @@ pub struct Survey {
     pub passed: usize,
     /// If none did, or many others told nothing, why: the end of a sentence.
     pub obstacle: Option<String>,
+    /// Whether any run went wrong outside the member's own text, as in a function that it calls.
+    pub went_wrong_elsewhere: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -143,6 +151,8 @@ pub enum Claim {
     Recursion,
     /// That a pass or a recursive call makes the `decreases` clause smaller.
     Measure,
+    /// That the result with this name has been assigned by the end.
+    Assigned(String),
     /// That a loop ends. These conditions hold at its head from here on, and so does its guard.
     Ending(Vec<Expr>),
 }

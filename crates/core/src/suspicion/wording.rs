@@ -64,6 +64,7 @@ impl Suspicion {
             Claim::InvariantOnEntry => CauseKind::InvariantFalseOnEntry,
             Claim::InvariantAfterPass => CauseKind::InvariantNotPreserved,
             Claim::Recursion | Claim::Ending(_) => CauseKind::Endless,
+            Claim::Assigned(_) => CauseKind::Unassigned,
             Claim::Measure => CauseKind::WrongMeasure,
             _ => CauseKind::FalseClaim,
         }
@@ -93,6 +94,7 @@ impl Breach {
             Claim::Precondition(_) => ("precondition", ""),
             Claim::Contract(_) => ("postcondition", " for results that those before it allow"),
             Claim::Code => ("code", ""),
+            Claim::Assigned(ref name) => return format!("it ends without assigning `{name}`"),
             Claim::Recursion => {
                 return format!("the call `{part}` has the same arguments again{there}");
             }

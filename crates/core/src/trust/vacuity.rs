@@ -16,8 +16,7 @@ use super::{Reliance, name_location};
 use crate::verify::Budget;
 
 /// A contradiction makes a proof cheap. A search for one that is not there may go on for ever.
-pub(super) const BUDGET: Budget =
-    Budget { resources: Some(5_000_000), seconds: Some(5), every_error: false, seed: None };
+pub(super) const BUDGET: Budget = Budget { every_error: false, ..Budget::of_probe(5_000_000, 5) };
 
 /// The attributes that a copy keeps, because they bear on what is proved.
 const KEPT_ATTRIBUTES: [&str; 6] =

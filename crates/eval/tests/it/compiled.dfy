@@ -29,6 +29,9 @@ method Numbers() {
   Show(-7 / 2); Show(-7 % 2); Show(7 / -2); Show(7 % -2); Show(-7 / -2);
   Show(4294967296 * 4294967296 + 0x1F);
   Show(1.0 / 3.0 + 1.0 / 6.0 == 0.5); Show((-2.5).Floor); Show((7 as real / 2.0 * 4.0) as int);
+  var huge := 0x1_0000_0000_0000_0000 * 0x1_0000_0000_0000_0000 * 1000003;
+  Show(huge); Show(-huge / 7); Show(-huge % 7); Show(huge / -huge); Show(huge - huge + 1 == 1); Show(-huge < 0 < huge);
+  Show(340282366920938463463374607431768211456 < huge); Show(|{huge / huge, 1}|); Show((huge as real / 7.0).Floor);
   var byte: bv8 := 250;
   Show((byte + 10) as int); Show((!byte) as int); Show((byte << 3) as int); Show((byte >> 4) as int);
   Show(((byte & 15) | 64) as int); Show((byte ^ 255) as int); Show((-byte) as int); Show((byte * byte) as int);

@@ -40,6 +40,19 @@ fn inputs_are_made_for_preconditions_that_chance_would_not_meet() {
 }
 
 #[test]
+fn deep_search_trees_are_made() {
+    let program = Program::new([
+        "datatype Tree = Tip | Fork(key: int, left: Tree, right: Tree)
+         predicate Within(t: Tree, low: int, high: int) {
+           t.Fork? ==> low < t.key < high && Within(t.left, low, t.key) && Within(t.right, t.key, high)
+         }
+         function Size(t: Tree): nat { if t.Tip? then 0 else Size(t.left) + 1 + Size(t.right) }
+         lemma Small(t: Tree) requires Within(t, -9, 99) ensures Size(t) < 6 {}",
+    ]);
+    assert!(failing_run(&program, program.find("Small").unwrap()).is_some());
+}
+
+#[test]
 fn a_member_that_cannot_be_tested_says_why() {
     let program = Program::new(["lemma L(n: int) requires n * n == 2 ensures false {}"]);
     let survey = suspect(&Context::new(&program, program.find("L").unwrap()), &Inquiry::default());

@@ -5,16 +5,13 @@ mod explanation;
 mod member;
 mod outcome;
 mod partial;
+mod verdicts;
 
-use std::cell::Cell;
-use std::collections::{HashMap, HashSet};
-use std::future::poll_fn;
-use std::task::Poll;
-use std::time::Duration;
+use std::collections::HashMap;
 
 use laurel_core::model::Model;
 use laurel_core::trust::Standing;
-use laurel_core::verify::{MemberVerdict, Report, Scope, Verdict, Verifier, VerifierError};
+use laurel_core::verify::{MemberVerdict, Report, Scope, Verifier, VerifierError};
 use laurel_syntax::{FileId, Location};
 
 pub use self::brittle::{Brittleness, Trial};
@@ -22,21 +19,11 @@ pub use self::member::Search;
 pub use self::outcome::{
     CauseOutcome, EditOutcome, FileOutcome, HintOutcome, MemberOutcome, Status, SuggestionOutcome,
 };
-use crate::clock::{Clock, unless, until};
+use self::verdicts::{Verdicts, Waiting, fails_a_test};
+use crate::clock::Clock;
 use crate::files::{TARGET, View, Workspace};
 use crate::job::{FileError, Job, Step};
 use crate::remark::Remark;
-
-/// How long a check goes on after a member has failed. Most end by then. One that does not is broken
-/// off for the search, and is taken up again on the repaired text.
-const PATIENCE: Duration = Duration::from_secs(2);
-
-/// What one check has brought.
-struct Verdicts {
-    members: Vec<MemberVerdict>,
-    /// `None` if the check was broken off.
-    report: Option<Report>,
-}
 
 impl<V: Verifier, C: Clock> Job<'_, V, C> {
     /// Repairs the chosen members of `target`, and checks them all on the text that results. Their
@@ -81,20 +68,26 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
         let mut scope =
             if is_whole_program { Scope::Everything } else { Scope::Members(wanted.clone()) };
         self.observer.step(Step::Checking(&outcome.path));
+        // The members whose check took so long that the others were given their turn first.
+        let (mut put_off, mut waiting) = (Vec::new(), Waiting::InTurn);
         loop {
-            let Verdicts { members, report } = self.next_verdicts(view, scope, &unheard).await?;
+            let Verdicts { members, report, slow } =
+                self.next_verdicts(view, search.proposer, scope, &unheard, waiting).await?;
             if let Some(report) = &report {
                 record_diagnostics(view, report, outcome);
                 if !report.resolved {
                     return Ok(());
                 }
             }
-            let first_new = outcome.members.len();
             let verdicts: HashMap<&str, &MemberVerdict> =
                 members.iter().map(|member| (member.name.as_str(), member)).collect();
-            let (heard, rest): (Vec<String>, Vec<String>) = unheard
+            let (heard, mut rest): (Vec<String>, Vec<String>) = unheard
                 .into_iter()
                 .partition(|name| report.is_some() || verdicts.contains_key(name.as_str()));
+            if waiting == Waiting::ToTheEnd {
+                outcome.members.retain(|member| !heard.contains(&member.name));
+            }
+            let first_new = outcome.members.len();
             for name in &heard {
                 outcome.members.extend(self.first_outcome(
                     view,
@@ -102,71 +95,56 @@ impl<V: Verifier, C: Clock> Job<'_, V, C> {
                     verdicts.get(name.as_str()).copied(),
                 ));
             }
-            let failing: Vec<String> = outcome.members[first_new..]
+            let mut failing: Vec<String> = outcome.members[first_new..]
                 .iter()
                 .filter(|member| member.status == Status::Unproved)
                 .map(|member| member.name.clone())
                 .collect();
+            if let Some(name) = &slow {
+                rest.retain(|other| other != name);
+                let member = self.slow_outcome(view, search, name).await?;
+                if member.as_ref().is_none_or(|member| member.cause.is_none()) {
+                    put_off.push(name.clone());
+                }
+                outcome.members.extend(member);
+            }
             outcome.members.sort_by_key(|member| (member.place.line, member.place.column));
-            outcome.checked = report.is_some();
+            let is_all_heard = report.is_some() && put_off.is_empty();
+            outcome.checked = is_all_heard;
             update_standings(view, outcome);
 
+            // A wrong member is soon explained, and leaves its time to those that need a search.
+            if self.limit.is_some() && failing.len() > 2 {
+                let snapshot = view.snapshot();
+                let end = self.end_of_share(failing.len(), false);
+                failing.sort_by_cached_key(|name| {
+                    self.clock.now() >= end || !fails_a_test(search.proposer, snapshot, name)
+                });
+            }
             // The report is on the text as it is now, and so serves only until the first repair.
             let mut fitting_report = report.as_ref();
             for (index, name) in failing.iter().enumerate() {
-                let is_last = index + 1 == failing.len() && report.is_some();
+                let is_last = index + 1 == failing.len() && is_all_heard;
                 let Some(member) = outcome.members.iter_mut().find(|member| member.name == *name)
                 else {
                     continue;
                 };
-                self.repair_member(view, search, fitting_report, self.end_of_turn(is_last), member)
-                    .await?;
+                let end = self.end_of_share(failing.len() - index, is_last);
+                self.repair_member(view, search, fitting_report, end, member).await?;
                 if member.status == Status::Repaired {
                     fitting_report = None;
                 }
                 update_standings(view, outcome);
             }
-            if report.is_some() || failing.is_empty() {
+            let is_out_of_time = report.is_none() && failing.is_empty() && slow.is_none();
+            if is_all_heard || is_out_of_time {
                 return Ok(());
+            }
+            if report.is_some() || (rest.is_empty() && !put_off.is_empty()) {
+                (rest, waiting) = (std::mem::take(&mut put_off), Waiting::ToTheEnd);
             }
             (scope, unheard) = (Scope::Members(rest.clone()), rest);
         }
-    }
-
-    /// Checks until all of the verdicts are in, or the time is up, or a failure has waited long enough.
-    async fn next_verdicts(
-        &mut self,
-        view: &mut View<'_, '_>,
-        scope: Scope,
-        unheard: &[String],
-    ) -> Result<Verdicts, VerifierError> {
-        let (clock, limit, snapshot) = (self.clock, self.limit, view.snapshot().clone());
-        let has_proof =
-            |name: &&str| snapshot.find(name).is_some_and(|id| snapshot.body(id).is_some());
-        let mut awaited: HashSet<&str> =
-            unheard.iter().map(String::as_str).filter(has_proof).collect();
-        let (mut members, break_off_at) = (Vec::new(), Cell::new(None));
-        let mut listen = |member: &MemberVerdict| {
-            let has_failed =
-                awaited.remove(member.name.as_str()) && member.verdict != Verdict::Proved;
-            if awaited.is_empty() {
-                break_off_at.set(None);
-            } else if has_failed && break_off_at.get().is_none() {
-                break_off_at.set(Some(clock.now() + PATIENCE));
-            }
-            members.push(member.clone());
-        };
-        // It is polled right after the check, which is what sets the moment.
-        let moment = || poll_fn(|_| break_off_at.get().map_or(Poll::Pending, Poll::Ready));
-        let patience = async {
-            clock.sleep_until(moment().await).await;
-            // If the last verdict has come meanwhile, the report is about to.
-            moment().await;
-        };
-        let checking = unless(self.check(&mut view.evidence, scope, &mut listen), patience);
-        let report = until(clock, limit, checking).await.flatten().transpose()?;
-        let members = report.as_ref().map_or(members, |report| report.members.clone());
-        Ok(Verdicts { members, report })
     }
 
     /// What Dafny says of a member before any repair. `None` if it has nothing to prove, and was not

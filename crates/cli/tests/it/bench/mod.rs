@@ -2,6 +2,7 @@
 
 mod report;
 mod run;
+mod slips;
 mod standard_library;
 
 use std::fs;

@@ -126,3 +126,41 @@ async fn only_what_dafny_confirms_is_told() {
         assert_eq!(matches!(outcome, Outcome::Explained(_)), is_false, "{outcome:?} for {text}");
     }
 }
+
+#[tokio::test]
+async fn a_function_with_no_value_is_blamed_for_what_depends_on_it_needs_dafny_4() {
+    let text = "function Mean(s: seq<int>): int { (if s == [] then 0 else s[0]) / |s| }
+                lemma Target() ensures Mean([]) == 0 {}";
+    explains(&Dafny::best(), text, CauseKind::FaultyFunction, "`Mean` has to be mended first")
+        .await;
+}
+
+/// Has the interpreter's runs, less the calculations that lead the solver through them.
+struct Terse;
+
+impl Proposer for Terse {
+    fn suggest<'a>(&'a self, site: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
+        let is_run = site.scope.context.program[site.scope.context.owner].name != "Target";
+        let hint = Suggestion::new("assert (a + b)[0] != (b + a)[0];", "listed", "");
+        Box::new(is_run.then_some(hint).into_iter())
+    }
+
+    fn suspect(&self, member: &Context<'_>, inquiry: &Inquiry) -> Survey {
+        let mut survey = Synthesiser.suspect(member, inquiry);
+        for suspicion in &mut survey.suspicions {
+            suspicion.facts.clear();
+            suspicion.path.iter_mut().for_each(|step| step.facts.clear());
+        }
+        survey
+    }
+}
+
+#[tokio::test]
+async fn a_run_that_dafny_does_not_follow_gets_hints_needs_dafny_4() {
+    let text = "lemma Target(a: seq<int>, b: seq<int>) ensures a + b == b + a {}";
+    for (max_checks, is_confirmed) in [(1, false), (12, true)] {
+        let settings = Settings { max_checks, suggest_changes: false, ..Settings::default() };
+        let outcome = Dafny::best().run(text, "Target", None, &Terse, settings).await.outcome;
+        assert_eq!(matches!(outcome, Outcome::Explained(_)), is_confirmed, "{outcome:?}");
+    }
+}

@@ -60,6 +60,11 @@ async fn in_an_interpreter_needs_dafny_4() {
 }
 
 #[tokio::test]
+async fn where_plain_testing_falls_short_needs_dafny_4() {
+    every_mistake_is_named(include_str!("mistakes/awkward.dfy")).await;
+}
+
+#[tokio::test]
 async fn a_precondition_is_laid_out_like_the_file_and_names_the_callers_it_breaks_needs_dafny_4() {
     let text = "function Share(cakes: nat, guests: nat): nat\r\n{\r\n\tcakes / guests\r\n}\r\n\
                 function Half(cakes: nat): nat { Share(cakes, 2) }\r\n\

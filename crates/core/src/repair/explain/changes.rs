@@ -55,26 +55,30 @@ impl<V: Verifier> Inquest<'_, '_, V> {
         self.proposer.suggest_amendments(&Trouble { program, member, inquiry, suspicion }, kind)
     }
 
-    /// No finite run shows that a recursion goes on for ever, and a run that goes wrong inside a
-    /// function breaks no claim of its caller's. An edit may show what is wrong all the same.
+    /// No finite run shows that a recursion goes on for ever, a run that goes wrong inside a function
+    /// breaks no claim of its caller's, and Dafny cannot follow every run. An edit may show what is
+    /// wrong all the same.
     pub(super) async fn find_small_edit(&self) -> Result<Option<Cause>, Stop> {
         let (program, member) = (self.session.program, self.session.member);
-        let is_doubtful = |id: DeclId| {
-            let is_function = program[id].callable().is_some_and(|it| it.value.is_some());
-            is_function
-                && id != member
-                && !self.session.evidence.borrow().is_proved(&program[id].name)
-        };
-        let is_promising = self.inquiry(Detours::None).doubts_termination
-            || program.uses().all(member).into_iter().any(is_doubtful);
+        let unconfirmed = self.tests.borrow().suspicions.first().cloned();
+        let is_promising = unconfirmed.is_some()
+            || self.inquiry(Detours::None).doubts_termination
+            || !self.doubtful_functions().is_empty();
         if !is_promising || !self.session.job.settings.suggest_changes {
             return Ok(None);
         }
-        let Some(draft) = self.suggest(ChangeKind::Code, None).await? else { return Ok(None) };
+        let mut draft = self.suggest(ChangeKind::Code, unconfirmed.as_ref()).await?;
+        if draft.is_none() && unconfirmed.is_some() {
+            draft = self.suggest(ChangeKind::Precondition, unconfirmed.as_ref()).await?;
+        }
+        let Some(draft) = draft else { return Ok(None) };
         let opening = match draft.targets[..] {
             [other] if other != member => {
                 let name = spoken_name(program, &program[other].name);
                 format!("It depends on {name}. Both verify after one edit to that.")
+            }
+            _ if unconfirmed.is_some() => {
+                "Dafny proves it after one edit, which also mends a failing test.".to_owned()
             }
             _ => "Dafny cannot show that it ends, but can after one edit.".to_owned(),
         };

@@ -14,6 +14,8 @@ use crate::suspicion::{Claim, Suspicion};
 pub(super) const RUN: &str = "laurel'Run";
 pub(super) const CALLER: &str = "laurel'Inputs";
 pub(super) const TWIN: &str = "laurel'Twin";
+/// It follows the finale, so that nothing after that is checked.
+pub(super) const END_OF_RUN: &str = "assume {:axiom} false;";
 /// How often Dafny may unfold a recursive function. The inputs are small.
 const FUEL: usize = 8;
 
@@ -67,7 +69,8 @@ impl Harness {
             }
             Line::Finale(finale) => {
                 self.text += if is_twin { "assert false;" } else { finale };
-                self.text += "\nassume {:axiom} false;";
+                self.text.push('\n');
+                self.text += END_OF_RUN;
             }
         }
         self.text.push('\n');
@@ -176,10 +179,13 @@ impl<'a> Header<'a> {
         }
         let extras = self.extras.iter().map(|extra| extra.name.clone());
         let arguments = joined(extras.chain(values.iter().map(|(_, value)| value.to_string())));
+        // Dafny infers from a signature that a type has equality, and the inputs may need that.
+        let type_parameters = program[self.member].item.type_parameters.iter();
+        let sets = type_parameters.map(|name| format!("laurel'{name}'s: set<{name}>"));
+        let parameters = joined(self.extras.iter().map(ToString::to_string).chain(sets));
         format!(
-            "{scope}method {CALLER}{}({})\n{}{}{{\n{body}{receiver}{RUN}{}({arguments});\n}}\n",
+            "{scope}method {CALLER}{}({parameters})\n{}{}{{\n{body}{receiver}{RUN}{}({arguments});\n}}\n",
             self.type_parameters,
-            joined(&self.extras),
             self.constants(),
             self.effects(true),
             angled(&program[self.member].item.type_parameters),

@@ -3,6 +3,7 @@
 use laurel_syntax::ast::{CallableKind, StmtKind};
 use laurel_syntax::{BindingKind, DeclId, Expr, ExprKind, Op, Program, Scope, Step};
 
+use super::unassigned::unassigned_name;
 use crate::diagnostic::{Diagnostic, Kind};
 use crate::reply::on_one_line;
 use crate::suspicion::Survey;
@@ -17,6 +18,10 @@ pub(super) fn notes(
     verdict: &MemberVerdict,
     survey: &Survey,
 ) -> Vec<String> {
+    // That tests pass says nothing of whether a variable is assigned before it is read.
+    if let Some(name) = verdict.errors.first().and_then(unassigned_name) {
+        return vec![format!("It needs `{name}` to be assigned on every path that leads there.")];
+    }
     let mut notes = Vec::from_iter(testing(program, member, survey));
     if verdict.verdict == Verdict::OutOfResources {
         let name = &program[member].item.name;

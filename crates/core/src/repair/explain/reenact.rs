@@ -1,25 +1,37 @@
 //! Has Dafny go through a suspected run.
 
 use laurel_syntax::ast::ClauseKind;
-use laurel_syntax::{Edit, Location, Replacement, Span};
+use laurel_syntax::{Edit, Location, Replacement, Snapshot, SourceFile, Span};
 
-use super::Inquest;
-use super::harness::{CALLER, Harness, RUN, TWIN, harness, reveals};
+use super::harness::{CALLER, END_OF_RUN, Harness, RUN, TWIN, harness, reveals};
 use super::script::{Callees, Line, script};
 use super::violation::not;
+use super::{BUDGET, Inquest};
 use crate::cause::{Cause, CauseKind};
 use crate::diagnostic::Diagnostic;
 use crate::repair::session::Stop;
+use crate::repair::subsearch::repair_within;
 use crate::suspicion::Suspicion;
-use crate::verify::{Verdict, Verifier};
+use crate::verify::{Verdict, Verifier, VerifierError};
 
 /// How often lines of help that are at fault are taken out, before all of them are.
 const ROUNDS: usize = 2;
+/// How many checks the search for hints may take, in a run that Dafny does not prove without.
+const MAX_CHECKS: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    AsWritten,
+    /// The run's assertions get hints, as any other proof would.
+    WithHints,
+}
 
 enum Hearing {
     Confirmed,
     /// Nothing is wrong but these lines of help.
     Faulty(Vec<String>),
+    /// The inputs exist, but a step of the run is not proved, and nor are these lines of help.
+    Unproved(Vec<String>),
     /// The solver gave up.
     Inconclusive,
     Refuted,
@@ -27,17 +39,25 @@ enum Hearing {
 
 impl<V: Verifier> Inquest<'_, '_, V> {
     /// The suspicion as a cause, if Dafny proves that the run is as suspected.
-    pub(super) async fn confirm(&self, suspicion: &Suspicion) -> Result<Option<Cause>, Stop> {
+    pub(super) async fn confirm(
+        &self,
+        suspicion: &Suspicion,
+        effort: Effort,
+    ) -> Result<Option<Cause>, Stop> {
         let (program, member) = (self.session.program, self.session.member);
         let is_at_call = suspicion.detour.as_ref().is_some_and(|detour| detour.callee.is_some());
-        if !is_at_call && let Some(confirmed) = self.reenact(suspicion, Callees::ByContract).await?
+        let has_calls = suspicion.path.iter().any(|step| !step.after.is_empty());
+        // No hint makes up for a weak contract, so a search is not spent on that.
+        let needs_results = is_at_call || (has_calls && effort == Effort::WithHints);
+        if !needs_results
+            && let Some(confirmed) = self.reenact(suspicion, Callees::ByContract, effort).await?
         {
             return Ok(Some(confirmed.cause(program, member)));
         }
-        if suspicion.path.iter().all(|step| step.after.is_empty()) {
+        if !has_calls {
             return Ok(None);
         }
-        let Some(confirmed) = self.reenact(suspicion, Callees::AsSuspected).await? else {
+        let Some(confirmed) = self.reenact(suspicion, Callees::AsSuspected, effort).await? else {
             return Ok(None);
         };
         let mut cause = confirmed.cause(program, member);
@@ -56,6 +76,7 @@ impl<V: Verifier> Inquest<'_, '_, V> {
         &self,
         suspicion: &Suspicion,
         callees: Callees,
+        effort: Effort,
     ) -> Result<Option<Suspicion>, Stop> {
         let (program, member) = (self.session.program, self.session.member);
         let Some(script) = script(program, member, suspicion, callees) else { return Ok(None) };
@@ -67,7 +88,12 @@ impl<V: Verifier> Inquest<'_, '_, V> {
             match self.hear(&harness).await? {
                 Hearing::Confirmed => return Ok(Some(confirmed_part(suspicion, &lines))),
                 Hearing::Faulty(faulty) if round < ROUNDS => {
-                    lines.retain(|line| !matches!(line, Line::Help(help) if faulty.contains(help)));
+                    lines.retain(|it| !is_among(it, &faulty))
+                }
+                Hearing::Unproved(faulty) if effort == Effort::WithHints => {
+                    lines.retain(|line| !is_among(line, &faulty));
+                    let is_proved = self.is_proved_with_hints(suspicion, &lines).await?;
+                    return Ok(is_proved.then(|| confirmed_part(suspicion, &lines)));
                 }
                 Hearing::Faulty(_) | Hearing::Inconclusive if has_facts => {
                     lines.retain(|line| !is_fact(line))
@@ -78,12 +104,45 @@ impl<V: Verifier> Inquest<'_, '_, V> {
         Ok(None)
     }
 
-    async fn hear(&self, harness: &Harness) -> Result<Hearing, Stop> {
+    /// The edit that puts a harness beside the member, and the qualified names of its parts.
+    fn install(&self, harness: &Harness) -> (Edit, [String; 3]) {
         let decl = &self.session.program[self.session.member];
         let insertion = Replacement::insert(decl.file, decl.item.span.end, harness.text.as_str());
         let edit = Edit::from_iter(self.unproved_promises().into_iter().chain([insertion]));
         let prefix = decl.name.strip_suffix(&decl.item.name).unwrap_or_default();
-        let names = [RUN, CALLER, TWIN].map(|name| format!("{prefix}{name}"));
+        (edit, [RUN, CALLER, TWIN].map(|name| format!("{prefix}{name}")))
+    }
+
+    /// Has the repair search prove the run. A hint might bring in a contradiction, so the twin is
+    /// then made anew, with the hints in it.
+    async fn is_proved_with_hints(
+        &self,
+        suspicion: &Suspicion,
+        lines: &[&Line],
+    ) -> Result<bool, Stop> {
+        let (session, program) = (self.session, self.session.program);
+        let max_checks = MAX_CHECKS.min(session.job.settings.max_checks);
+        let Some(harness) = harness(program, session.member, suspicion, lines) else {
+            return Ok(false);
+        };
+        let (edit, [run, _, twin]) = self.install(&harness);
+        let (Ok(staged), 1..) = (program.edited(&edit), max_checks) else { return Ok(false) };
+        let patch = match repair_within(session, self.proposer, &staged, &run, max_checks).await {
+            Err(Stop::Failed(VerifierError::Crashed(_) | VerifierError::Refused(_))) => None,
+            searched => searched?.0,
+        };
+        let Some(files) = patch.and_then(|it| with_new_twin(it.evidence().snapshot(), &run, &twin))
+        else {
+            return Ok(false);
+        };
+        let report = self.ask_about(files, std::slice::from_ref(&twin), BUDGET).await?;
+        Ok(report
+            .is_some_and(|it| it.member(&twin).is_some_and(|it| it.verdict != Verdict::Proved)))
+    }
+
+    async fn hear(&self, harness: &Harness) -> Result<Hearing, Stop> {
+        let decl = &self.session.program[self.session.member];
+        let (edit, names) = self.install(harness);
         let Some(report) = self.ask(&edit, &names).await? else { return Ok(Hearing::Inconclusive) };
         let [run, caller, twin] =
             names.each_ref().map(|name| report.member(name).map(|it| it.verdict));
@@ -105,9 +164,16 @@ impl<V: Verifier> Inquest<'_, '_, V> {
                 .map(|(_, help)| help.clone())
         };
         let errors = report.member(&names[0]).map_or(&report.diagnostics, |run| &run.errors);
-        let faulty: Option<Vec<String>> =
+        let blamed: Vec<Option<String>> =
             errors.iter().filter(|it| it.is_error()).map(help_at).collect();
-        Ok(faulty.filter(|faulty| !faulty.is_empty()).map_or(Hearing::Refuted, Hearing::Faulty))
+        let faulty: Vec<String> = blamed.iter().flatten().cloned().collect();
+        // Code that is only there for its types may keep the rest from resolving.
+        let is_help_alone = faulty.len() == blamed.len() || !report.resolved;
+        Ok(match (run, caller) {
+            _ if is_help_alone && !faulty.is_empty() => Hearing::Faulty(faulty),
+            (Some(Verdict::NotProved), Some(Verdict::Proved)) => Hearing::Unproved(faulty),
+            _ => Hearing::Refuted,
+        })
     }
 
     /// Takes out the postconditions of the functions that are not known to be proved, since from
@@ -129,6 +195,19 @@ impl<V: Verifier> Inquest<'_, '_, V> {
         }
         deletions
     }
+}
+
+/// The files with a copy of the run, which claims `false` at its end, in place of the twin.
+fn with_new_twin(program: &Snapshot, run: &str, twin: &str) -> Option<Vec<SourceFile>> {
+    let (run, twin) = (program.find(run)?, &program[program.find(twin)?]);
+    let mut text = program.text(run)[program[run].item.span].replacen(RUN, TWIN, 1);
+    text.insert_str(text.rfind(END_OF_RUN)?, "assert false;\n");
+    let replacement = Replacement { file: twin.file, span: twin.item.span, text };
+    Edit::from_iter([replacement]).apply(program.sources()).ok()
+}
+
+fn is_among(line: &Line, faulty: &[String]) -> bool {
+    matches!(line, Line::Help(help) if faulty.contains(help))
 }
 
 fn is_fact(line: &Line) -> bool {

@@ -6,10 +6,10 @@ use std::slice::Iter;
 use laurel_syntax::ast::{
     Block, Callable, CallableKind, ClauseKind, Guard, LoopHead, Stmt, StmtKind, clauses_of,
 };
-use laurel_syntax::{Assign, DeclId, Expr, ExprKind, Pattern, Program};
+use laurel_syntax::{Assign, DeclId, Expr, ExprKind, Literal, Pattern, Program, Type};
 
 use super::violation::{not, violation};
-use crate::suspicion::{Claim, Move, Suspicion, Values};
+use crate::suspicion::{Claim, Move, Suspicion, Values, assigns};
 
 pub(super) enum Line {
     Code(String),
@@ -100,6 +100,10 @@ impl<'a> Script<'a> {
             return Some(());
         }
         let (_, is_last) = self.arrive()?;
+        if let Claim::Assigned(_) = kind {
+            // To have come this way is all that there is to show.
+            return is_last.then(|| self.lines.push(Line::Finale("assert true;".to_owned())));
+        }
         self.finale(&promises).filter(|()| is_last)
     }
 
@@ -125,10 +129,18 @@ impl<'a> Script<'a> {
     }
 
     fn statements(&mut self, block: &Block) -> Option<Flow> {
-        for statement in &block.statements {
+        for (index, statement) in block.statements.iter().enumerate() {
             let flow = self.statement(statement)?;
             if flow != Flow::Next {
                 return Some(flow);
+            }
+            if leaves_type_open(statement)
+                && let Some(last) = block.statements[index + 1..].last()
+            {
+                // Dafny infers the type from code that the run may not come to. This copy of it is
+                // never run, and its loop is there for any `break`.
+                let rest = &self.text[statement.span.end..last.span.end];
+                self.lines.push(Line::Help(format!("if false {{ while false {{{rest}\n}} }}")));
             }
         }
         Some(Flow::Next)
@@ -144,8 +156,23 @@ impl<'a> Script<'a> {
                 .filter(|()| is_breachable)
                 .map(|()| Flow::Done);
         }
+        if let Claim::Assigned(name) = &self.suspicion.breach.kind
+            && assigns(self.callable, statement, name)
+        {
+            return None;
+        }
         match &statement.kind {
             StmtKind::Block(block) => self.block(block),
+            StmtKind::If { guard, then, .. } if step.choice == 0 && !guard.variables.is_empty() => {
+                self.code("{");
+                for (variable, (_, value)) in guard.variables.iter().zip(&step.given) {
+                    self.code(format!("var {variable} := {value};"));
+                }
+                self.assert_text(guard.condition.as_ref()?);
+                let flow = self.block(then)?;
+                self.code("}");
+                Some(flow)
+            }
             StmtKind::If { guard, then, otherwise } => {
                 self.decide(guard, step.choice == 0)?;
                 match otherwise {
@@ -357,9 +384,14 @@ impl<'a> Script<'a> {
     fn decide(&mut self, guard: &Guard, holds: bool) -> Option<()> {
         if let Some(condition) = &guard.condition {
             let sign = if holds { "" } else { "!" };
-            self.code(format!("assert {sign}({});", &self.text[condition.span]));
+            let variables: Vec<String> = guard.variables.iter().map(ToString::to_string).collect();
+            let binder = match &variables[..] {
+                [] => String::new(),
+                all => format!("exists {} :: ", all.join(", ")),
+            };
+            self.code(format!("assert {sign}({binder}{});", &self.text[condition.span]));
         }
-        guard.variables.is_empty().then_some(())
+        (guard.variables.is_empty() || !holds).then_some(())
     }
 
     fn assign(&mut self, values: &Values) {
@@ -377,4 +409,23 @@ impl<'a> Script<'a> {
     fn code(&mut self, code: impl Into<String>) {
         self.lines.push(Line::Code(code.into()));
     }
+}
+
+/// Whether a statement declares a variable whose type it may not settle, as `var seen := {};` does.
+fn leaves_type_open(statement: &Stmt) -> bool {
+    let StmtKind::Var { patterns, assign: Assign::Value, values } = &statement.kind else {
+        return false;
+    };
+    let is_open = |value: &Expr| match value.kind() {
+        ExprKind::Display(_, parts) | ExprKind::Other(parts) => parts.is_empty(),
+        ExprKind::Literal(literal) => *literal == Literal::Null,
+        // A constructor such as `Nil`, or a `new` that gives no type arguments.
+        ExprKind::Name(name) => name.starts_with(char::is_uppercase),
+        ExprKind::As(inner, _) => {
+            matches!(inner.kind(), ExprKind::Builtin(name, _) if name == "new")
+        }
+        _ => false,
+    };
+    patterns.iter().flat_map(Pattern::variables).any(|variable| variable.ty == Type::Unknown)
+        && (values.is_empty() || values.iter().any(is_open))
 }

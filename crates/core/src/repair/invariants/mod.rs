@@ -20,8 +20,7 @@ use crate::verify::{Budget, Verdict, Verifier};
 
 /// How many plans are tried. Each does without what Dafny could not prove of the one before.
 const PLANS: usize = 2;
-const BUDGET: Budget =
-    Budget { resources: Some(4_000_000), seconds: Some(10), every_error: true, seed: None };
+const BUDGET: Budget = Budget::of_probe(4_000_000, 10);
 /// A plan is likely to be right, so it gets a second check before the solver may give up on it.
 const PATIENT_BUDGET: Budget = Budget { resources: Some(40_000_000), seconds: Some(6), ..BUDGET };
 

@@ -25,8 +25,7 @@ use crate::verify::{Budget, Verifier};
 const MAX_MENDINGS: usize = 3;
 
 /// What a probe may spend on a sketch that has been worked out, once the usual budget was too little.
-const LARGER_BUDGET: Budget =
-    Budget { resources: Some(12_000_000), seconds: Some(20), every_error: true, seed: None };
+const LARGER_BUDGET: Budget = Budget::of_probe(12_000_000, 20);
 
 /// A sketch in its place, and what Dafny last said of it.
 pub(super) struct Workbench<'a, 's, V> {

@@ -6,13 +6,11 @@ use std::collections::HashMap;
 use laurel_syntax::ast::{ClauseKind, clauses_of};
 
 use super::{Part, Workbench, body_of};
-use crate::examples::{Pool, Shelf};
 use crate::proof::{Step, read_lemmas, rows, walk};
-use crate::repair::confirm::{Confirmer, FirstRepair, VerifiedPatch};
-use crate::repair::job::{Job, Settings};
-use crate::repair::scheduler::{Reach, Search};
-use crate::repair::session::{Session, Stop};
-use crate::repair::state::SearchState;
+use crate::repair::confirm::VerifiedPatch;
+use crate::repair::scheduler::Search;
+use crate::repair::session::Stop;
+use crate::repair::subsearch::repair_within;
 use crate::verify::Verifier;
 
 /// The checks that the open cases of one part may take.
@@ -50,37 +48,12 @@ impl<V: Verifier> Workbench<'_, '_, V> {
     }
 
     async fn repair_in_sketch(&self, name: &str) -> Result<Option<VerifiedPatch>, Stop> {
-        let outer = self.search.session;
-        let snapshot = self.patched();
-        let Some(member) = snapshot.find(name) else { return Ok(None) };
-        let max_checks = MAX_CHECKS.min(outer.checks_left());
-        let settings = Settings {
-            max_checks,
-            alternatives: 0,
-            establish: false,
-            ..outer.job.settings.clone()
-        };
-        let job =
-            Job { snapshot: &snapshot, member: name, report: None, settings, ..outer.job.clone() };
-        let shelf = Shelf::new(&snapshot, |id| id != member && job.settings.own_file_examples);
-        let pool = Pool::new(&snapshot, &shelf, job.examples);
-        // Its places and candidates are in a text that the user has not seen.
-        let mut keep_quiet = |_| {};
-        let session = Session::new(&job, member, pool, outer.verifier, &mut keep_quiet);
-
-        let report = session.diagnose().await?;
-        let first = FirstRepair::default();
-        let confirmer = Confirmer::new(&session, &report, &first);
-        let start =
-            SearchState::new(&session, Vec::new(), &session.draft(&[]).finding(&report, name));
-        let search =
-            Search { reach: Reach::OpenCase, ..Search::new(&confirmer, self.search.proposer) };
-        let searched = search.run(&start).await;
-        outer.spend(max_checks - session.checks_left());
-        match searched {
-            Ok(()) | Err(Stop::OutOfChecks) => Ok(confirmer.into_best_patch()),
-            Err(failed) => Err(failed),
-        }
+        let Search { session, proposer, .. } = self.search;
+        let max_checks = MAX_CHECKS.min(session.checks_left());
+        let (patch, checks) =
+            repair_within(session, proposer, &self.patched(), name, max_checks).await?;
+        session.spend(checks);
+        Ok(patch)
     }
 }
 
