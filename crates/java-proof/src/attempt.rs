@@ -15,8 +15,8 @@ use laurel_synth::Synthesiser;
 use laurel_workspace::check::{self, repair_member};
 use laurel_workspace::{Clock, MEMBER_TIME, until};
 
+use crate::carried::carry_inward;
 use crate::hints::{Addition, additions};
-use crate::nested::carry_inward;
 use crate::proof::Proof;
 use crate::{Prover, Request};
 

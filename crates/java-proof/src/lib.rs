@@ -5,10 +5,10 @@
 //! search adds to loops is written as JML, and is kept only if the Java with it in is proved afresh.
 
 mod attempt;
+mod carried;
 mod counterexample;
 mod errors;
 mod hints;
-mod nested;
 mod proof;
 mod propose;
 mod standing;

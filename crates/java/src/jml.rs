@@ -66,6 +66,8 @@ pub(crate) enum Note {
     Assume(Expr),
     Invariant(Expr),
     Decreases(Expr),
+    /// What a loop may assign.
+    Writes(Vec<Location>),
     Ghost(Variable, Option<Expr>),
     /// An assignment to a ghost variable.
     Set(Expr),

@@ -94,6 +94,18 @@ class Frames {
     //@ assignable m[0][*];
     void otherRow(int[][] m) { m[1][0] = 1; } // NotProved: `assignable m[0][*]`
 
+    //@ ensures true;
+    void listed(int[] a) { // Proved
+        //@ maintaining 0 <= i; loop_writes a[*];
+        for (int i = 0; i < a.length; i++) { a[i] = 0; System.out.printf("%d%%%n", i); }
+    }
+
+    //@ ensures true;
+    void unlisted(int[] a, int n) { /*@ loop_writes a[*]; @*/ while (n > 0) n--; } // NotTranslated: `loop_writes`
+
+    //@ ensures true;
+    void misprinted() { System.out.printf("%d", "one"); } // NotTranslated: format
+
     int first(int[] a) { return a[0]; }
 
     //@ ensures true;

@@ -56,3 +56,22 @@ async fn needs_dafny_4_a_wrong_contract_is_refuted_with_java_values() {
         "It fails with `other = this`, `held = 1`, `calls = 0`. By then `held = 2`, `calls = 1`."
     );
 }
+
+#[tokio::test]
+async fn needs_dafny_4_an_inner_loop_is_given_the_invariants_around_it_that_it_keeps() {
+    let text = "class Rows {
+        //@ requires all.length > 1 && all[0] == 5;
+        //@ ensures all[0] == 5;
+        static void wipe(int[] all) {
+            //@ maintaining all[0] == 5;
+            //@ maintaining i > 0 ==> all[1] == 1;
+            for (int i = 0; i < 2; i++) {
+                for (int j = 0; j < 2; j++) all[1] = 0;
+                all[1] = 1;
+            }
+        }
+    }";
+    let (proofs, _) = prove(&project("Rows.java", text), true).await;
+    let added: Vec<_> = proofs[0].added.iter().map(|own| (own.line, &*own.message)).collect();
+    assert_eq!((proofs[0].status, added), (Status::Proved, vec![(8, "maintaining all[0] == 5;")]));
+}

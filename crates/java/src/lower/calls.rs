@@ -34,6 +34,9 @@ impl<'p> Body<'_, 'p> {
             if class.starts_with("System.") && matches!(name, "print" | "println") {
                 return self.print(arguments);
             }
+            if class.starts_with("System.") && matches!(name, "printf" | "format") {
+                return self.print_formatted(arguments);
+            }
             let arguments = self.operands(Vec::new(), arguments)?;
             return self.library_call(&class, name, &arguments);
         }

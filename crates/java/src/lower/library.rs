@@ -8,8 +8,9 @@ use super::body::Body;
 use super::frames::Target;
 use super::operators::exact;
 use super::steps::{Action, Source};
-use super::types::{INT, Range, Slot, Term, Ty, Width, boolean, call};
+use super::types::{CHAR, INT, Range, Slot, Term, Ty, Width, boolean, call};
 use crate::expr::{Expr as Java, Kind};
+use crate::literals;
 use crate::project::ClassId;
 
 impl Body<'_, '_> {
@@ -42,6 +43,35 @@ impl Body<'_, '_> {
         self.only_in_code("Printing")?;
         arguments.iter().try_for_each(|argument| self.message(argument))?;
         Ok(Term::new(boolean(true), Ty::Void))
+    }
+
+    /// A format that does not fit its values would throw, so only the plainest are translated.
+    pub(super) fn print_formatted(&mut self, arguments: &[Java]) -> Lower<Term> {
+        let terms = self.operands(Vec::new(), arguments)?;
+        let format = match arguments.first().map(|first| &first.kind) {
+            Some(Kind::Literal("String", text)) => literals::string(text),
+            _ => None,
+        };
+        let fits = |format: Vec<u16>| {
+            let format = String::from_utf16_lossy(&format).replace("%%", "");
+            let (mut values, mut conversions) = (terms[1..].iter(), format.split('%').skip(1));
+            conversions.all(|rest| match rest.chars().next() {
+                Some('n') => true,
+                Some('s') => values.next().is_some(),
+                Some('c') => values.next().is_some_and(|value| value.ty == CHAR),
+                Some('d') => values
+                    .next()
+                    .is_some_and(|value| value.ty.width().is_some() && value.ty != CHAR),
+                _ => false,
+            })
+        };
+        if !format.is_some_and(fits)
+            || !terms.iter().all(|term| term.ty.is_primitive() || term.ty.is_text())
+        {
+            return self.outside("This format, or an object in it,");
+        }
+        terms[1..].iter().for_each(|term| self.discard(term));
+        self.print(&[])
     }
 
     pub(super) fn library_call(

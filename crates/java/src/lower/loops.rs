@@ -4,14 +4,16 @@ use laurel_symbolic::make::{add, field, index, int, not};
 use laurel_syntax::{Expr, ExprKind, Op};
 
 use super::body::{Body, Exit, ExitKind, Mode, This};
+use super::frames::Target;
+use super::places::{Place, PlaceKind};
 use super::statements::Heading;
-use super::steps::{Action, Clause, Loop, Source, Step, end_abruptly, only_check};
+use super::steps::{Action, Clause, Loop, Source, Step, assigned, end_abruptly, only_check};
 use super::types::{INT, Slot, Term, Ty, boolean};
 use super::{Lower, Role};
 use crate::ast::Variable;
 use crate::code::{Form, Statement};
 use crate::expr::Expr as Java;
-use crate::jml::Note;
+use crate::jml::{Location, Note};
 
 /// A loop, but for its body and its JML.
 struct Shape<'j> {
@@ -34,7 +36,8 @@ struct Walk<'j> {
 }
 
 impl Body<'_, '_> {
-    pub(super) fn any_loop(&mut self, heading: Heading, form: &Form) -> Lower<()> {
+    pub(super) fn any_loop(&mut self, mut heading: Heading, form: &Form) -> Lower<()> {
+        heading.outer_locals = self.scope.locals.len();
         let at = self.at;
         let (steps, ()) = self.apart(|this| {
             let (shape, body) = match form {
@@ -142,7 +145,7 @@ impl Body<'_, '_> {
         invariants.splice(0..0, walk.iter().map(|walk| walk.bounds.clone()));
 
         let kind = ExitKind::Loop(end_of_pass.clone());
-        self.exits.push(Exit { labels: heading.labels, kind, dafny_label: label.clone() });
+        self.exits.push(Exit { labels: heading.labels.clone(), kind, dafny_label: label.clone() });
         let (body, ()) = self.apart(|body| {
             body.steps = start_of_pass;
             // Dafny asks this only of a pass that is followed by another.
@@ -168,9 +171,62 @@ impl Body<'_, '_> {
         self.exits.pop();
         self.passes = outer_passes;
         let frame = self.writes.of_loop(first_write, &body);
+        self.ensure_listed(&heading, &body, first_write, frame.as_deref())?;
         let action = Action::Loop(Loop { label, guard, invariants, measures, frame, body, start });
         self.steps.push(Step { action, origin });
         Ok(())
+    }
+
+    /// Refuses a loop with a `loop_writes` that does not plainly list all that it assigns. The
+    /// variables that a `for` declares go without saying.
+    fn ensure_listed(
+        &mut self,
+        heading: &Heading,
+        body: &[Step],
+        first_write: usize,
+        frame: Option<&[Target]>,
+    ) -> Lower<()> {
+        let (mut locations, mut start) = (Vec::new(), None);
+        for (note, span) in &heading.notes {
+            if let Note::Writes(own) = note {
+                locations.extend(own);
+                start.get_or_insert(span.start);
+            }
+        }
+        let Some(start) = start else { return Ok(()) };
+        self.at = start;
+        let (mut variables, mut targets) = (Vec::new(), Vec::new());
+        for location in locations {
+            match location {
+                Location::Everything => return Ok(()),
+                Location::One(expr) => match self.in_mode(Mode::Claim, |body| body.place(expr))? {
+                    Place { kind: PlaceKind::Variable(term), .. } => variables.push(term.expr),
+                    Place { kind: PlaceKind::Field(name, _), operands, .. } => {
+                        targets.push(Target::of(&operands[0], Some(&name)));
+                    }
+                    _ => {}
+                },
+                Location::Elements(array, ends) if ends.iter().all(Option::is_none) => {
+                    let array = self.in_mode(Mode::Claim, |body| body.value(array))?;
+                    targets.push(Target::of(&array, None));
+                }
+                _ => {}
+            }
+        }
+        let changed = assigned(body);
+        let mut outer = self.scope.locals[..heading.outer_locals].iter().map(|own| &own.term.expr);
+        let is_listed = |variable: &Expr| {
+            variables.contains(variable)
+                || variable.as_name().is_none_or(|name| !changed.contains(&name))
+        };
+        let are_targets_listed = match frame {
+            Some(frame) => frame.iter().all(|target| targets.contains(target)),
+            None => self.writes.targets.len() == first_write,
+        };
+        if are_targets_listed && self.scope.this != This::Unborn && outer.all(is_listed) {
+            return Ok(());
+        }
+        self.outside("A `loop_writes` that does not list each variable, field and whole array that is assigned")
     }
 
     /// The invariants, and the measure.
@@ -185,6 +241,7 @@ impl Body<'_, '_> {
                 Note::Decreases(measure) if measures.is_empty() => {
                     measures.push(Clause { claim: self.measure(Mode::Claim, measure)?, origin });
                 }
+                Note::Writes(_) => {}
                 _ => return self.outside("A second `decreases`"),
             }
         }

@@ -20,6 +20,8 @@ pub(super) struct Heading {
     /// A loop's invariants and measures.
     pub(super) notes: Vec<(Note, Span)>,
     pub(super) start: Option<usize>,
+    /// How many local variables are in scope ahead of a loop.
+    pub(super) outer_locals: usize,
 }
 
 impl Body<'_, '_> {
@@ -74,7 +76,7 @@ impl Body<'_, '_> {
                     continue;
                 }
                 Note::Nullable => continue,
-                Note::Invariant(_) | Note::Decreases(_) => {
+                Note::Invariant(_) | Note::Decreases(_) | Note::Writes(_) => {
                     heading.notes.push((note, span));
                     continue;
                 }

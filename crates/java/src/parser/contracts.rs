@@ -54,6 +54,9 @@ pub(crate) fn parse_notes(text: &str, comments: &[Span]) -> Parsed<Vec<(Note, Sp
             }
             "assert" => Note::Assert(parser.expression()?),
             "assume" => Note::Assume(parser.expression()?),
+            "loop_writes" | "loop_modifies" | "loop_assigns" | "loop_assignable" => {
+                Note::Writes(parser.one_or_more(Parser::location)?)
+            }
             "set" => Note::Set(parser.expression()?),
             "ghost" => {
                 let ty = parser.ty()?;

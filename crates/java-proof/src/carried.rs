@@ -1,12 +1,13 @@
-//! An outer loop's invariants, tried on the loops inside it.
+//! What holds around a loop, tried as its invariants.
 //!
-//! An inner loop that writes to an array makes the solver forget all that the outer invariants say of
-//! that array. Authors leave these out, since they mean them to hold throughout.
+//! A loop that writes to an array or a field makes the solver forget what the class's invariants, and
+//! those of the loops around it, say of that. Authors leave these out, since they mean them to hold
+//! throughout.
 
 use laurel_core::trust::Evidence;
 use laurel_core::verify::{Options, Priority, Scope, Verdict, Verifier, VerifierError};
 use laurel_syntax::ast::{Clause, ClauseKind, StmtKind, clauses_of};
-use laurel_syntax::{Edit, ExprKind, Program, Replacement, Snapshot, SourceFile, Span};
+use laurel_syntax::{Edit, Expr, ExprKind, Program, Replacement, Snapshot, SourceFile, Span};
 
 /// Each round drops the invariants that have failed.
 const ROUNDS: usize = 3;
@@ -55,21 +56,34 @@ fn candidates(text: &str, member: &str) -> Vec<Replacement> {
         }
     }
     loops.sort_by_key(|(body, _)| body.start);
+    // A class's invariants are among both the preconditions and the postconditions.
+    let contract = callable.map_or(&[][..], |callable| &callable.clauses);
+    let kept: Vec<&Expr> = clauses_of(contract, ClauseKind::Requires)
+        .filter(|claim| clauses_of(contract, ClauseKind::Ensures).any(|other| other == *claim))
+        .collect();
     let mut found = Vec::new();
     for (inner, own) in &loops {
         let writes = clauses_of(own, ClauseKind::Modifies)
             .any(|target| !matches!(target.kind(), ExprKind::Display(..)));
-        let around =
-            loops.iter().filter(|(outer, _)| writes && outer != inner && outer.covers(*inner));
+        if !writes {
+            continue;
+        }
+        let around = loops.iter().filter(|(outer, _)| outer != inner && outer.covers(*inner));
+        let outer = around.flat_map(|(_, clauses)| clauses_of(clauses, ClauseKind::Invariant));
         let mut known: Vec<_> = clauses_of(own, ClauseKind::Invariant).collect();
-        for claim in around.flat_map(|(_, clauses)| clauses_of(clauses, ClauseKind::Invariant)) {
-            let has_element =
-                claim.descendants().any(|part| matches!(part.kind(), ExprKind::Index(..)));
-            if has_element && !known.contains(&claim) {
+        for claim in kept.iter().copied().chain(outer) {
+            if reads_state(claim) && !known.contains(&claim) {
                 known.push(claim);
                 found.push(Replacement::insert(0, inner.start, format!("invariant {claim}\n")));
             }
         }
     }
     found
+}
+
+fn reads_state(claim: &Expr) -> bool {
+    claim.descendants().any(|part| match part.kind() {
+        ExprKind::Field(_, name) => name != "Length",
+        other => matches!(other, ExprKind::Index(..)),
+    })
 }
