@@ -3,6 +3,7 @@
 //! The body is not translated. Each thing that the clauses name becomes a parameter of a method
 //! with no body to speak of, and a result too if the Java method may change it.
 
+mod notation;
 mod nullability;
 mod terms;
 
@@ -11,8 +12,9 @@ use laurel_core::source::SourceFile;
 use laurel_core::verify::{Options, Verifier, VerifierError};
 use serde::{Deserialize, Serialize};
 
+use self::notation::in_java;
 use self::nullability::{Nullability, Origin};
-use self::terms::{Sort, Symbol, Terms};
+use self::terms::{Symbol, Terms};
 use crate::annotate::{Annotation, clauses_in};
 use crate::check::Checker;
 use crate::expr::{Expr, Kind, RESULT};
@@ -231,27 +233,10 @@ impl Translation {
         for half in [&mut comparison.precondition, &mut comparison.postcondition] {
             for answer in [&mut half.implies_reference, &mut half.follows_from_reference] {
                 if let Answer::Refuted(case) = answer {
-                    *case = case
-                        .split('`')
-                        .map(|piece| self.in_java(piece).unwrap_or(piece.to_owned()))
-                        .collect::<Vec<_>>()
-                        .join("`");
+                    *case = in_java(&self.symbols, case);
                 }
             }
         }
         Ok(comparison)
-    }
-
-    /// An equation such as `v2 == 0`, in the names of the clauses.
-    fn in_java(&self, equation: &str) -> Option<String> {
-        let (variable, value) = equation.split_once(" == ")?;
-        let Symbol { text, sort, .. } =
-            self.symbols.get(variable.strip_prefix('v')?.parse::<usize>().ok()?)?;
-        Some(match sort {
-            Sort::Identity if value == "0" => format!("{text} == null"),
-            Sort::Identity => format!("{text} == object #{value}"),
-            Sort::List(_) => format!("{text}[*] == {value}"),
-            _ => format!("{text} == {value}"),
-        })
     }
 }
