@@ -15,6 +15,7 @@ pub(super) enum Need {
     Nginx,
     Neovim,
     PreCommit,
+    Firefox,
     /// Minutes of processor time for one test.
     Soak,
 }
@@ -32,6 +33,7 @@ impl Need {
             Self::Nginx => "needs_nginx",
             Self::Neovim => "needs_neovim",
             Self::PreCommit => "needs_pre_commit",
+            Self::Firefox => "needs_firefox",
             Self::Soak => "needs_soak",
         }
     }
@@ -54,6 +56,7 @@ impl fmt::Display for Need {
             Self::Nginx => "nginx",
             Self::Neovim => "Neovim",
             Self::PreCommit => "pre-commit",
+            Self::Firefox => "Firefox",
             Self::Soak => "a soak",
         })
     }

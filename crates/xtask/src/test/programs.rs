@@ -25,6 +25,7 @@ const VALKEY: &str = "LAUREL_TEST_VALKEY";
 const NGINX: &str = "LAUREL_TEST_NGINX";
 const NEOVIM: &str = "LAUREL_TEST_NEOVIM";
 const PRE_COMMIT: &str = "LAUREL_TEST_PRE_COMMIT";
+const FIREFOX: &str = "LAUREL_TEST_FIREFOX";
 
 /// Just-in-time compilation is most of what a short-lived Dafny does. These settings have .NET
 /// optimise a method again only after 1,024 calls, not 30, and let idle threads sleep at once, where
@@ -54,9 +55,10 @@ impl Programs {
             programs.provide_servers()?;
             programs.name(NEOVIM, Need::Neovim, tools::neovim())?;
             programs.name(PRE_COMMIT, Need::PreCommit, tools::linter("pre-commit"))?;
+            programs.name(FIREFOX, Need::Firefox, tools::system("firefox-esr", "firefox-esr"))?;
         } else {
             programs.deferred.extend([Need::Ollama, Need::Valkey, Need::Nginx, Need::Soak]);
-            programs.deferred.extend([Need::Neovim, Need::PreCommit]);
+            programs.deferred.extend([Need::Neovim, Need::PreCommit, Need::Firefox]);
         }
         Ok(programs)
     }
@@ -78,7 +80,7 @@ impl Programs {
         {
             runner.env_remove(name);
         }
-        runner.env_remove(NEOVIM).env_remove(PRE_COMMIT);
+        runner.env_remove(NEOVIM).env_remove(PRE_COMMIT).env_remove(FIREFOX);
         runner.envs(&self.variables).envs(DOTNET)
     }
 
