@@ -1,11 +1,12 @@
-// The Dafny files of whatever a user drops or picks: files, folders and zip archives.
+// The source files of whatever a user drops or picks: files, folders and zip archives.
 
-import type { ProjectFile } from "./project-file";
+import type { Project } from "./project-file";
 import { readText } from "./text";
 
 type Named = [name: string, bytes: Uint8Array<ArrayBuffer>];
+type Filter = (name: string) => boolean;
 
-interface Gathered extends ProjectFile {
+interface Gathered extends Omit<Project, "names"> {
   files: { name: string; bytes: Uint8Array; text: string }[];
   /** Whether they came in a folder or an archive. */
   isProject: boolean;
@@ -15,23 +16,29 @@ interface Gathered extends ProjectFile {
 const MOST_FILES = 500;
 const MOST_BYTES = 16 << 20;
 
-const PROJECT_FILE = "dfyconfig.toml";
-
 const zip = (): Promise<typeof import("./zip")> => import(new URL("zip.js", import.meta.url).href);
 
 /** Rejects with a sentence for the user. Call it while the event that gave `source` is handled. */
-export async function gather(source: DataTransfer | FileList): Promise<Gathered> {
+export async function gather(
+  source: DataTransfer | FileList,
+  extension: ".dfy" | ".java",
+): Promise<Gathered> {
+  const language = extension === ".java" ? "Java" : "Dafny";
+  // The base of a project file may have any name.
+  const endings = extension === ".java" ? [extension] : [extension, ".toml"];
+  const isWanted = (name: string) =>
+    endings.some((ending) => name.endsWith(ending)) && !name.split("/").some(isHidden);
   const files =
     source instanceof DataTransfer
-      ? (await Promise.all([...source.items].map(dropped))).flat()
+      ? (await Promise.all([...source.items].map((item) => dropped(item, isWanted)))).flat()
       : [...source].map((file): [string, File] => [file.webkitRelativePath || file.name, file]);
   const allowance = { files: MOST_FILES, bytes: MOST_BYTES };
   const admits = (name: string, size: number): boolean => {
     if (!isWanted(name)) return false;
-    if (name.endsWith(".dfy") && --allowance.files < 0)
-      throw `There are more than ${MOST_FILES} Dafny files.`;
+    if (name.endsWith(extension) && --allowance.files < 0)
+      throw `There are more than ${MOST_FILES} ${language} files.`;
     allowance.bytes -= size;
-    if (allowance.bytes < 0) throw `The Dafny files hold more than ${MOST_BYTES >> 20} MiB.`;
+    if (allowance.bytes < 0) throw `The ${language} files hold more than ${MOST_BYTES >> 20} MiB.`;
     return true;
   };
   const found: Named[] = [];
@@ -51,17 +58,16 @@ export async function gather(source: DataTransfer | FileList): Promise<Gathered>
     }
   }
   found.sort(([a], [b]) => (a < b ? -1 : 1));
-  const programs = found.filter(([name]) => name.endsWith(".dfy"));
-  if (programs.length === 0) throw "There are no Dafny programs (.dfy files) in that.";
-  const named = withoutCommonFolder(programs);
-  const read = async ([name, bytes]: Named) => ({
-    name,
-    bytes,
-    text: await readText(new Blob([bytes])),
-  });
+  const all = await Promise.all(
+    found.map(async ([name, bytes]) => ({ name, bytes, text: await readText(new Blob([bytes])) })),
+  );
+  const programs = all.filter(({ name }) => name.endsWith(extension));
+  if (programs.length === 0)
+    throw `There are no ${language} programs (${extension} files) in that.`;
+  const { names, ...project }: Project = all.length > programs.length ? await projectOf(all) : {};
   return {
-    ...(await projectFile(found, programs)),
-    files: await Promise.all(named.map(read)),
+    ...project,
+    files: withoutCommonFolder(programs.filter(({ name }) => names?.has(name) ?? true)),
     isProject: files.some(([name]) => name.includes("/") || isArchive(name)),
   };
 }
@@ -70,26 +76,15 @@ export async function pack(files: Named[]): Promise<Uint8Array> {
   return (await zip()).zipSync(Object.fromEntries(files));
 }
 
-/** As in Dafny, the project file that counts is the nearest above the programs. */
-async function projectFile(found: Named[], programs: Named[]): Promise<ProjectFile> {
-  const folder = ([name]: Named) => name.slice(0, -PROJECT_FILE.length);
-  const count = (file: Named) => programs.filter(([name]) => name.startsWith(folder(file))).length;
-  const all = found.filter(([name]) => !name.endsWith(".dfy"));
-  const [main] = all.sort((a, b) => count(b) - count(a) || b[0].length - a[0].length);
-  if (!main || count(main) === 0) return {};
-  const { readProjectFile }: typeof import("./project-file") = await import(
+async function projectOf(files: Gathered["files"]): Promise<Project> {
+  const { readProject }: typeof import("./project-file") = await import(
     new URL("project.js", import.meta.url).href
   );
-  return readProjectFile(await readText(new Blob([main[1]])));
+  return readProject(new Map(files.map(({ name, text }) => [name, text])));
 }
 
 function isArchive(name: string): boolean {
   return /^[^/]*\.zip$/i.test(name);
-}
-
-function isWanted(name: string): boolean {
-  const parts = name.split("/");
-  return (name.endsWith(".dfy") || parts.at(-1) === PROJECT_FILE) && !parts.some(isHidden);
 }
 
 function isHidden(part: string): boolean {
@@ -104,13 +99,13 @@ async function contents(name: string, file: File): Promise<Uint8Array<ArrayBuffe
   }
 }
 
-async function dropped(item: DataTransferItem): Promise<[string, File][]> {
+async function dropped(item: DataTransferItem, isWanted: Filter): Promise<[string, File][]> {
   const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-  if (entry?.isDirectory) return walk(entry);
+  if (entry?.isDirectory) return walk(entry, isWanted);
   return file ? [[file.name, file]] : [];
 }
 
-async function walk(entry: FileSystemEntry): Promise<[string, File][]> {
+async function walk(entry: FileSystemEntry, isWanted: Filter): Promise<[string, File][]> {
   if (entry.isFile) {
     const file = await new Promise<File>((done, fail) =>
       (entry as FileSystemFileEntry).file(done, fail),
@@ -126,12 +121,14 @@ async function walk(entry: FileSystemEntry): Promise<[string, File][]> {
     );
     if (batch.length === 0) return found;
     const wanted = batch.filter(({ isFile, name }) => (isFile ? isWanted(name) : !isHidden(name)));
-    found.push(...(await Promise.all(wanted.map(walk))).flat());
+    found.push(...(await Promise.all(wanted.map((inner) => walk(inner, isWanted)))).flat());
   }
 }
 
-function withoutCommonFolder(files: Named[]): Named[] {
-  const folder = files[0]?.[0].match(/^[^/]+\//)?.[0];
-  if (!folder || !files.every(([name]) => name.startsWith(folder))) return files;
-  return withoutCommonFolder(files.map(([name, bytes]) => [name.slice(folder.length), bytes]));
+function withoutCommonFolder(files: Gathered["files"]): Gathered["files"] {
+  const folder = files[0]?.name.match(/^[^/]+\//)?.[0];
+  if (!folder || !files.every(({ name }) => name.startsWith(folder))) return files;
+  return withoutCommonFolder(
+    files.map((file) => ({ ...file, name: file.name.slice(folder.length) })),
+  );
 }

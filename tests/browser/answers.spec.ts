@@ -6,16 +6,9 @@ import { strFromU8, unzipSync } from "fflate";
 import { expectAccessible } from "./support/access";
 import { SHIPPED, Student } from "./support/course";
 import { test as base, expect } from "./support/fixtures";
-import { serve } from "./support/server";
 
-const test = base.extend<{ student: Student; course: string }>({
+const test = base.extend<{ student: Student }>({
   student: ({ app }, use) => use(new Student(app.page)),
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from it.
-  course: async ({}, use) => {
-    const server = await serve(["--course", SHIPPED]);
-    await use(server.url);
-    await server.stop();
-  },
 });
 
 /** Reloads the page as if the teacher had edited the starters and started the server again. */
@@ -64,8 +57,12 @@ test("an answer that the first release stored opens, and gets its points", async
     (json) => localStorage.setItem("laurel.course.First proofs/05-queue.dfy", json),
     JSON.stringify({ format: 1, course: "First proofs", answers }),
   );
+  const fetched: string[] = [];
+  student.page.context().on("request", (request) => fetched.push(request.url()));
   await student.begin(course, "A first assertion");
   await expect(student.exercise("Equal sequences")).toContainText("1/1");
+  // The one module draws, checks and grades.
+  expect(new Set(fetched.join().match(/\w+\.wasm/g))).toEqual(new Set(["classroom_bg.wasm"]));
   await student.exercise("Equal sequences").click();
   await expect(student.tasks).toContainText("The exercise is solved.");
   expect(await student.download()).toBe(text);

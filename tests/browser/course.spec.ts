@@ -27,10 +27,9 @@ function laurel(...words: string[]) {
 
 test("a student climbs the ladder, keeps their work, and is graded on it", async ({
   student,
-  teach,
+  course: url,
   browser,
 }, info) => {
-  const url = await teach(SHIPPED);
   await student.begin(url, "A first assertion");
   await expect(student.tasks).toContainText("The blank is still empty.");
   await student.replace("/*{*/", "6");
@@ -80,12 +79,12 @@ test("a student climbs the ladder, keeps their work, and is graded on it", async
 
 test("a wrong invariant is explained, and where no search helps the teacher does", async ({
   student,
-  teach,
+  course: url,
   context,
 }) => {
-  const url = await teach(SHIPPED);
   await student.begin(url, "A wrong invariant");
-  await student.climb("Give me a hint", "An invariant is false on entry.");
+  await student.button("Give me a hint").dblclick();
+  await expect(student.hints.locator(".reason")).toHaveText([/An invariant is false on entry\./]);
   await student.climb("Tell me more", "before the first round");
 
   await student.exercise("Keeping a promise").click();

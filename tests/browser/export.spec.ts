@@ -3,9 +3,9 @@ import { createServer, type Server } from "node:http";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { expectAccessible } from "./support/access";
-import { expect } from "./support/fixtures";
+import { test as base, expect } from "./support/fixtures";
 import { listen, serve } from "./support/server";
-import { test as base, fragment, laurel, sharedLink } from "./support/sharing";
+import { fragment, laurel, sharedLink } from "./support/sharing";
 
 const PATH = "/course/week-3/";
 const TYPES: Record<string, string> = {
@@ -94,6 +94,13 @@ test("an export works under a sub-path and, after one visit, with its host gone"
   await expect(page.locator(".variants .question").last()).toContainText("lemma Halves");
   await app.button("Similarity").click();
   await expect(page.locator(".alignment")).toContainText("lemma Halves");
+  await app.button("Examples").click();
+  await app.dialog.getByRole("button", { name: "Cutting a deck" }).click();
+  await expect(page.locator(".alignment")).toBeVisible();
+  await expect(page.locator(".alignment")).not.toContainText("lemma Halves");
+
+  await app.visit(`${host.url}?view=embed${fragment()}`);
+  await expect(app.button("Connect to a proxy")).toBeVisible();
 });
 
 test("the reader points an export at a proxy", async ({ app, host }) => {

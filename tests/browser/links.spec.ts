@@ -2,10 +2,10 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { inflateSync } from "node:zlib";
 import { expectAccessible } from "./support/access";
-import { expect } from "./support/fixtures";
+import { expect, test } from "./support/fixtures";
 import { Playground } from "./support/playground";
 import { listen, serve } from "./support/server";
-import { fragment, HALVES, laurel, openLink, sharedLink, test } from "./support/sharing";
+import { fragment, HALVES, laurel, openLink, sharedLink } from "./support/sharing";
 
 const MINE = "lemma Mine() ensures 1 < 2 {}\n";
 
@@ -160,6 +160,13 @@ lemma SecretSplit(secretRow: seq<int>, secretCut: nat)
   await app.button("Start again from it").click();
   await expect(app.editor).not.toContainText("assert");
   await expect(app.candidates).toContainText("Recorded with Dafny");
+
+  await expect(app.repairButton).toBeEnabled();
+  await context.route("**/api/check", () => {});
+  await app.repairButton.dblclick();
+  await expect(app.button("Cancel")).toBeVisible();
+  await app.page.keyboard.press("Escape");
+  await expect(app.candidates).toContainText("Recorded with Dafny");
 });
 
 test("after one link and then another, the way back leads to the reader's own text", async ({
@@ -194,7 +201,7 @@ test("a broken link says why, and leaves the draft in the editor", async ({ app 
     [fragment().slice(0, 60), "The link is cut off"],
     ["#laurel1.900000.abc", "The link is too long"],
     [fragment({ target: " ".repeat(5 << 20) }), "too much to open"],
-    ["#laurel2.anything", "Use a newer playground"],
+    ["#laurel3.anything", "Use a newer playground"],
     [fragment({ recording: stray }), "candidates that do not exist"],
   ];
   for (const [link, cause] of broken) {
@@ -252,7 +259,10 @@ test("lecture notes embed a proof, which keeps no drafts", async ({ page, contex
     const frame = page.frameLocator("iframe");
     await expect(frame.getByRole("button", { name: "Repair Halves" })).toBeInViewport();
     await expect(frame.getByText("Recorded with")).toHaveCount(0);
+    await frame.getByRole("button", { name: "Repair Halves" }).click();
+    await expect(frame.getByRole("button", { name: "Apply" }).first()).toBeVisible();
     await frame.getByRole("button", { name: "Show the recorded run" }).click();
+    await expect(frame.getByText("Recorded with").first()).toBeVisible();
     await frame.getByRole("button", { name: "Apply" }).first().click();
     await expect(frame.locator(".members")).toContainText(/Verified|Conditional/);
     expect(await frame.locator("body").evaluate(() => localStorage.length)).toBe(0);

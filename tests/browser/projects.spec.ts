@@ -110,10 +110,13 @@ test("files are read as Dafny reads them, and come back with their own bytes", a
     return dialog.accept();
   });
   await app.visit("?view=contracts&language=java");
-  await app.open({ "A.java": Buffer.from("\ufeffclass Été {}", "utf16le") }, "Open a Java file");
+  const wide = Buffer.from("\ufeffclass Été {}", "utf16le");
+  await app.open({ "A.java": wide });
   await expect(app.editor).toHaveText("class Été {}");
-  await app.open({ "B.java": Buffer.from("class B {} // é", "latin1") }, "Open a Java file");
+  expect(await downloaded(app, "Download this file")).toEqual(wide);
+  await app.open({ "B.java": Buffer.from("class B {} // é", "latin1") });
   await expect(app.editor).toContainText("class B");
+  await app.append("tude");
   await app.button("Download this file").click();
   await expect.poll(() => questions.at(-1)).toContain("bytes that are not UTF-8");
 });
@@ -147,5 +150,6 @@ test("the largest project opens, and one more file is refused", async ({ app }) 
   await expect(app.page.getByRole("alert")).toContainText("more than 500 Dafny files");
   await app.open({ "a.zip": project(500) });
   await expect(app.editor).toContainText(/lemma L\d/);
+  await expect(app.page.locator(".files [aria-current]")).toBeInViewport({ ratio: 0.9 });
   await expect(app.proofs.getByRole("alert")).toContainText("limit");
 });

@@ -24,6 +24,8 @@ test("the first example is repaired, applied and verified", { tag: "@last-resort
   await expect(app.examples.locator(".band-1 mark").first()).toBeVisible();
   await expect(app.candidates).toContainText(`Verified by ${dafny}`);
   await expect(app.candidates).toContainText("Synthesiser: ");
+  const repairs = await app.candidates.locator(".repair-card .code").allTextContents();
+  expect(repairs).toEqual([...new Set(repairs)]);
 
   await app.button("Apply").click();
   await expect(app.proofs).toContainText("Everything is verified.");
@@ -66,7 +68,7 @@ test("a claim that is neither proved nor refuted gets no hint", { tag: "@needs-d
   app,
 }) => {
   await app.visit();
-  await app.write("lemma Short(s: string)\n  ensures |s| < 1000000000\n{\n}\n");
+  await app.write("predicate Known()\n\nlemma Short()\n  ensures Known()\n{\n}\n");
   await expect(app.repairButton).toContainText("Short");
   await app.repair();
   await expect(app.candidates).toContainText("No hint found.");

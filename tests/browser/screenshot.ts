@@ -50,6 +50,7 @@ test("docs/images/contracts.png", async ({ app, page }) => {
 
 test("docs/images/java.png", async ({ app, page }) => {
   await app.visit("?view=contracts&language=java");
+  await app.button("Apply quick fixes").click();
   await app.button("Annotate").click();
   await expect(app.button("Apply")).toBeVisible();
   await page.mouse.move(0, 0);

@@ -1,9 +1,10 @@
 // Room to work, and what outlasts a change of view, Back and a reload.
 
 import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import { expectAccessible } from "./support/access";
-import { expect, unhinted } from "./support/fixtures";
-import { fragment, HALVES, openLink, test } from "./support/sharing";
+import { expect, holdChecks, test, unhinted } from "./support/fixtures";
+import { fragment, HALVES, openLink } from "./support/sharing";
 
 test("a repair is previewed in an editor with room, and keys accept and undo it", async ({
   app,
@@ -69,15 +70,11 @@ test("a search and example files outlast a change of view", async ({ app, contex
   await app.visit(fragment());
   await app.open({ "other.dfy": "lemma Other() {}" }, "Add example files");
   await expect(app.repairButton).toBeEnabled();
-  let leave = (): void => {};
-  const away = new Promise<void>((resolve) => {
-    leave = resolve;
-  });
-  await context.route("**/api/check", (route) => away.then(() => route.continue()));
+  const release = await holdChecks(context);
   await app.repairButton.click();
   await app.button("Similarity").click();
   await expect(app.page.locator(".alignment")).toBeVisible();
-  leave();
+  release();
   await app.button("Playground").click();
   await expect(app.candidates).toContainText(/Verified by|Conditional proof/);
   await expect(app.button("Drop 1 example file")).toBeVisible();
@@ -115,21 +112,33 @@ test("Back and Forward follow links and examples, and a reload keeps the way bac
   await expect(app.editor).toHaveText("// mine");
 });
 
-test("a folder is picked, and its project file sets the options", async ({
+test("a folder is picked, and its project file sets the options and the files", async ({
   app,
   context,
 }, info) => {
   await context.route("**/api/check", () => {});
   const folder = info.outputPath("project");
-  await mkdir(`${folder}/src`, { recursive: true });
-  await writeFile(`${folder}/src/a.dfy`, "function method F(): int { 1 }");
-  const options = 'function-syntax = 3\r\nunicode-char = false\r\nsolver-path = "z3"';
-  await writeFile(`${folder}/dfyconfig.toml`, `\ufeff[options]\r\n${options}`);
+  const files = {
+    "dfyconfig.toml": `\ufeffbase = "common/base.toml"\r\nincludes = ["SRC/**.dfy"]\r\n[options]\r\nunicode-char = false\r\nsolver-path = "z3"`,
+    "common/base.toml":
+      'excludes = ["../src/old"]\n[options]\nfunction-syntax = 3\nunicode-char = true',
+    "src/a.dfy": 'include "../lib/used.dfy"\nfunction method F(): int { 1 }',
+    "src/deep/b.dfy": "",
+    "src/old/c.dfy": "",
+    "lib/used.dfy": "",
+    "lib/unused.dfy": "",
+  };
+  for (const [name, text] of Object.entries(files)) {
+    await mkdir(dirname(`${folder}/${name}`), { recursive: true });
+    await writeFile(`${folder}/${name}`, text);
+  }
   await app.visit();
   const picker = app.page.waitForEvent("filechooser");
   await app.button("Open a folder").click();
   await (await picker).setFiles(folder);
-  await expect(app.button("a.dfy")).toBeVisible();
+  const tabs = app.page.getByRole("group", { name: "Files" }).getByRole("button");
+  await expect(tabs).toHaveText(["lib/used.dfy", "src/a.dfy", "src/deep/b.dfy"]);
+  await expect(app.page.getByRole("alert")).toContainText("project/lib/unused.dfy and 1 more.");
   await expect(app.page.getByRole("alert")).toContainText("it leaves out solver-path.");
   await app.button("Options").click();
   await expect(app.dialog.getByLabel("Dafny 3's function syntax")).toBeChecked();

@@ -1,6 +1,7 @@
 import { expectAccessible } from "./support/access";
-import { expect } from "./support/fixtures";
-import { fragment, HALVES, HINT, scan, test } from "./support/sharing";
+import { expect, test } from "./support/fixtures";
+import { HINT } from "./support/model";
+import { fragment, HALVES, scan } from "./support/sharing";
 
 test("a presenter steps through the technique by keyboard, and the room scans the link", async ({
   app,

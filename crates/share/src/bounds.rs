@@ -5,6 +5,7 @@ use laurel_core::source::{Location, SourceFile};
 use laurel_core::verify::MemberVerdict;
 use laurel_syntax::Span;
 
+use crate::language::Language;
 use crate::recording::Recording;
 use crate::snapshot::Snapshot;
 
@@ -22,10 +23,11 @@ pub(crate) fn check(snapshot: &Snapshot) -> Result<(), String> {
     if !(1..=MOST_FILES).contains(&files.len()) {
         return Err(format!("there must be from 1 to {MOST_FILES} files"));
     }
+    let extension = snapshot.language().extension();
     for (index, SourceFile { name, .. }) in files.iter().enumerate() {
         let shown: String = name.chars().filter(|c| !c.is_control()).take(80).collect();
-        if !is_relative_dafny_path(name) {
-            return Err(format!("\"{shown}\" is not a relative path that ends in .dfy"));
+        if !is_relative_path(name, extension) {
+            return Err(format!("\"{shown}\" is not a relative path that ends in {extension}"));
         }
         if files[..index].iter().any(|earlier| earlier.name.eq_ignore_ascii_case(name)) {
             return Err(format!("two files are named \"{shown}\""));
@@ -34,13 +36,16 @@ pub(crate) fn check(snapshot: &Snapshot) -> Result<(), String> {
     if snapshot.target.as_ref().is_some_and(|name| name.contains(char::is_control)) {
         return Err("the target is not the name of a member".into());
     }
-    let recording = snapshot.recording.as_ref();
-    recording.map_or(Ok(()), |recording| check_recording(files, recording))
+    match (&snapshot.recording, snapshot.language()) {
+        (None, _) => Ok(()),
+        (Some(recording), Language::Dafny) => check_recording(files, recording),
+        (Some(_), Language::Java) => Err("Java has no recorded runs".into()),
+    }
 }
 
-fn is_relative_dafny_path(name: &str) -> bool {
+fn is_relative_path(name: &str, extension: &str) -> bool {
     let is_odd = |c: char| c.is_control() || matches!(c, '\\' | ':');
-    name.to_ascii_lowercase().ends_with(".dfy")
+    name.to_ascii_lowercase().ends_with(extension)
         && !name.contains(is_odd)
         && name.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }

@@ -1,6 +1,7 @@
 //! The limits of the stored format, and the errors of whatever breaks them.
 
-pub(crate) const FORMAT: u32 = 1;
+/// Format 2 is format 1 with Java allowed.
+pub(crate) const LATEST_FORMAT: u32 = 2;
 /// The most JSON that is read, from a file or out of a link.
 pub(crate) const MOST_BYTES: usize = 4 << 20;
 /// The longest payload of a link. With its address it still fits a command line's argument, a
@@ -19,7 +20,9 @@ pub enum Error {
     CutOff(Option<(usize, usize)>),
     #[error("The link is damaged: part of it was changed or lost. Ask for it again.")]
     Damaged,
-    #[error("It is in format {0}, and this release reads format {FORMAT}. Use a newer playground.")]
+    #[error(
+        "It is in format {0}, and this release reads up to format {LATEST_FORMAT}. Use a newer playground."
+    )]
     Newer(u32),
     #[error(
         "The link is too long: {0} characters, where {MOST_CHARACTERS} are allowed. Share fewer or smaller files."

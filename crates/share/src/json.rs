@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::bounds;
-use crate::error::{Error, FORMAT, MOST_BYTES};
+use crate::error::{Error, LATEST_FORMAT, MOST_BYTES};
 use crate::snapshot::Snapshot;
 
 #[derive(Deserialize)]
@@ -16,7 +16,7 @@ impl Snapshot {
     pub fn to_json(&self) -> Result<String, Error> {
         bounds::check(self).map_err(Error::Invalid)?;
         let fields = serde_json::to_string(self).expect("a snapshot is plain data");
-        let json = format!(r#"{{"laurel":{FORMAT},{}"#, &fields[1..]);
+        let json = format!(r#"{{"laurel":{},{}"#, self.format(), &fields[1..]);
         if json.len() > MOST_BYTES { Err(Error::TooLarge) } else { Ok(json) }
     }
 
@@ -26,8 +26,8 @@ impl Snapshot {
         }
         let json = json.trim_start_matches('\u{feff}');
         match serde_json::from_str(json) {
-            Ok(Header { laurel: FORMAT }) => {}
-            Ok(Header { laurel }) if laurel > FORMAT => return Err(Error::Newer(laurel)),
+            Ok(Header { laurel: 1..=LATEST_FORMAT }) => {}
+            Ok(Header { laurel }) if laurel > LATEST_FORMAT => return Err(Error::Newer(laurel)),
             Err(error) if error.is_eof() && json.contains(r#""laurel""#) => {
                 return Err(Error::Invalid("the end is missing".into()));
             }

@@ -13,6 +13,7 @@ mod address;
 mod bounds;
 mod error;
 mod json;
+mod language;
 pub mod link;
 pub mod markdown;
 mod privacy;
@@ -21,6 +22,7 @@ mod snapshot;
 
 pub use address::{Address, BadAddress};
 pub use error::Error;
+pub use language::Language;
 pub use privacy::{Examples, NotRecorded};
 pub use recording::{Moment, Recording};
 pub use snapshot::Snapshot;

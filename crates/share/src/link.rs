@@ -11,7 +11,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
 use crate::bounds;
 pub use crate::error::MOST_CHARACTERS;
-use crate::error::{Error, FORMAT, MOST_BYTES};
+use crate::error::{Error, LATEST_FORMAT, MOST_BYTES};
 use crate::snapshot::Snapshot;
 
 const PREFIX: &str = "laurel";
@@ -33,7 +33,7 @@ pub fn encode(snapshot: &Snapshot) -> Result<String, Error> {
     let payload = URL_SAFE_NO_PAD.encode(packed);
     match payload.len() {
         length if length > MOST_CHARACTERS => Err(Error::TooLong(length)),
-        length => Ok(format!("{PREFIX}{FORMAT}.{length}.{payload}")),
+        length => Ok(format!("{PREFIX}{}.{length}.{payload}", snapshot.format())),
     }
 }
 
@@ -43,8 +43,8 @@ pub fn decode(text: &str) -> Result<Snapshot, Error> {
     let unwrapped: String = text.chars().filter(|&c| !c.is_whitespace() && c != '>').collect();
     let (format, rest) = number(after_prefix(&unwrapped).ok_or(Error::NotALink)?)?;
     match u32::try_from(format) {
-        Ok(FORMAT) => {}
-        Ok(newer) if newer > FORMAT => return Err(Error::Newer(newer)),
+        Ok(1..=LATEST_FORMAT) => {}
+        Ok(newer) if newer > LATEST_FORMAT => return Err(Error::Newer(newer)),
         _ => return Err(Error::Damaged),
     }
     let (length, rest) = number(rest)?;

@@ -9,6 +9,7 @@ use laurel_core::verify::Options;
 use laurel_syntax::LineIndex;
 
 use crate::address::Address;
+use crate::language::Language;
 use crate::link;
 use crate::recording::Recording;
 use crate::snapshot::Snapshot;
@@ -24,9 +25,13 @@ pub fn report(snapshot: &Snapshot, problems: &[Diagnostic], playground: &Address
     };
     let subject = snapshot.target.as_deref().map_or("A program".into(), span);
 
-    let mut parts = vec![format!("### {subject} in {dafny}")];
+    let (language, tag, command_for_links) = match snapshot.language() {
+        Language::Dafny => (dafny.as_str(), "dafny", ", or give it to `laurel fix`"),
+        Language::Java => ("Java", "java", ""),
+    };
+    let mut parts = vec![format!("### {subject} in {language}")];
     for SourceFile { name, text } in files {
-        parts.extend([span(name), block("dafny", text)]);
+        parts.extend([span(name), block(tag, text)]);
     }
     parts.extend(["To reproduce:".into(), block("sh", &command(snapshot))]);
     if !problems.is_empty() {
@@ -39,20 +44,24 @@ pub fn report(snapshot: &Snapshot, problems: &[Diagnostic], playground: &Address
     if let Ok(fragment) = link::encode(snapshot) {
         parts.push(format!("[Open in Laurel Playground](<{}>)", playground.link(&fragment)));
         if playground.is_localhost() {
-            parts.push(
-                "The link points at localhost. Paste it under **Open** in any playground, or \
-                 give it to `laurel fix`."
-                    .into(),
-            );
+            parts.push(format!(
+                "The link points at localhost. Paste it under **Open** in any \
+                 playground{command_for_links}."
+            ));
         }
     }
     parts.join("\n\n") + "\n"
 }
 
 fn command(Snapshot { files, options, .. }: &Snapshot) -> String {
-    let flags = flags(options).map(String::from);
-    let words: Vec<String> = flags.chain(files.iter().map(|file| argument(&file.name))).collect();
-    format!("dafny verify {}", words.join(" "))
+    let mut words: Vec<String> = match Language::of(files) {
+        Language::Dafny => {
+            ["dafny verify"].into_iter().chain(flags(options)).map(String::from).collect()
+        }
+        Language::Java => vec!["laurel contracts prove".into()],
+    };
+    words.extend(files.iter().map(|file| argument(&file.name)));
+    words.join(" ")
 }
 
 fn flags(options: &Options) -> impl Iterator<Item = &'static str> {

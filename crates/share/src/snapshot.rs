@@ -4,6 +4,7 @@ use laurel_core::source::SourceFile;
 use laurel_core::verify::{DafnyVersion, Options};
 use serde::{Deserialize, Serialize};
 
+use crate::language::Language;
 use crate::recording::Recording;
 
 /// Everything that a verdict depends on, so that it is the same for every reader.
@@ -23,5 +24,17 @@ impl Snapshot {
     /// Just a program, for any Dafny with its default options.
     pub fn new(files: Vec<SourceFile>) -> Self {
         Self { files, target: None, dafny: None, options: Options::default(), recording: None }
+    }
+
+    pub fn language(&self) -> Language {
+        Language::of(&self.files)
+    }
+
+    /// The earliest format that holds it, so that older playgrounds open what they can.
+    pub(crate) fn format(&self) -> u32 {
+        match self.language() {
+            Language::Dafny => 1,
+            Language::Java => 2,
+        }
     }
 }

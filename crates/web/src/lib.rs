@@ -13,14 +13,32 @@ mod state;
 mod views;
 mod worker;
 
+use self::services::engine::Module;
+
 /// Draws the page or, where there is none, serves it as a worker.
 pub fn start() {
     console_error_panic_hook::set_once();
     if web_sys::window().is_some() {
-        yew::Renderer::<app::App>::new().render();
+        draw(None);
     } else {
         worker::serve(worker::tasks::perform);
     }
+}
+
+/// The same, with the course's view and its grader, which a visit without a course never loads.
+pub fn start_classroom() {
+    console_error_panic_hook::set_once();
+    if web_sys::window().is_some() {
+        draw(Some(yew::html! { <views::CourseView /> }));
+    } else if worker::scope().name() == Module::Grader.name() {
+        worker::serve(worker::grader::perform);
+    } else {
+        worker::serve(worker::tasks::perform);
+    }
+}
+
+fn draw(course_view: Option<yew::Html>) {
+    yew::Renderer::<app::App>::with_props(app::Props { course_view }).render();
 }
 
 /// Serves the page as the worker that searches for hints.
@@ -33,12 +51,6 @@ pub fn start_search() {
 pub fn start_java() {
     console_error_panic_hook::set_once();
     worker::serve(worker::java::perform);
-}
-
-/// Serves the page as the worker that grades exercises.
-pub fn start_grader() {
-    console_error_panic_hook::set_once();
-    worker::serve(worker::grader::perform);
 }
 
 /// Serves the editor as the worker that looks up names.

@@ -1,17 +1,13 @@
 // What the tests of links and workshops have in common.
 
 import { execFile } from "node:child_process";
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { deflateSync } from "node:zlib";
 import type { Locator } from "@playwright/test";
 import jsQR from "jsqr";
-import { test as base } from "./fixtures";
 import type { Playground } from "./playground";
-import { listen, required, serve } from "./server";
+import { required } from "./server";
 
-export const HINT = "assert s[..n] + s[n..] == s;";
 export const HALVES = `function Weight(s: seq<int>): int
 
 lemma Halves(s: seq<int>, n: nat)
@@ -20,32 +16,6 @@ lemma Halves(s: seq<int>, n: nat)
 {
 }
 `;
-
-export interface WithModel {
-  url: string;
-  /** The last message of each request that has reached the model. */
-  questions: string[];
-}
-
-/** A real proxy in front of a stand-in model, whose reply never says where its hint goes. */
-export const test = base.extend<{ withModel: WithModel }>({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from it.
-  withModel: async ({}, use) => {
-    const questions: string[] = [];
-    const model = createServer(async (request, response) => {
-      const { messages } = (await json(request)) as { messages: { content: string }[] };
-      questions.push(messages.at(-1)?.content ?? "");
-      response.setHeader("content-type", "application/json");
-      response.end(
-        JSON.stringify({ choices: [{ message: { role: "assistant", content: HINT } }] }),
-      );
-    });
-    const server = await serve(["--model", "llama.cpp", "--model-url", `${await listen(model)}v1`]);
-    await use({ url: server.url, questions });
-    await server.stop();
-    model.close();
-  },
-});
 
 /** Runs the `laurel` command, and gives what it prints. */
 export async function laurel(...words: string[]): Promise<string> {

@@ -10,7 +10,7 @@ use laurel_core::source::SourceFile;
 use laurel_core::verify::{DafnyVersion, Options};
 use laurel_project::Project;
 use laurel_proxy::dafny::{Config, Trust, sandbox_available};
-use laurel_share::{Snapshot, link};
+use laurel_share::{Language, Snapshot, link};
 use laurel_syntax::{lex, outline, parse};
 
 use super::Arguments;
@@ -34,6 +34,10 @@ impl Link {
         ensure!(arguments.paths.len() == 1, "give one link, with no other link or path beside it");
         ensure!(arguments.flags.is_empty(), "a link has its own options, and takes no Dafny flags");
         let snapshot = link::decode(text)?;
+        ensure!(
+            snapshot.language() == Language::Dafny,
+            "the link holds Java; open it in a playground, and prove it there"
+        );
         let is_empty = snapshot.files.iter().all(|file| lex(&file.text).is_empty());
         ensure!(!is_empty, "the link's program is empty: it has no Dafny declarations");
         let sandbox = !arguments.no_sandbox;

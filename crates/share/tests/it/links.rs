@@ -55,7 +55,7 @@ fn a_link_cut_anywhere_is_said_to_be_cut_off() {
 
 #[test]
 fn a_newer_format_is_named_whatever_follows_it() {
-    assert_eq!(decode("#laurel2.~new~"), Err(Error::Newer(2)));
+    assert_eq!(decode("#laurel3.~new~"), Err(Error::Newer(3)));
     assert_eq!(Snapshot::from_json(r#"{"laurel":3,"files":7}"#), Err(Error::Newer(3)));
 }
 
@@ -85,7 +85,8 @@ fn file_names_stay_inside_a_folder_and_are_never_project_files() {
         assert!(!error.to_string().contains('\u{1b}'));
     }
     let twins = vec![SourceFile::new("a.dfy", ""), SourceFile::new("A.dfy", "")];
-    for files in [twins, Vec::new()] {
+    let mixed = vec![SourceFile::new("A.java", ""), SourceFile::new("a.dfy", "")];
+    for files in [twins, mixed, Vec::new()] {
         assert!(matches!(encode(&Snapshot::new(files)), Err(Error::Invalid(_))));
     }
 }

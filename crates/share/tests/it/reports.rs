@@ -66,3 +66,12 @@ fn the_users_text_cannot_leave_its_code_block_or_run_in_a_shell() {
     assert!(report.contains("\n`````dafny\n/*\n````\n# Heading\n*/\n`````\n"));
     assert!(report.contains(r"dafny verify './-`$(date)` it'\''s <b>.dfy'"));
 }
+
+#[test]
+fn a_report_of_java_has_the_command_that_proves_it() {
+    let java = Snapshot::new(vec![SourceFile::new("A.java", "class A {}")]);
+    let report = report(&java, "http://localhost");
+    assert!(report.contains("```java\nclass A {}\n```"), "{report}");
+    assert!(report.contains("\nlaurel contracts prove A.java\n"), "{report}");
+    assert!(!report.contains("laurel fix"), "{report}");
+}

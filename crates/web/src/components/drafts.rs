@@ -20,13 +20,14 @@ pub(crate) struct Props {
 
 #[component]
 pub(crate) fn DraftsDialog(Props { draft: current, on_close }: &Props) -> Html {
-    let listed = use_state(drafts::list);
+    let language = current.language;
+    let listed = use_state(|| drafts::list(language));
     let row = |Listed { key, draft }: &Listed| {
         let (doomed, set_listed) = (key.clone(), listed.setter());
         let delete = Callback::from(move |()| {
             if window().confirm_with_message("Delete this draft for good?").unwrap_or(false) {
                 drafts::delete(&doomed);
-                set_listed.set(drafts::list());
+                set_listed.set(drafts::list(language));
             }
         });
         let tile = match draft {

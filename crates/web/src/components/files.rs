@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use laurel_core::source::SourceFile;
+use laurel_share::Language;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, HtmlElement, HtmlInputElement};
@@ -31,10 +32,12 @@ enum Aside {
     Renaming,
     ListingRemoved,
     Unreadable(String),
+    News(String),
 }
 
 #[component]
 pub(crate) fn FileBar(Props { workspace, children }: &Props) -> Html {
+    let language = workspace.program.language();
     let aside = use_state(|| Aside::None);
     let show = |shown: Aside| {
         let aside = aside.setter();
@@ -59,16 +62,17 @@ pub(crate) fn FileBar(Props { workspace, children }: &Props) -> Html {
 
     let (edit, set_aside) = (workspace.dispatcher(), aside.setter());
     let import = Callback::from(move |picked: Picked| {
-        set_aside.set(picked.failure().map_or(Aside::None, Aside::Unreadable));
+        let news = picked.news.clone().map_or(Aside::None, Aside::News);
+        set_aside.set(picked.failure().map_or(news, Aside::Unreadable));
         let import = if picked.is_project { Change::ImportProject } else { Change::Import };
         edit.dispatch(import(picked.files));
         if let Some(options) = picked.options {
             edit.dispatch(Change::Options(options));
         }
     });
-    use_file_drop(import.clone());
-    let (pick, picker) = use_file_picker(import.clone());
-    let (pick_folder, folder_picker) = use_folder_picker(import);
+    use_file_drop(language, import.clone());
+    let (pick, picker) = use_file_picker(language, import.clone());
+    let (pick_folder, folder_picker) = use_folder_picker(language, import);
     let set_aside = aside.setter();
     let on_failure = Callback::from(move |why| set_aside.set(Aside::Unreadable(why)));
 
@@ -91,19 +95,21 @@ pub(crate) fn FileBar(Props { workspace, children }: &Props) -> Html {
         Aside::None => Html::default(),
         Aside::Adding => {
             let on_name = change.reform(|name| Change::Add(SourceFile::new(name, "")));
-            let name = program.free_name("lemmas");
-            html! { <NameDialog title="Add a file" {name} {program} {on_name} {on_close} /> }
+            let name =
+                program.free_name(if language == Language::Java { "Main.java" } else { "lemmas" });
+            html! { <NameDialog title="Add a file" {language} {name} {program} {on_name} {on_close} /> }
         }
         Aside::Renaming => {
             let mut others = Program::clone(&program);
             let name = others.files.remove(workspace.active).name;
             let (program, on_name) = (Rc::new(others), change.reform(Change::Rename));
-            html! { <NameDialog title="Rename the file" {name} {program} {on_name} {on_close} /> }
+            html! { <NameDialog title="Rename the file" {language} {name} {program} {on_name} {on_close} /> }
         }
         Aside::ListingRemoved => {
             html! { <RemovedDialog workspace={workspace.clone()} {on_close} /> }
         }
         Aside::Unreadable(reason) => strip(notice(Tone::Bad, reason, ""), on_close),
+        Aside::News(news) => strip(notice(Tone::Plain, "", news), on_close),
     };
     let is_dismissed = dismissed.as_ref() == Some(&workspace.removed);
     let removed = workspace.removed.clone();
@@ -119,7 +125,9 @@ pub(crate) fn FileBar(Props { workspace, children }: &Props) -> Html {
                     { icon_button(Icon::Clock, "Removed files", show(Aside::ListingRemoved)) }
                 }
                 <span class="spacer" />
-                <FormatButton workspace={workspace.clone()} {on_failure} />
+                if language == Language::Dafny {
+                    <FormatButton workspace={workspace.clone()} {on_failure} />
+                }
                 { icon_button(Icon::File, "Open files from disk", pick) }
                 { icon_button(Icon::Folder, "Open a folder", pick_folder) }
                 { icon_button(Icon::Download, "Download this file", download) }
@@ -156,6 +164,7 @@ fn reveal_current_tab(tabs: &NodeRef) {
 #[derive(PartialEq, Properties)]
 struct NameProps {
     title: AttrValue,
+    language: Language,
     name: String,
     /// The files that the name must not clash with.
     program: Rc<Program>,
@@ -166,7 +175,7 @@ struct NameProps {
 #[component]
 fn NameDialog(props: &NameProps) -> Html {
     let name = use_state(|| props.name.clone());
-    let objection = props.program.objection_to(name.trim());
+    let objection = props.program.objection_to(name.trim(), props.language);
     let set_name = name.setter();
     let oninput = move |event: InputEvent| {
         set_name.set(event.target_unchecked_into::<HtmlInputElement>().value())
@@ -180,9 +189,10 @@ fn NameDialog(props: &NameProps) -> Html {
         }
     };
     let field = use_node_ref();
-    use_effect_with(field.clone(), |field| {
+    let extension = props.language.extension();
+    use_effect_with(field.clone(), move |field| {
         if let Some(field) = field.cast::<HtmlInputElement>() {
-            let stem = field.value().trim_end_matches(".dfy").encode_utf16().count();
+            let stem = field.value().trim_end_matches(extension).encode_utf16().count();
             field.set_selection_range(0, stem as u32).ok();
         }
     });

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use laurel_core::source::SourceFile;
+use laurel_share::Language;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{DataTransfer, FileList, HtmlInputElement};
@@ -17,23 +18,26 @@ use crate::services::window;
 type Picker = (Callback<()>, Html);
 
 #[hook]
-pub(crate) fn use_file_picker(on_pick: Callback<Picked>) -> Picker {
-    files_picker(use_node_ref(), on_pick)
+pub(crate) fn use_file_picker(language: Language, on_pick: Callback<Picked>) -> Picker {
+    files_picker(use_node_ref(), language, on_pick)
 }
 
 #[hook]
-pub(crate) fn use_folder_picker(on_pick: Callback<Picked>) -> Picker {
+pub(crate) fn use_folder_picker(language: Language, on_pick: Callback<Picked>) -> Picker {
     let node = use_node_ref();
     use_effect_with(node.clone(), |node| {
         if let Some(input) = node.cast::<HtmlInputElement>() {
             input.set_webkitdirectory(true);
         }
     });
-    files_picker(node, on_pick)
+    files_picker(node, language, on_pick)
 }
 
-fn files_picker(node: NodeRef, on_pick: Callback<Picked>) -> Picker {
-    picker(node, ".dfy,.zip", true, async move |files| on_pick.emit(disk::gather(&files).await))
+fn files_picker(node: NodeRef, language: Language, on_pick: Callback<Picked>) -> Picker {
+    let accept = if language == Language::Java { ".java,.zip" } else { ".dfy,.zip" };
+    picker(node, accept, true, async move |files| {
+        on_pick.emit(disk::gather(&files, language).await)
+    })
 }
 
 /// Picks one text file whose name ends in `extension`.
@@ -77,7 +81,7 @@ fn picker(
 
 /// Takes the files, folders and archives that are dropped anywhere on the page.
 #[hook]
-pub(crate) fn use_file_drop(on_drop: Callback<Picked>) {
+pub(crate) fn use_file_drop(language: Language, on_drop: Callback<Picked>) {
     let latest = use_mut_ref(Callback::noop);
     latest.replace(on_drop);
     use_effect_with((), move |()| {
@@ -95,7 +99,7 @@ pub(crate) fn use_file_drop(on_drop: Callback<Picked>) {
             })
         };
         let take = move |data: DataTransfer| {
-            let (gathered, on_drop) = (disk::gather(&data), latest.borrow().clone());
+            let (gathered, on_drop) = (disk::gather(&data, language), latest.borrow().clone());
             spawn_local(async move { on_drop.emit(gathered.await) });
         };
         let listeners = (listen("dragover", Box::new(drop)), listen("drop", Box::new(take)));
@@ -117,7 +121,7 @@ pub(crate) fn ExampleFiles(Props { files }: &Props) -> Html {
         set_failure.set(picked.failure());
         set_files.set(Rc::new(picked.files.into_iter().map(|read| read.file).collect()));
     });
-    let (pick, input) = use_file_picker(on_pick.clone());
+    let (pick, input) = use_file_picker(Language::Dafny, on_pick.clone());
     let control = if files.is_empty() {
         button("link", Icon::Folder, "Add example files", pick)
     } else {

@@ -1,7 +1,7 @@
 //! The program as a link, a bug report, an iframe or a recording file.
 
 use laurel_core::diagnostic::Diagnostic;
-use laurel_share::{Address, NotRecorded, Snapshot, link, markdown};
+use laurel_share::{Address, Language, NotRecorded, Snapshot, link, markdown};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -23,7 +23,9 @@ pub(crate) struct Props {
 
 #[component]
 pub(crate) fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
-    let subject = use_subject(workspace);
+    let is_java = workspace.program.language() == Language::Java;
+    // Dafny is not asked about Java.
+    let subject = use_subject(&if is_java { Workspace::blank() } else { workspace.clone() });
     let connection = use_proxy().connection;
     let with_run = use_state(|| false);
     let typed_address = use_state(|| site::link_address().to_string());
@@ -40,6 +42,7 @@ pub(crate) fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
     let recorded = recorded.ok();
     let (checked, set_with_run) = (*with_run && recorded.is_some(), with_run.setter());
     let (snapshot, problems) = match &recorded {
+        _ if is_java => (workspace.program.snapshot(None), Problems::Known(Vec::new())),
         // The report takes the errors from the recording.
         Some(recorded) if checked => (recorded.clone(), Problems::Known(Vec::new())),
         _ => {
@@ -52,7 +55,7 @@ pub(crate) fn ShareDialog(Props { workspace, run, on_close }: &Props) -> Html {
             <div class="share">
                 <div>
                     <Forms address={address.clone()} snapshot={snapshot.clone()} {problems} recorded={recorded.clone()} />
-                    <div>
+                    <div hidden={is_java}>
                         <label class="switch">
                             <input type="checkbox" {checked} disabled={recorded.is_none()}
                                 onchange={move |_| set_with_run.set(!checked)} />
@@ -113,7 +116,7 @@ fn problems(subject: &Subject, connection: &Connection, run: Option<&Run>) -> Pr
 
 pub(crate) fn localhost_notice(address: &Address) -> Html {
     let advice = "On another computer it opens nothing by itself, but it can be pasted under Open \
-                  in any playground, or given to `laurel fix`.";
+                  in any playground. `laurel fix` also takes a link to Dafny.";
     let warning = || notice(Tone::Caution, "This link points at localhost.", advice);
     address.is_localhost().then(warning).unwrap_or_default()
 }
@@ -212,7 +215,7 @@ fn copy_news(what: &str, text: String, copied: bool) -> Html {
 
 fn iframe(address: &Address, fragment: &str) -> String {
     format!(
-        r#"<iframe src="{address}?view=embed#{fragment}" title="A Dafny proof in Laurel Playground" width="100%" height="600" loading="lazy"></iframe>"#
+        r#"<iframe src="{address}?view=embed#{fragment}" title="A program in Laurel Playground" width="100%" height="600" loading="lazy"></iframe>"#
     )
 }
 

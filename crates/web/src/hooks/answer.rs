@@ -7,7 +7,8 @@ use yew::prelude::*;
 use crate::services::engine::{self, Work};
 use crate::worker::protocol::Update;
 
-/// An answer is the task's one update, or the `Ended` of a task that failed.
+/// An answer is the task's latest update, or the `Ended` of a task that failed.
+#[derive(Clone)]
 pub(crate) struct Answer<Question> {
     latest: Option<Rc<(Question, Update)>>,
     is_current: bool,

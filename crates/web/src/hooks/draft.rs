@@ -1,6 +1,7 @@
 //! The user's own workspace, saved as it changes.
 
 use gloo_events::EventListener;
+use laurel_share::Language;
 use yew::prelude::*;
 
 use super::saving::{use_leave_guard, use_saving};
@@ -10,6 +11,7 @@ use crate::state::workspace::{Change, Workspace};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct DraftHandle {
+    pub(crate) language: Language,
     pub(crate) workspace: UseReducerHandle<Workspace>,
     /// Where the workspace is saved.
     pub(crate) slot: Slot,
@@ -25,9 +27,10 @@ pub(crate) struct DraftHandle {
 }
 
 #[hook]
-pub(crate) fn use_draft() -> DraftHandle {
-    let current =
-        use_mut_ref(|| Slot::resume().unwrap_or_else(|| Slot::fresh(&Workspace::first_example())));
+pub(crate) fn use_draft(language: Language) -> DraftHandle {
+    let current = use_mut_ref(|| {
+        Slot::resume(language).unwrap_or_else(|| Slot::fresh(&Workspace::first_in(language)))
+    });
     let slot = current.borrow().clone();
     let workspace = use_reducer(|| slot.workspace());
     let saved = use_state_eq(|| Saved::Yes);
@@ -62,9 +65,10 @@ pub(crate) fn use_draft() -> DraftHandle {
             counter.set(*counter + 1);
         }
     });
-    use_effect_with((*generation, slot.key()), |(_, key)| history::set_label(key));
+    use_effect_with((*generation, slot.key()), move |(_, key)| history::set_label(language, key));
     let switch = go.reform(|slot| (slot, true));
     DraftHandle {
+        language,
         workspace,
         slot,
         saved: *saved,

@@ -10,6 +10,7 @@ use crate::worker::protocol::Update;
 /// With a count, so that asking again is a new question.
 type Asked<Topic, Detail> = ((Topic, Detail), u32);
 
+#[derive(Clone)]
 pub(crate) struct Inquiry<Topic, Detail> {
     is_asked: bool,
     answer: Answer<Asked<Topic, Detail>>,
@@ -24,7 +25,7 @@ impl<Topic: PartialEq, Detail: Clone + PartialEq + 'static> Inquiry<Topic, Detai
     }
 
     pub(crate) fn is_waiting(&self) -> bool {
-        self.is_asked && self.answer().is_none()
+        self.is_asked && matches!(self.answer(), None | Some(Update::Progress(_)))
     }
 
     /// Asks or, while there is no answer yet, cancels.

@@ -2,20 +2,19 @@
 
 use std::rc::Rc;
 
-use laurel_share::{Error, Snapshot, link};
+use laurel_share::{Error, Language, Snapshot, link};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::draft::DraftHandle;
-use super::navigation::use_navigation;
-use crate::services::drafts::Slot;
+use crate::services::drafts::{Slot, key_in};
 use crate::services::storage::Store;
 use crate::services::{history, site};
 use crate::state::run::Run;
 use crate::state::workspace::{Change, Workspace};
 
 /// The link that this tab's draft is an edit of, so that a reload keeps it.
-const TAB_LINK: &str = "laurel.tab.link";
+const TAB_LINK: &str = "tab.link";
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Session {
@@ -27,6 +26,10 @@ pub(crate) struct Session {
     pub(crate) recording: Option<Run>,
     /// Opens a snapshot beside the reader's draft. The text, if not empty, is its link's fragment.
     pub(crate) open: Callback<(Snapshot, String)>,
+    /// The link that the workspace came by, for as long as it is unedited.
+    pub(crate) fragment: Option<String>,
+    /// Catches up with the browser, which has moved to another entry of its history.
+    pub(crate) navigate: Callback<()>,
 }
 
 pub(crate) struct Opened {
@@ -58,26 +61,28 @@ impl Opened {
     fn remember(&self) {
         let json = self.snapshot.to_json().unwrap_or_default();
         let lines = [self.slot.key(), self.draft.key(), self.fragment.clone(), json];
-        Store::Tab.set(TAB_LINK, &lines.join("\n"));
+        Store::Tab.set(&key_in(self.snapshot.language(), TAB_LINK), &lines.join("\n"));
     }
 
     /// What `slot` was opened from before the page was reloaded.
-    fn recall(slot: &Slot) -> Option<Rc<Self>> {
-        let stored = Store::Tab.get(TAB_LINK)?;
+    fn recall(slot: &Slot, language: Language) -> Option<Rc<Self>> {
+        let stored = Store::Tab.get(&key_in(language, TAB_LINK))?;
         let mut lines = stored.splitn(4, '\n');
         let (key, own, fragment) = (lines.next()?, lines.next()?, lines.next()?);
         if key != slot.key() {
             return None;
         }
         let snapshot = Snapshot::from_json(lines.next()?).ok()?;
-        let own = Slot::find(own).unwrap_or_else(|| Slot::fresh(&Workspace::first_example()));
+        let own = Slot::find(own).unwrap_or_else(|| Slot::fresh(&Workspace::first_in(language)));
         Some(Rc::new(Self { slot: slot.clone(), ..Self::new(snapshot, fragment.into(), own) }))
     }
 }
 
+/// It takes the links that are in the draft's language, and emits `on_link` for each.
 #[hook]
-pub(crate) fn use_session(draft: &DraftHandle) -> Session {
-    let all_opened = use_mut_ref(|| Vec::from_iter(Opened::recall(&draft.slot)));
+pub(crate) fn use_session(draft: &DraftHandle, on_link: Callback<Language>) -> Session {
+    let language = draft.language;
+    let all_opened = use_mut_ref(|| Vec::from_iter(Opened::recall(&draft.slot, language)));
     let visited = use_mut_ref(Vec::<Slot>::new);
     let refusal = use_state(|| None);
     let generation = draft.generation;
@@ -91,19 +96,13 @@ pub(crate) fn use_session(draft: &DraftHandle) -> Session {
     let borrow = move |(snapshot, fragment): (Snapshot, String)| {
         let opened = Rc::new(Opened::new(snapshot, fragment, way_back.clone()));
         all_opened.borrow_mut().push(opened.clone());
+        on_link.emit(language);
         opened.slot.clone()
     };
 
-    // The address bar has the link for just as long as the page shows it, so a reload loses nothing.
     let is_edited = |opened: &Rc<Opened>| opened.workspace.differs_from(&draft.workspace);
     let unedited = opened.as_ref().filter(|opened| !is_edited(opened));
     let shown = unedited.map(|opened| opened.fragment.clone());
-    let has_followed = use_mut_ref(|| false);
-    use_effect_with(shown, move |fragment| {
-        if has_followed.replace(true) {
-            site::set_fragment(fragment.as_deref().unwrap_or_default());
-        }
-    });
     use_effect_with((opened.clone().filter(is_edited), draft.slot.key()), |(edited, _)| {
         if let Some(edited) = edited {
             edited.remember();
@@ -113,6 +112,7 @@ pub(crate) fn use_session(draft: &DraftHandle) -> Session {
     let (follow, refuse) = (draft.arrive_at.reform(borrow.clone()), refusal.setter());
     let follow_link = Callback::from(move |fragment: String| match link::decode(&fragment) {
         _ if fragment.is_empty() => {}
+        Ok(snapshot) if snapshot.language() != language => {}
         Ok(snapshot) => follow.emit((snapshot, fragment)),
         Err(error) => refuse.set(Some((generation, error))),
     });
@@ -120,9 +120,9 @@ pub(crate) fn use_session(draft: &DraftHandle) -> Session {
     use_effect_with((), move |()| on_arrival.emit(site::fragment()));
     let (current, arrive_at) = (draft.slot.clone(), draft.arrive_at.clone());
     let refuse = refusal.setter();
-    use_navigation(Callback::from(move |()| {
+    let navigate = Callback::from(move |()| {
         refuse.set(None);
-        let (label, fragment) = (history::label().unwrap_or_default(), site::fragment());
+        let (label, fragment) = (history::label(language), site::fragment());
         let known = visited.borrow().iter().rfind(|slot| slot.key() == label).cloned();
         // An entry from before a reload has only its link, or the key of a stored draft.
         if known.is_none() && !fragment.is_empty() {
@@ -132,7 +132,7 @@ pub(crate) fn use_session(draft: &DraftHandle) -> Session {
         if slot != current {
             arrive_at.emit(slot);
         }
-    }));
+    });
 
     let example = use_example_recording(&draft.workspace);
     let refusal = refusal.as_ref().filter(|(made_in, _)| *made_in == generation);
@@ -141,7 +141,20 @@ pub(crate) fn use_session(draft: &DraftHandle) -> Session {
         opened,
         refusal: refusal.map(|(_, error)| error.clone()),
         open: draft.switch.reform(borrow),
+        fragment: shown,
+        navigate,
     }
+}
+
+/// The address bar has a link for just as long as the page shows it, so a reload loses nothing.
+#[hook]
+pub(crate) fn use_link_in_address(shown: &Session) {
+    let has_followed = use_mut_ref(|| false);
+    use_effect_with(shown.fragment.clone(), move |fragment| {
+        if has_followed.replace(true) {
+            site::set_fragment(fragment.as_deref().unwrap_or_default());
+        }
+    });
 }
 
 /// On a static site, the recording of the example that the workspace started as.

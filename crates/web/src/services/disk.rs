@@ -4,6 +4,7 @@ use gloo_timers::callback::Timeout;
 use js_sys::{Array, Promise, Uint8Array};
 use laurel_core::source::SourceFile;
 use laurel_core::verify::Options;
+use laurel_share::Language;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, File, HtmlAnchorElement, Url};
@@ -19,7 +20,7 @@ const DOWNLOAD_GRACE_MS: u32 = 60_000;
 #[wasm_bindgen(js_namespace = laurel)]
 extern "C" {
     #[wasm_bindgen(js_name = gather)]
-    fn start_gathering(source: &JsValue) -> Promise;
+    fn start_gathering(source: &JsValue, extension: &str) -> Promise;
     #[wasm_bindgen(js_name = readText)]
     fn start_reading(file: &File) -> Promise;
     #[wasm_bindgen(js_name = pack)]
@@ -34,6 +35,8 @@ extern "C" {
     fn options(this: &Gathered) -> Option<String>;
     #[wasm_bindgen(method, getter)]
     fn remark(this: &Gathered) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn news(this: &Gathered) -> Option<String>;
 
     type Found;
     #[wasm_bindgen(method, getter)]
@@ -53,6 +56,8 @@ pub(crate) struct Picked {
     pub(crate) options: Option<Options>,
     /// Why each of the others could not be opened, and what of a project file does not apply.
     pub(crate) failures: Vec<String>,
+    /// Which files the project file leaves out.
+    pub(crate) news: Option<String>,
 }
 
 impl Picked {
@@ -61,11 +66,11 @@ impl Picked {
     }
 }
 
-/// The Dafny files of a `FileList` or a `DataTransfer`, those in folders and zip archives too.
+/// The language's files of a `FileList` or a `DataTransfer`, those in folders and zip archives too.
 /// Call this while the event that gave it is handled.
-pub(crate) fn gather(source: &JsValue) -> impl Future<Output = Picked> + use<> {
-    let gathered = JsFuture::from(start_gathering(source));
-    async {
+pub(crate) fn gather(source: &JsValue, language: Language) -> impl Future<Output = Picked> + use<> {
+    let gathered = JsFuture::from(start_gathering(source, language.extension()));
+    async move {
         let gathered: Gathered = match gathered.await {
             Ok(gathered) => gathered.unchecked_into(),
             Err(why) => {
@@ -78,10 +83,11 @@ pub(crate) fn gather(source: &JsValue) -> impl Future<Output = Picked> + use<> {
             is_project: gathered.is_project(),
             options: gathered.options().and_then(|json| serde_json::from_str(&json).ok()),
             failures: gathered.remark().into_iter().collect(),
+            news: gathered.news(),
         };
         for found in gathered.files() {
             let (name, text) = (found.name(), found.text());
-            if let Some(why) = Program::new(Vec::new()).objection_to(&name) {
+            if let Some(why) = Program::new(Vec::new()).objection_to(&name, language) {
                 picked.failures.push(format!("{name} was left out. {why}"));
             } else {
                 let encoding = Encoding::restoring(&text, &found.bytes());

@@ -11,16 +11,28 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::{Date, Math};
+use laurel_core::source::SourceFile;
+use laurel_share::Language;
 
 use super::storage::Store;
 use crate::state::draft::{Draft, Unreadable};
 use crate::state::workspace::Workspace;
 
-const DRAFT_PREFIX: &str = "laurel.draft.";
-const TAB_DRAFT: &str = "laurel.tab.draft";
-const TAB_KEY: &str = "laurel.tab.key";
+const DRAFT_PREFIX: &str = "draft.";
+const TAB_DRAFT: &str = "tab.draft";
+const TAB_KEY: &str = "tab.key";
 /// Set while the tab's copy holds no edit that was made in this tab.
-const TAB_IDLE: &str = "laurel.tab.idle";
+const TAB_IDLE: &str = "tab.idle";
+/// Where the page kept its one Java file, as `{"name": …, "text": …}`, before Java had drafts.
+const LONE_JAVA_FILE: &str = "laurel.java.1";
+
+/// Each language has its own drafts, and a tab has one of each open.
+pub(crate) fn key_in(language: Language, name: &str) -> String {
+    match language {
+        Language::Dafny => format!("laurel.{name}"),
+        Language::Java => format!("laurel.java.{name}"),
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Listed {
@@ -28,9 +40,10 @@ pub(crate) struct Listed {
     pub(crate) draft: Result<Draft, Unreadable>,
 }
 
-/// Every draft in this browser, the latest first.
-pub(crate) fn list() -> Vec<Listed> {
-    let keys = Store::Browser.keys().into_iter().filter(|key| key.starts_with(DRAFT_PREFIX));
+/// The language's drafts in this browser, the latest first.
+pub(crate) fn list(language: Language) -> Vec<Listed> {
+    let prefix = key_in(language, DRAFT_PREFIX);
+    let keys = Store::Browser.keys().into_iter().filter(|key| key.starts_with(&prefix));
     let time = |listed: &Listed| listed.draft.as_ref().map_or(0, |draft| draft.saved_at);
     let mut all: Vec<Listed> = Vec::new();
     // There are few, and a sort for this one type would add kilobytes to the first load.
@@ -46,6 +59,27 @@ fn read(key: &str) -> Option<Result<Draft, Unreadable>> {
 
 pub(crate) fn delete(key: &str) {
     Store::Browser.remove(key);
+}
+
+/// Turns the lone Java file into a draft. Its key is removed only once the draft is stored.
+fn adopt_lone_java_file() {
+    for store in [Store::Browser, Store::Tab] {
+        let stored = store.get(LONE_JAVA_FILE);
+        let Some(mut file) = stored.and_then(|json| serde_json::from_str::<SourceFile>(&json).ok())
+        else {
+            continue;
+        };
+        if Language::of_name(&file.name) != Language::Java {
+            file.name += Language::Java.extension();
+        }
+        let workspace = Workspace::holding(file);
+        let mut drafts = list(Language::Java).into_iter().filter_map(|listed| listed.draft.ok());
+        if drafts.any(|draft| !draft.workspace.differs_from(&workspace))
+            || Slot::fresh(&workspace).save(&workspace) == Saved::Yes
+        {
+            store.remove(LONE_JAVA_FILE);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,14 +142,18 @@ impl Slot {
 
     /// What this tab was editing before a reload or, if it has edited nothing, the draft as it is
     /// stored now. A new tab gets the latest draft.
-    pub(crate) fn resume() -> Option<Self> {
-        let copy = Store::Tab.get(TAB_DRAFT).and_then(|stored| Draft::decode(&stored).ok());
-        let Some((key, copy)) = Store::Tab.get(TAB_KEY).zip(copy) else {
-            return list()
+    pub(crate) fn resume(language: Language) -> Option<Self> {
+        let in_tab = |name| Store::Tab.get(&key_in(language, name));
+        if language == Language::Java && in_tab(TAB_DRAFT).is_none() {
+            adopt_lone_java_file();
+        }
+        let copy = in_tab(TAB_DRAFT).and_then(|stored| Draft::decode(&stored).ok());
+        let Some((key, copy)) = in_tab(TAB_KEY).zip(copy) else {
+            return list(language)
                 .into_iter()
                 .find_map(|Listed { key, draft }| Some(Self::of(key, draft.ok()?)));
         };
-        Some(match (Store::Tab.get(TAB_IDLE), read(&key)) {
+        Some(match (in_tab(TAB_IDLE), read(&key)) {
             (None, _) => Self::stored(key, copy, Role::Author),
             (Some(_), Some(Ok(newer))) if newer.workspace.differs_from(&copy.workspace) => {
                 Self::of(key, newer)
@@ -126,7 +164,8 @@ impl Slot {
 
     fn unsaved(workspace: &Workspace, role: Role) -> Self {
         Self(Rc::new(
-            Place { key: new_key(), seen: None, latest: edited_now(workspace), role }.into(),
+            Place { key: new_key(workspace), seen: None, latest: edited_now(workspace), role }
+                .into(),
         ))
     }
 
@@ -189,7 +228,7 @@ impl Place {
             }
             Some(Ok(held)) if is_as_seen(&held) => {}
             Some(_) => {
-                (self.key, self.seen) = (new_key(), None);
+                (self.key, self.seen) = (new_key(workspace), None);
                 return self.save_in_browser(stored);
             }
         }
@@ -201,21 +240,24 @@ impl Place {
     }
 
     fn save_in_tab(&self, stored: &str) -> bool {
-        Store::Tab.remove(TAB_IDLE);
+        let key = |name| key_in(self.latest.workspace.program.language(), name);
+        Store::Tab.remove(&key(TAB_IDLE));
         if self.role == Role::Reader {
-            Store::Tab.set(TAB_IDLE, "");
+            Store::Tab.set(&key(TAB_IDLE), "");
         }
-        let saved = Store::Tab.set(TAB_DRAFT, stored) && Store::Tab.set(TAB_KEY, &self.key);
+        let saved =
+            Store::Tab.set(&key(TAB_DRAFT), stored) && Store::Tab.set(&key(TAB_KEY), &self.key);
         if !saved {
             // An older copy would hide the newer text after a reload.
-            Store::Tab.remove(TAB_DRAFT);
+            Store::Tab.remove(&key(TAB_DRAFT));
         }
         saved
     }
 }
 
-fn new_key() -> String {
-    format!("{DRAFT_PREFIX}{:x}", (Math::random() * 2_f64.powi(52)) as u64)
+fn new_key(workspace: &Workspace) -> String {
+    let name = format!("{DRAFT_PREFIX}{:x}", (Math::random() * 2_f64.powi(52)) as u64);
+    key_in(workspace.program.language(), &name)
 }
 
 fn edited_now(workspace: &Workspace) -> Draft {

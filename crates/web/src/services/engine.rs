@@ -1,6 +1,6 @@
 //! The page's side of the workers. The search has one of its own, so that errors still follow the
 //! typing while examples are being ranked, and so that the first load is without its code. So
-//! have Java and the grader.
+//! has Java. The grader's runs the page's own module.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -25,7 +25,7 @@ thread_local! {
         .map(|module| Rc::new(Lane { module, ..Lane::default() }));
 }
 
-/// The WebAssembly that a worker runs.
+/// The part of the code that a worker runs.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Module {
     #[default]
@@ -36,7 +36,7 @@ pub(crate) enum Module {
 }
 
 impl Module {
-    fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["playground", "search", "java", "grader"][self as usize]
     }
 

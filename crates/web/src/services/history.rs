@@ -1,4 +1,7 @@
-//! The browser's history. Each entry is labelled with the key of the draft that it showed.
+//! The browser's history. Each entry is labelled with the keys of the drafts that were open: the
+//! Dafny one, a space, and the Java one.
+
+use laurel_share::Language;
 
 use super::browser::window;
 
@@ -9,13 +12,16 @@ pub(crate) fn push() {
     }
 }
 
-/// `None` for an entry that the page did not make, as when a link is followed.
-pub(crate) fn label() -> Option<String> {
-    window().history().ok()?.state().ok()?.as_string()
+/// Empty for an entry that the page did not make, as when a link is followed.
+pub(crate) fn label(language: Language) -> String {
+    let both = window().history().ok().and_then(|history| history.state().ok()?.as_string());
+    both.unwrap_or_default().split(' ').nth(language as usize).unwrap_or_default().to_owned()
 }
 
-pub(crate) fn set_label(key: &str) {
+pub(crate) fn set_label(language: Language, key: &str) {
+    let mut both = [Language::Dafny, Language::Java].map(label);
+    both[language as usize] = key.to_owned();
     if let Ok(history) = window().history() {
-        history.replace_state(&key.into(), "").ok();
+        history.replace_state(&both.join(" ").into(), "").ok();
     }
 }

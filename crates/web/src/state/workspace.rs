@@ -5,11 +5,14 @@ use std::rc::Rc;
 use laurel_core::source::{Location, SourceFile};
 use laurel_core::verify::{DafnyVersion, Options};
 use laurel_gallery::{Entry, GALLERY};
+use laurel_share::Language;
 use laurel_syntax::{LineIndex, Span};
 use serde::{Deserialize, Serialize};
 use yew::Reducible;
 
 use super::encoding::{DiskFile, Encoding};
+
+const JAVA_EXAMPLE: &str = include_str!("../../../../static/contracts/Shelf.java");
 
 /// Everything that a verdict depends on. A verdict is current only for an equal program.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +26,10 @@ pub(crate) struct Program {
 impl Program {
     pub(crate) fn new(files: Vec<SourceFile>) -> Self {
         Self { files, dafny: None, options: Options::default() }
+    }
+
+    pub(crate) fn language(&self) -> Language {
+        Language::of(&self.files)
     }
 
     pub(crate) fn is_blank(&self) -> bool {
@@ -41,12 +48,15 @@ impl Program {
     }
 
     /// Why a further file cannot have this name, if it cannot.
-    pub(crate) fn objection_to(&self, name: &str) -> Option<String> {
+    pub(crate) fn objection_to(&self, name: &str, language: Language) -> Option<String> {
+        let extension = language.extension();
         let odd_part = |part: &str| matches!(part, "" | "." | "..") || part.contains(['\\', ':']);
-        if !name.ends_with(".dfy") {
-            Some("A file's name must end in .dfy.".into())
+        if !name.ends_with(extension) {
+            Some(format!("A file's name must end in {extension}."))
         } else if name.split('/').any(odd_part) {
-            Some("Use a relative path with / between its parts, such as lib/sums.dfy.".into())
+            Some(format!(
+                "Use a relative path with / between its parts, such as lib/sums{extension}."
+            ))
         } else if self.files.iter().any(|file| file.name.eq_ignore_ascii_case(name)) {
             Some(format!("There is already a file named {name}."))
         } else {
@@ -56,13 +66,14 @@ impl Program {
 
     /// `name`, numbered if it is taken.
     pub(crate) fn free_name(&self, name: &str) -> String {
-        let stem = name.strip_suffix(".dfy").unwrap_or(name);
+        let extension = Language::of_name(name).extension();
+        let stem = name.strip_suffix(extension).unwrap_or(name);
         let taken = |name: &str| self.files.iter().any(|file| file.name.eq_ignore_ascii_case(name));
-        let mut name = format!("{stem}.dfy");
+        let mut name = format!("{stem}{extension}");
         let mut number = 1;
         while taken(&name) {
             number += 1;
-            name = format!("{stem}-{number}.dfy");
+            name = format!("{stem}-{number}{extension}");
         }
         name
     }
@@ -155,6 +166,14 @@ impl Workspace {
         GALLERY.first().map_or_else(Self::blank, Self::of_example)
     }
 
+    /// What a first look at this language shows.
+    pub(crate) fn first_in(language: Language) -> Self {
+        match language {
+            Language::Dafny => Self::first_example(),
+            Language::Java => Self::holding(SourceFile::new("Shelf.java", JAVA_EXAMPLE)),
+        }
+    }
+
     pub(crate) fn example(&self) -> Option<&'static Entry> {
         GALLERY.iter().find(|entry| Some(entry.id) == self.origin.as_deref())
     }
@@ -240,9 +259,8 @@ impl Workspace {
     }
 
     fn has_untouched_program(&self) -> bool {
-        let as_given =
-            |entry: &Entry| matches!(&*self.program.files, [file] if file.text == entry.source);
-        self.program.is_blank() || self.example().is_some_and(as_given)
+        let given = self.example().map_or(JAVA_EXAMPLE, |entry| entry.source);
+        self.program.is_blank() || matches!(&*self.program.files, [file] if file.text == given)
     }
 
     fn add(&mut self, DiskFile { file, encoding }: DiskFile) {
@@ -374,10 +392,11 @@ mod tests {
     }
 
     #[test]
-    fn names_are_relative_unique_and_end_in_dfy() {
+    fn names_are_relative_unique_and_of_the_language() {
         for bad in ["", "b.txt", "A.dfy", "/b.dfy", "../b.dfy", "c:b.dfy", "lib\\b.dfy"] {
-            assert!(program("").objection_to(bad).is_some(), "{bad}");
+            assert!(program("").objection_to(bad, Language::Dafny).is_some(), "{bad}");
         }
-        assert_eq!(program("").objection_to("lib/été.dfy"), None);
+        assert_eq!(program("").objection_to("lib/été.dfy", Language::Dafny), None);
+        assert!(program("").objection_to("b.dfy", Language::Java).is_some());
     }
 }

@@ -1,5 +1,6 @@
 //! The playground on the user's own draft.
 
+use laurel_share::Language;
 use yew::prelude::*;
 
 use super::playground::Playground;
@@ -18,29 +19,25 @@ pub(crate) struct Props {
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct ViewProps {
-    pub(crate) saved: Saved,
     pub(crate) bench: Bench,
 }
 
 #[component]
-pub(crate) fn DraftView(ViewProps { saved, bench }: &ViewProps) -> Html {
-    let unsaved = match saved {
-        Saved::Yes => None,
-        Saved::InTabOnly => Some("This draft is kept only until you close the tab."),
-        Saved::No => Some("This draft is not being saved."),
+pub(crate) fn DraftView(ViewProps { bench }: &ViewProps) -> Html {
+    // A key counts only among keyed siblings, so the playground is a list of one.
+    let playground = html! { <Playground key={bench.generation} bench={bench.clone()} /> };
+    [playground].into_iter().collect()
+}
+
+pub(crate) fn unsaved_notice(saved: Saved) -> Html {
+    let headline = match saved {
+        Saved::Yes => return Html::default(),
+        Saved::InTabOnly => "This draft is kept only until you close the tab.",
+        Saved::No => "This draft is not being saved.",
     };
     let advice = "The browser's storage is full or switched off: download your files, or delete \
                   old drafts.";
-    // A key counts only among keyed siblings, so the playground is a list of one.
-    let playground = html! { <Playground key={bench.generation} bench={bench.clone()} /> };
-    html! {
-        <>
-            if let Some(unsaved) = unsaved {
-                { notice(Tone::Caution, unsaved, advice) }
-            }
-            { for [playground] }
-        </>
-    }
+    notice(Tone::Caution, headline, advice)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,9 +55,10 @@ pub(crate) fn DraftActions(Props { draft }: &Props) -> Html {
         let open = open.clone();
         Callback::from(move |()| open.set(dialog))
     };
-    let example = draft.workspace.example();
-    let reset = (draft.open)
-        .reform(move |()| example.map_or_else(Workspace::first_example, Workspace::of_example));
+    let (example, language) = (draft.workspace.example(), draft.language);
+    let reset = (draft.open).reform(move |()| {
+        example.map_or_else(|| Workspace::first_in(language), Workspace::of_example)
+    });
     let (workspace, on_close) = (draft.workspace.clone(), show(None));
     let dialog = open.map(|dialog| match dialog {
         Open::Gallery => html! {
@@ -71,10 +69,14 @@ pub(crate) fn DraftActions(Props { draft }: &Props) -> Html {
     });
     html! {
         <>
-            { button("quiet", Icon::Grid, "Examples", show(Some(Open::Gallery))) }
+            if language == Language::Dafny {
+                { button("quiet", Icon::Grid, "Examples", show(Some(Open::Gallery))) }
+            }
             { button("quiet", Icon::Clock, "Drafts", show(Some(Open::Drafts))) }
             { button("quiet", Icon::Undo, "Reset", reset) }
-            { button("quiet", Icon::Sliders, "Options", show(Some(Open::Settings))) }
+            if language == Language::Dafny {
+                { button("quiet", Icon::Sliders, "Options", show(Some(Open::Settings))) }
+            }
             // Not a bare `Option`: Yew would shift the buttons along, and the focus with them.
             if let Some(dialog) = dialog {
                 {dialog}

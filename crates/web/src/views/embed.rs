@@ -1,13 +1,14 @@
 //! A link's program in an iframe. It reads and writes no drafts, and keeps a recorded answer out
 //! of sight until the reader asks for it.
 
-use laurel_share::{Snapshot, link};
+use laurel_share::{Language, Snapshot, link};
 use yew::prelude::*;
 
+use super::contracts::JavaContracts;
 use super::playground::Playground;
 use crate::components::connect::ProxyBanner;
 use crate::components::widgets::{Icon, Tone, button, notice};
-use crate::hooks::use_bench;
+use crate::hooks::{use_bench, use_java_bench};
 use crate::services::site;
 use crate::state::workspace::Workspace;
 
@@ -43,6 +44,7 @@ fn Embedded(Props { snapshot }: &Props) -> Html {
     let label = if *revealed { "Hide the recorded run" } else { "Show the recorded run" };
     // A new generation forgets the reader's own run, which would hide the recorded one.
     let bench = use_bench(&workspace, u32::from(*revealed), earlier);
+    let java = use_java_bench(&workspace, 0);
     html! {
         <main class="embed">
             if site::is_static() {
@@ -55,7 +57,11 @@ fn Embedded(Props { snapshot }: &Props) -> Html {
                 }
                 <a {href} target="_blank" rel="noopener">{"Open in the playground"}</a>
             </header>
-            <Playground {bench} />
+            if snapshot.language() == Language::Java {
+                <JavaContracts bench={java} />
+            } else {
+                <Playground {bench} />
+            }
         </main>
     }
 }

@@ -12,7 +12,7 @@ mod variants;
 
 pub(crate) use contracts::ContractsView;
 pub(crate) use course::CourseView;
-pub(crate) use draft::{DraftActions, DraftView};
+pub(crate) use draft::{DraftActions, DraftView, unsaved_notice};
 pub(crate) use embed::Embed;
 pub(crate) use presenter::Presenter;
 pub(crate) use sharing::{SharingActions, session_notices};

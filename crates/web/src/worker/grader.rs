@@ -1,4 +1,4 @@
-//! What a [`GradeTask`] does. Only the grader's module holds this code.
+//! What a [`GradeTask`] does. Only the classroom's module holds this code.
 
 use laurel_core::verify::VerifierError;
 use laurel_course::{Grading, Rung};

@@ -4,7 +4,6 @@ pub(crate) mod assistant;
 mod contracts;
 pub(crate) mod grader;
 pub(crate) mod java;
-mod java_proofs;
 pub(crate) mod protocol;
 mod proxy;
 pub(crate) mod search;
@@ -54,6 +53,6 @@ fn send(id: u32, update: Update) {
     scope().post_message(&json.into()).expect("text can be posted");
 }
 
-fn scope() -> DedicatedWorkerGlobalScope {
+pub(crate) fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }

@@ -11,11 +11,11 @@ use laurel_core::cause::FailingRun;
 use laurel_core::diagnostic::Diagnostic;
 use laurel_core::event::{Alignment, Event};
 use laurel_core::model::{Prompt, Variant};
-use laurel_core::source::SourceFile;
+use laurel_core::source::{Location, SourceFile};
 use laurel_core::verify::{DafnyVersion, MemberVerdict, Report, VerifierError};
 use laurel_course::carve::Hint;
 use laurel_course::{Exercise, Grade};
-use laurel_java::{Annotation, Finding, Outline, Translation};
+use laurel_java::Translation;
 use laurel_workspace::check::Findings;
 use serde::{Deserialize, Serialize};
 
@@ -71,37 +71,59 @@ pub(crate) enum LongTask {
     Grade(Endpoint, Rc<Exercise>, String),
 }
 
-/// Work on the text of one Java file.
+/// Work on a Java program.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum JavaTask {
-    Review(Rc<str>),
-    Annotate(Rc<str>, Option<(Endpoint, ModelAccess)>),
+    Review(Rc<Program>),
+    /// Proposes contracts for the methods that have none.
+    Annotate(Rc<Program>, JavaTools),
     /// The contract of the method with this index, and the reference's clauses as they were typed.
-    Translate(Rc<str>, usize, String),
-    /// Proves the contracts that the file has.
-    Prove(Rc<str>, Endpoint),
+    Translate(Rc<Program>, usize, String),
+    /// Proves the contracts that are there.
+    Prove(Rc<Program>, Endpoint),
 }
 
-/// What became of one Java method.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct JavaTools {
+    /// Without it, the clauses are only well formed.
+    pub(crate) dafny: Option<Endpoint>,
+    pub(crate) model: Option<(Endpoint, ModelAccess)>,
+}
+
+/// What came of proving or annotating. Its sentences have code in backticks.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct JavaReport {
+    pub(crate) methods: Vec<JavaMethod>,
+    /// What went wrong with a file or with the model, and which methods got no contract.
+    pub(crate) troubles: Vec<String>,
+    /// The program with the new clauses in it. The verdicts are about this text.
+    pub(crate) files: Vec<SourceFile>,
+}
+
 #[derive(Serialize, Deserialize)]
-pub(crate) struct JavaProof {
+pub(crate) struct JavaMethod {
     pub(crate) name: String,
     /// In a word or two.
     pub(crate) verdict: String,
     /// Whether it is proved with no condition.
     pub(crate) is_proved: bool,
-    /// Sentences, with code in backticks.
-    pub(crate) notes: Vec<String>,
+    /// The contract that is proposed for it, if one is.
+    pub(crate) clauses: Vec<String>,
+    pub(crate) notes: Vec<(Option<Location>, String)>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Review {
-    /// Why the file is not Java, if it is not.
-    pub(crate) problem: Option<String>,
-    pub(crate) methods: Vec<Outline>,
-    pub(crate) findings: Vec<Finding>,
-    /// The text after the quick fixes.
-    pub(crate) fixed: String,
+    /// Where each file that is not Java goes wrong.
+    pub(crate) unreadable: Vec<String>,
+    /// Each method's title, and whether it has a specification.
+    pub(crate) methods: Vec<(String, bool)>,
+    pub(crate) clauses: usize,
+    pub(crate) well_formed: usize,
+    pub(crate) unknown: usize,
+    pub(crate) problems: Vec<Diagnostic>,
+    /// The program after the quick fixes.
+    pub(crate) fixed: Vec<SourceFile>,
 }
 
 /// A member of one text, and the Dafny to judge it.
@@ -178,10 +200,9 @@ pub(crate) enum Update {
     /// With what had to be mended in the reference.
     Compared(Box<Comparison>, Vec<Flaw>),
     Reviewed(Review),
-    /// Each method by its title, and the text with their contracts.
-    Annotated(Vec<(String, Annotation)>, String),
-    /// With the text that has the clauses which the proofs need.
-    Proved(Vec<JavaProof>, String),
+    /// What a long task is doing now, in words.
+    Progress(String),
+    Reported(JavaReport),
     Translated(Rc<Translation>),
     /// The last update of every job that is not cancelled.
     Ended(Result<(), VerifierError>),

@@ -10,9 +10,9 @@ use laurel_core::source::SourceFile;
 use yew::prelude::*;
 
 use self::dafny::DafnyContracts;
-use self::java::JavaContracts;
+pub(super) use self::java::JavaContracts;
 use crate::components::widgets::{Icon, button};
-use crate::hooks::Bench;
+use crate::hooks::{Bench, JavaBench};
 use crate::state::workspace::{Program, Workspace};
 
 const EXAMPLE: &str = include_str!("../../../../../static/contracts/example.dfy");
@@ -20,19 +20,22 @@ const EXAMPLE: &str = include_str!("../../../../../static/contracts/example.dfy"
 #[derive(PartialEq, Properties)]
 pub(crate) struct Props {
     pub(crate) bench: Bench,
+    pub(crate) java: JavaBench,
     /// Opens another workspace, and keeps this one among the drafts.
     pub(crate) on_open: Callback<Workspace>,
     pub(crate) is_java: UseStateHandle<bool>,
 }
 
 #[component]
-pub(crate) fn ContractsView(Props { bench, on_open, is_java }: &Props) -> Html {
-    let tab = |title: &'static str, java: bool| {
-        let (choose, current) = (is_java.setter(), (**is_java == java).then_some("true"));
-        html! { <button class="tab" aria-current={current} onclick={move |_| choose.set(java)}>{title}</button> }
+pub(crate) fn ContractsView(Props { bench, java, on_open, is_java }: &Props) -> Html {
+    let tab = |title: &'static str, wants_java: bool| {
+        let (choose, current) = (is_java.setter(), (**is_java == wants_java).then_some("true"));
+        html! { <button class="tab" aria-current={current} onclick={move |_| choose.set(wants_java)}>{title}</button> }
     };
     let example = on_open
         .reform(|()| Workspace::new(Program::new(vec![SourceFile::new("contracts.dfy", EXAMPLE)])));
+    // A key counts only among keyed siblings, so this goes in a list of one.
+    let java_view = html! { <JavaContracts key={java.generation} bench={java.clone()} /> };
     html! {
         <>
             <div class="card languages">
@@ -44,7 +47,7 @@ pub(crate) fn ContractsView(Props { bench, on_open, is_java }: &Props) -> Html {
                     { button("link", Icon::Grid, "Open an example", example) }
                 }
             </div>
-            if **is_java { <JavaContracts /> } else { <DafnyContracts bench={bench.clone()} /> }
+            if **is_java { { for [java_view] } } else { <DafnyContracts bench={bench.clone()} /> }
         </>
     }
 }

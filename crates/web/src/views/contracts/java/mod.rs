@@ -1,52 +1,73 @@
-//! One Java file: the verdicts on its JML, their proofs, new contracts for it, and a comparison.
+//! A Java program: the verdicts on its JML, their proofs, new contracts for it, and a comparison.
 
-mod annotation;
 mod clauses;
 mod comparison;
-mod proofs;
-mod source;
+mod searches;
 
 use std::rc::Rc;
 
+use laurel_core::source::SourceFile;
 use yew::prelude::*;
 
-use self::annotation::AnnotationCard;
 use self::comparison::ComparisonCard;
-use self::proofs::use_proofs_card;
-use self::source::{Source, replacer, use_java_file};
-use crate::hooks::{use_answer, use_proxy};
+use self::searches::{proofs_card, use_proposal_card};
+use crate::components::editor::Editor;
+use crate::components::files::FileBar;
+use crate::hooks::{JavaBench, use_answer, use_proxy};
+use crate::state::marks::marks;
+use crate::state::workspace::{Change, Program, Workspace};
 use crate::worker::protocol::{JavaTask, Update};
 
+#[derive(PartialEq, Properties)]
+pub(crate) struct Props {
+    pub(crate) bench: JavaBench,
+}
+
 #[component]
-pub(super) fn JavaContracts() -> Html {
-    let proxy = use_proxy();
-    let file = use_java_file();
-    let text: Rc<str> = file.file().text.as_str().into();
-    let answer = use_answer(Some(text.clone()), JavaTask::Review);
+pub(crate) fn JavaContracts(Props { bench }: &Props) -> Html {
+    let workspace = &bench.workspace;
+    let endpoint = use_proxy().endpoint(None);
+    let answer = use_answer(Some(workspace.program.clone()), JavaTask::Review);
     // The last answer stays in view while the next is worked out, but is not acted on.
     let is_current = answer.current().is_some();
     let update = answer.latest().map(|(_, update)| update);
     let review = if let Some(Update::Reviewed(review)) = update { Some(review) } else { None };
-    let marks = match review {
-        Some(review) if is_current => clauses::marks(&text, review),
-        _ => Default::default(),
-    };
+    let problems = review.filter(|_| is_current).into_iter().flat_map(|review| &review.problems);
+    let marks = marks(workspace.active, &workspace.file().text, problems, &[]);
     let methods = review.map(|review| review.methods.clone()).unwrap_or_default();
-    let comparer = if methods.is_empty() { None } else { proxy.endpoint(None) };
-    let proofs = use_proofs_card(&text, comparer.clone(), replacer(&file));
+
+    // The translation of bodies uses statements and types that older versions lack.
+    let prover = endpoint.clone().filter(|endpoint| endpoint.dafny.major >= 4);
+    let proposal = use_proposal_card(bench, prover.clone());
     html! {
         <div class="contracts">
-            <Source file={file.clone()} {marks} />
+            <section class="card source" aria-label="Program">
+                <FileBar workspace={workspace.clone()} />
+                <Editor workspace={workspace.clone()} {marks} />
+            </section>
             <div class="aside">
-                { clauses::card(&file, update, is_current) }
-                if review.is_some_and(|review| review.problem.is_none()) {
-                    {proofs}
-                    <AnnotationCard text={text.clone()} on_apply={replacer(&file)} />
-                    if let Some(endpoint) = comparer {
-                        <ComparisonCard {text} {methods} {endpoint} />
+                { clauses::card(workspace, update, is_current) }
+                if !methods.is_empty() {
+                    if let Some(prover) = prover {
+                        { proofs_card(bench, prover) }
+                    }
+                    {proposal}
+                    if let Some(endpoint) = endpoint {
+                        <ComparisonCard program={workspace.program.clone()} {methods} {endpoint} />
                     }
                 }
             </div>
         </div>
     }
+}
+
+/// Gives the program these files, unless the user has typed since. `None` if it has them already.
+fn replacer(workspace: &UseReducerHandle<Workspace>, files: &[SourceFile]) -> Option<Callback<()>> {
+    let (from, edit) = (workspace.program.clone(), workspace.dispatcher());
+    let to = Rc::new(Program { files: files.to_vec(), ..Program::clone(&from) });
+    (to != from).then(|| {
+        Callback::from(move |()| {
+            edit.dispatch(Change::Patch { from: from.clone(), to: to.clone() })
+        })
+    })
 }
