@@ -11,7 +11,6 @@ pub mod diagnostic;
 pub mod event;
 pub mod examples;
 pub mod gate;
-#[doc(hidden)]
 pub mod mend;
 pub mod model;
 pub mod place;

@@ -59,11 +59,6 @@ impl Exercise {
         Ok(exercise)
     }
 
-    /// An exercise whose answers stand in the marked regions of its one file.
-    pub fn from_marked(file: SourceFile, libraries: Vec<SourceFile>) -> Result<Self, BadStarter> {
-        Self::from_kept(file, None, libraries)
-    }
-
     /// Puts the tasks in the starter's order.
     pub fn sort_tasks(&mut self) {
         let starter = self.snapshot(&self.template.text);

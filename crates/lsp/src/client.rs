@@ -14,8 +14,6 @@ use lsp_types::{
 };
 use serde::Serialize;
 
-use crate::rewrite::Rewrite;
-
 pub(crate) struct Client {
     send: Box<dyn Fn(Message)>,
     requests: Cell<i32>,
@@ -29,7 +27,7 @@ pub(crate) type FileEdits = (OptionalVersionedTextDocumentIdentifier, Vec<TextEd
 
 impl Client {
     /// Answers `initialize`.
-    pub(crate) fn greet(connection: &Connection) -> Result<Self> {
+    pub(crate) fn greet(connection: &Connection, commands: &[&str]) -> Result<Self> {
         let (id, greeting) = connection.initialize_start()?;
         // Read field by field, since editors differ in much that is of no concern here.
         let (window, edits) = (
@@ -47,7 +45,7 @@ impl Client {
         };
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         let server_info = Some(ServerInfo { name: "Laurel".to_owned(), version });
-        client.respond(id, InitializeResult { capabilities: capabilities(), server_info });
+        client.respond(id, InitializeResult { capabilities: capabilities(commands), server_info });
         Ok(client)
     }
 
@@ -95,7 +93,7 @@ impl Client {
     }
 }
 
-fn capabilities() -> ServerCapabilities {
+fn capabilities(commands: &[&str]) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::FULL),
@@ -106,7 +104,7 @@ fn capabilities() -> ServerCapabilities {
         code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE]),
         ..CodeActionOptions::default()
     };
-    let commands = Rewrite::ALL.map(|rewrite| rewrite.command().to_owned()).to_vec();
+    let commands = commands.iter().map(|&command| command.to_owned()).collect();
     ServerCapabilities {
         text_document_sync: Some(sync.into()),
         code_action_provider: Some(actions.into()),

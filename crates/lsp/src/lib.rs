@@ -13,6 +13,7 @@ mod progress;
 mod rewrite;
 mod server;
 mod task;
+mod work;
 
 use std::path::PathBuf;
 use std::pin::{Pin, pin};
@@ -28,6 +29,7 @@ use tokio::sync::mpsc;
 use tokio::time::sleep_until;
 
 use crate::client::Client;
+use crate::rewrite::Rewrite;
 use crate::server::Server;
 use crate::task::{Done, Task, Tools};
 
@@ -49,7 +51,8 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     let (connection, threads) = Connection::stdio();
-    let client = Client::greet(&connection).context("no editor began a session")?;
+    let commands = Rewrite::ALL.map(Rewrite::command);
+    let client = Client::greet(&connection, &commands).context("no editor began a session")?;
     let mut messages = forward(connection);
     let result = tokio::select! {
         code = signal::stop()? => return Ok(code.into()),

@@ -8,7 +8,7 @@ use laurel_proxy::model;
 use laurel_workspace::{contracts, trim};
 
 use crate::document::Document;
-use crate::task::Work;
+use crate::work::Work;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Rewrite {

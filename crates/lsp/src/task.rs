@@ -2,20 +2,15 @@
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
-use laurel_core::repair::Settings;
 use laurel_core::verify::Options;
-use laurel_project::{Hunk, Project, Unsaved, hunks};
-use laurel_proxy::dafny::Checker;
+use laurel_project::{Project, Unsaved};
 use laurel_proxy::install::Installation;
 use laurel_proxy::model;
-use laurel_syntax::{FileId, Snapshot, SourceFile};
-use laurel_synth::Synthesiser;
+use laurel_syntax::{Snapshot, SourceFile};
 use laurel_terminal::clock::Stopwatch;
 use laurel_terminal::projects::{Checkers, OnDisk};
-use laurel_workspace::fix::{FileOutcome, Search};
 use laurel_workspace::{Job, Selection, Workspace};
 use lsp_types::Url;
 
@@ -23,10 +18,7 @@ use crate::client::Client;
 use crate::document::{Finding, Sources};
 use crate::progress::Progress;
 use crate::rewrite::{Rewrite, Rewritten};
-
-/// How long a repair waits for the check of what its proof uses. After that it is offered as
-/// conditional on whatever is left.
-const ESTABLISHING: Duration = Duration::from_secs(10);
+use crate::work::Work;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Task {
@@ -70,13 +62,6 @@ pub(crate) struct Tools<'a> {
     checkers: RefCell<Checkers>,
     flags: Vec<String>,
     model: Option<model::Client>,
-}
-
-/// A job, with the file that it is to work on.
-pub(crate) struct Work<'a> {
-    pub(crate) job: Job<'a, Checker, Stopwatch>,
-    pub(crate) workspace: Workspace<'a>,
-    pub(crate) target: FileId,
 }
 
 impl<'a> Tools<'a> {
@@ -146,41 +131,6 @@ impl<'a> Tools<'a> {
             Aim::Rewrite { member, rewrite } => {
                 Found::Rewritten(rewrite.perform(&mut work, &member, self.model.as_ref()).await?)
             }
-        })
-    }
-}
-
-impl Work<'_> {
-    async fn repair(mut self, member: &str, model: Option<&model::Client>) -> Result<Finding> {
-        let search = Search { proposer: &Synthesiser, model, settings: &Settings::default };
-        let mut file = FileOutcome { path: "the file".to_owned(), ..FileOutcome::default() };
-        self.job.repair_file(&mut self.workspace, self.target, &search, &mut file).await?;
-        if let Some(problem) = file.problems.last() {
-            anyhow::bail!("{}", problem.message);
-        }
-        let (repair, withheld) = match self.checked_change().await? {
-            Ok(repair) => (repair, None),
-            Err(why) => (Vec::new(), Some(why)),
-        };
-        if !repair.is_empty() {
-            let Job { verifier, options, selection, has_more_files, observer, .. } = self.job;
-            let (clock, limit) = (&Stopwatch::start(), Some(ESTABLISHING));
-            let mut job =
-                Job { verifier, clock, limit, options, selection, has_more_files, observer };
-            job.establish_repairs(&mut self.workspace, self.target, &mut file).await?;
-        }
-        let outcome = file.members.into_iter().find(|outcome| outcome.name == member);
-        Ok(Finding { outcome, repair, withheld, asked_model: model.is_some() })
-    }
-
-    /// Ends the job. Gives the change to the target, or else why it failed the final check.
-    pub(crate) async fn checked_change(&mut self) -> Result<Result<Vec<Hunk>, String>> {
-        let changes = self.job.final_check(&self.workspace).await?;
-        let own = changes.into_iter().find(|change| change.file == self.target);
-        Ok(match own.map(|change| change.verdict) {
-            None => Ok(Vec::new()),
-            Some(Ok(checked)) => Ok(hunks(checked.old_text(), checked.new_text())),
-            Some(Err(why)) => Err(why.to_string()),
         })
     }
 }

@@ -22,7 +22,7 @@ pub use hunks::{Hunk, hunks};
 pub use paths::{absolute, files_under, has_extension, shown};
 pub use project::{Project, Unsaved};
 pub use save::{check_writable, write};
-pub use source::{MAX_SOURCE_BYTES, decode, read};
+pub use source::{decode, read};
 pub use stamps::Stamps;
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::paths::shown;
 
 /// The most source that a command takes, in one file or in one project.
-pub const MAX_SOURCE_BYTES: u64 = 32 << 20;
+const MAX_SOURCE_BYTES: u64 = 32 << 20;
 
 /// The text of a source file, as [`decode`] gives it. An oversized file is refused unread.
 pub fn read(path: &Path) -> Result<String> {

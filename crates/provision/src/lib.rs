@@ -3,8 +3,6 @@
 //! This crate knows nothing of Dafny. It is compiled before a first build can show any progress,
 //! so it keeps to the standard library and `anyhow`.
 
-#![doc(hidden)]
-
 mod command;
 mod folder;
 pub mod packages;

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use laurel_course::{Course, Exercise};
 use laurel_syntax::lex;
 
-use crate::Ignored;
 use crate::files::Handed;
 use crate::names::{self, Kind};
 use crate::platforms::Sent;
@@ -14,6 +13,13 @@ use crate::platforms::Sent;
 const RESEMBLANCE: f64 = 0.5;
 /// Zip keeps times to this many seconds, and files that are copied together differ by as much.
 const SAME_TIME: u64 = 2;
+
+/// A file beside those that count.
+#[derive(Clone)]
+pub struct Ignored {
+    pub name: String,
+    pub reason: String,
+}
 
 /// The file that counts for each exercise, and the others.
 pub(crate) fn choose(course: &Course, files: Vec<Handed>) -> (Vec<Option<Handed>>, Vec<Ignored>) {

@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 
 use laurel_course::Course;
 
+pub use self::choose::Ignored;
 pub use self::class::Folders;
 pub use self::files::Handed;
 pub use self::platforms::Person;
@@ -41,13 +42,6 @@ pub struct Submission {
     /// The file that counts, for each exercise of the course.
     pub work: Vec<Option<Handed>>,
     pub ignored: Vec<Ignored>,
-}
-
-/// A file beside those that count.
-#[derive(Clone)]
-pub struct Ignored {
-    pub name: String,
-    pub reason: String,
 }
 
 /// A path that the teacher named is not there, or may not be read.

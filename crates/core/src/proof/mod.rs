@@ -180,7 +180,7 @@ pub fn walk(steps: &[Step]) -> Vec<(Path, &Step)> {
 }
 
 /// The block that a path of even length leads to.
-pub fn block_at<'s>(steps: &'s mut Vec<Step>, path: &[usize]) -> Option<&'s mut Vec<Step>> {
+pub(crate) fn block_at<'s>(steps: &'s mut Vec<Step>, path: &[usize]) -> Option<&'s mut Vec<Step>> {
     match path {
         [] => Some(steps),
         [index, which, rest @ ..] => {

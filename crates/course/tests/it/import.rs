@@ -17,7 +17,8 @@ method M(n: int) returns (r: int)\r
 ";
 
 fn marked(text: &str) -> Result<Exercise, String> {
-    Exercise::from_marked(SourceFile::new("a.dfy", text), Vec::new()).map_err(|it| it.to_string())
+    Exercise::from_kept(SourceFile::new("a.dfy", text), None, Vec::new())
+        .map_err(|it| it.to_string())
 }
 
 fn tasks(exercise: &Exercise) -> Vec<&str> {

@@ -5,7 +5,7 @@ use laurel_core::proof::{Lemma, Sketch, Step, read_lemmas};
 use laurel_symbolic::make::{self, as_int};
 use laurel_syntax::{Context, Expr, ExprKind, Op, Substitution, parse_expression};
 
-use super::unfolded;
+use super::claims::unfolded;
 use crate::declare::lemma_name;
 use crate::obligation::{Obligation, is_in_scope};
 

@@ -7,7 +7,7 @@ use laurel_core::proof::{Sketch, Step};
 use laurel_symbolic::make::{self, as_int};
 use laurel_syntax::{BindingKind, Expr, ExprKind, Op, Substitution};
 
-use super::{quantifier, under_premises, unfolded};
+use super::claims::{quantifier, under_premises, unfolded};
 use crate::obligation::Obligation;
 
 const MAX_CASES: i128 = 12;

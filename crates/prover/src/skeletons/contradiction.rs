@@ -4,7 +4,8 @@ use laurel_core::proof::{Sketch, Step};
 use laurel_symbolic::tidy::{apart, denied};
 use laurel_syntax::{BindingKind, Expr, ExprKind, Literal, Op, Variable};
 
-use super::{property, quantifier, unfolded, unused_name};
+use super::claims::{property, quantifier, unfolded};
+use super::variables::unused_name;
 use crate::obligation::Obligation;
 
 pub(super) fn sketches(obligation: &Obligation<'_>) -> Vec<Sketch> {

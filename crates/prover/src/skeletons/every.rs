@@ -6,7 +6,7 @@ use laurel_symbolic::unfold::Call;
 use laurel_syntax::ast::{CallableKind, ClauseKind, clauses_of};
 use laurel_syntax::{BindingKind, Context, Expr, ExprKind, Substitution, Symbol, Variable};
 
-use super::{quantifier, under_premises, unfolded};
+use super::claims::{quantifier, under_premises, unfolded};
 use crate::declare::can_be_called;
 use crate::obligation::Obligation;
 use crate::steps::reveal;

@@ -5,7 +5,7 @@ use laurel_symbolic::make;
 use laurel_symbolic::sum::shifted;
 use laurel_syntax::{Collection, Expr, ExprKind, Op, Substitution, Variable};
 
-use super::unused_name;
+use super::variables::unused_name;
 use crate::obligation::Obligation;
 use crate::steps;
 

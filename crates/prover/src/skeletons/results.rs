@@ -5,7 +5,8 @@ use laurel_symbolic::make;
 use laurel_symbolic::plain::plain;
 use laurel_syntax::{Expr, ExprKind, Literal, Op, Substitution, Type, Variable};
 
-use super::{under_premises, unused_name};
+use super::claims::under_premises;
+use super::variables::unused_name;
 use crate::obligation::{Obligation, is_in_scope};
 
 pub(super) fn sketches(obligation: &Obligation<'_>) -> Vec<Sketch> {

@@ -8,7 +8,8 @@ use laurel_syntax::{
     Binding, BindingKind, Context, Expr, ExprKind, Op, Substitution, Symbol, Type, Variable,
 };
 
-use super::{body_of, declarer, property, quantifier, under_premises, unfolded, unused_name};
+use super::claims::{body_of, property, quantifier, under_premises, unfolded};
+use super::variables::{declarer, unused_name};
 use crate::obligation::Obligation;
 
 /// How many witnesses are offered for one `exists`, and how deep in one another.

@@ -14,10 +14,11 @@ use laurel_core::trust::Standing;
 use laurel_core::verify::{MemberVerdict, Report, Scope, Verifier, VerifierError};
 use laurel_syntax::{FileId, Location};
 
-pub use self::brittle::{Brittleness, Trial};
+pub use self::brittle::Trial;
 pub use self::member::Search;
 pub use self::outcome::{
-    CauseOutcome, EditOutcome, FileOutcome, HintOutcome, MemberOutcome, Status, SuggestionOutcome,
+    Brittleness, CauseOutcome, EditOutcome, FileOutcome, HintOutcome, MemberOutcome, Status,
+    SuggestionOutcome,
 };
 use self::verdicts::{Verdicts, Waiting, fails_a_test};
 use crate::clock::Clock;

@@ -4,8 +4,15 @@ use laurel_core::cause::{CauseKind, ChangeKind};
 use laurel_core::event::Stability;
 use serde::Serialize;
 
-use super::Brittleness;
 use crate::remark::{Place, Remark};
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Brittleness {
+    pub before: Stability,
+    /// With the hints that make it stable, if any were found.
+    pub after: Option<Stability>,
+    pub resource_limit: Option<u64>,
+}
 
 #[derive(Debug, Default, Serialize)]
 pub struct FileOutcome {

@@ -13,10 +13,10 @@ use laurel_core::verify::{
     Budget, Priority, Query, Report, Scope, Verdict, Verifier, VerifierError,
 };
 use laurel_syntax::{Edit, FileId, LineIndex, Location, Position, Snapshot, Span};
-use serde::Serialize;
 
 use self::strain::{Focused, Limit, Strained};
-use super::{FileOutcome, HintOutcome, MemberOutcome, Search, Status};
+use super::member::Search;
+use super::outcome::{Brittleness, FileOutcome, HintOutcome, MemberOutcome, Status};
 use crate::clock::{Clock, until};
 use crate::files::{OneProgram, Part, TARGET, View, Workspace};
 use crate::job::{FileError, Job, Observer, Step};
@@ -31,14 +31,6 @@ pub struct Trial {
     /// How many seeds, of which the first is Dafny's own.
     pub seeds: u32,
     /// That of the project or the flags.
-    pub resource_limit: Option<u64>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Brittleness {
-    pub before: Stability,
-    /// With the hints that make it stable, if any were found.
-    pub after: Option<Stability>,
     pub resource_limit: Option<u64>,
 }
 
