@@ -11,7 +11,8 @@ use laurel_core::verify::{Query, Scope, Verdict};
 use laurel_proxy::dafny::{self, Checker, Config, Trust};
 use laurel_proxy::install::{self, Installation};
 
-use crate::{BAD_INPUT, page};
+use crate::exit::BAD_INPUT;
+use crate::page;
 
 const TRIAL: &str = "\
 lemma Holds(n: nat) ensures n + 1 > 0 {}

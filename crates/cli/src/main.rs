@@ -11,10 +11,12 @@ mod contracts;
 mod course;
 mod diff;
 mod doctor;
+mod exit;
 mod export;
 mod fix;
 mod grade;
 mod java;
+mod log;
 mod page;
 mod serve;
 mod setup;
@@ -23,9 +25,9 @@ mod trim;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-const BAD_INPUT: u8 = 2;
+use crate::exit::BAD_INPUT;
 
 #[derive(Parser)]
 #[command(name = "laurel", version, about)]
@@ -60,6 +62,9 @@ async fn main() -> ExitCode {
 }
 
 async fn run(command: Command) -> anyhow::Result<ExitCode> {
+    if !matches!(command, Command::Serve(_)) {
+        log::start_if_asked()?;
+    }
     match command {
         Command::Serve(arguments) => serve::run(*arguments).await,
         Command::Fix(arguments) => fix::run(*arguments).await,
@@ -75,6 +80,6 @@ async fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Bench(arguments) => {
             laurel_bench::run(arguments, page::FILES.iter().map(|(path, _)| *path).collect()).await
         }
-        Command::Completions(arguments) => completions::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments, Cli::command()),
     }
 }

@@ -4,6 +4,7 @@ use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use laurel_proxy::dafny::record_jit_profiles;
 use laurel_proxy::install::{self, InstallError, Installed, Release};
 
 /// Install Dafny and Z3 for this user
@@ -32,6 +33,7 @@ pub(crate) async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     }
     let Installed { installation, launcher } =
         tokio::task::spawn_blocking(move || install(&arguments)).await??;
+    record_jit_profiles(&installation).await;
     eprintln!("Dafny {} is ready.", installation.version);
     if let Some(notice) = installation.notice() {
         eprintln!("note: {notice}");

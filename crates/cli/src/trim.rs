@@ -17,7 +17,8 @@ use serde::Serialize;
 
 use crate::batch::selection::select;
 use crate::batch::{Batch, Ending, FileChange, Work, WorkedFile};
-use crate::{BAD_INPUT, diff};
+use crate::diff;
+use crate::exit::BAD_INPUT;
 
 /// Remove the assertions that proofs do not need, and print the change as a diff
 ///

@@ -259,7 +259,11 @@ mod needs_dafny_4 {
         check(setup(), 2, &["GLIBC_2.34 not found", "cannot get Z3 4.12.1"]);
 
         let z3 = user.write("bin/z3", fs::read(z3_beside("LAUREL_TEST_DAFNY")).unwrap());
-        check(setup(), 0, &["does not run here", "is ready"]);
+        let launcher = PathBuf::from(check(setup(), 0, &["does not run here", "is ready"]));
+        // With one core, .NET has nowhere to compile ahead, and records nothing.
+        let expected = if thread::available_parallelism().unwrap().get() > 1 { 2 } else { 0 };
+        let profiles = fs::read_dir(launcher.with_file_name("../dafny/jit-profiles")).unwrap();
+        assert_eq!(profiles.count(), expected, "one for the server, and one for a cold run");
         check(user.run(&["doctor"]), 0, &["/bin/z3", "proves a true lemma"]);
 
         fs::write(z3, broken).unwrap();

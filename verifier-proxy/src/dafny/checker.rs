@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
+use std::time::Instant;
 
 use laurel_api::Conversion;
 use laurel_core::verify::{
@@ -72,7 +73,11 @@ impl Checker {
     }
 
     /// Whether `convert` would take this, without running it.
-    pub fn admit_conversion(&self, query: &Query, into: Conversion) -> Result<(), VerifierError> {
+    pub(crate) fn admit_conversion(
+        &self,
+        query: &Query,
+        into: Conversion,
+    ) -> Result<(), VerifierError> {
         if let Some(objection) = into.objection(self.version()) {
             return Err(VerifierError::Refused(objection));
         }
@@ -140,7 +145,9 @@ impl Checker {
     }
 
     async fn conduct(self, query: Arc<Query>, audience: Audience, seat: Weak<Seat>) {
+        let start = Instant::now();
         let outcome = self.pool.check(&query, &audience).await.transpose();
+        log(&query, outcome.as_ref(), start);
         let mut known = lock(&self.known);
         known.running.retain(|_, other| !other.ptr_eq(&seat));
         let Some(outcome) = outcome else {
@@ -165,6 +172,19 @@ impl Verifier for Checker {
     ) -> Result<Report, VerifierError> {
         self.run(query, on_verdict).await
     }
+}
+
+/// For finding out where a repair's time goes. It holds no name or text of the user's.
+fn log(query: &Query, outcome: Option<&Result<Report, VerifierError>>, start: Instant) {
+    let Some(Ok(report)) = outcome else { return };
+    let verdicts: Vec<_> = report.members.iter().map(|member| member.verdict).collect();
+    tracing::debug!(
+        milliseconds = start.elapsed().as_millis(),
+        bytes = query.files.iter().map(|file| file.text.len()).sum::<usize>(),
+        resource_limit = query.budget.resources,
+        ?verdicts,
+        "Dafny answered"
+    );
 }
 
 /// The priority has no bearing on the answer.

@@ -4,8 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use laurel_api::Conversion;
-use laurel_core::source::SourceFile;
-use laurel_core::verify::{Budget, Options, Priority, Query, Report, Scope, VerifierError};
+use laurel_core::verify::{Query, Report, VerifierError};
 use tokio::sync::{OnceCell, Semaphore};
 use tokio::time::Instant;
 
@@ -17,12 +16,9 @@ use super::sandbox::Sandbox;
 use super::settings::Settings;
 use super::stats::Stats;
 use super::worker::{Answer, StartError, Worker};
-use super::{cold, convert, footprint};
+use super::{cold, convert, exercise, footprint};
 use crate::install::Installation;
 use crate::sync::lock;
-
-/// Takes a new server through the code that most queries need, so that .NET has compiled it.
-const EXERCISE: &str = include_str!("exercise.dfy");
 
 /// A server that cannot change its budget is kept for the next query that has the same one. This is
 /// how many idle servers may wait in that way.
@@ -113,14 +109,7 @@ impl Pool {
     pub(super) async fn fill(&self) -> Result<(), VerifierError> {
         self.keep_full.store(true, Ordering::Relaxed);
         let launcher = self.launcher().await?;
-        let query = Query {
-            files: vec![SourceFile::new("exercise.dfy", EXERCISE)],
-            scope: Scope::Everything,
-            options: Options::default(),
-            budget: Budget::default(),
-            priority: Priority::default(),
-        };
-        let limits = &self.config.limits;
+        let (query, limits) = (exercise::query(), &self.config.limits);
         let settings = &self.settings.for_query(limits, &query)?.with_solver(launcher.z3());
         loop {
             let _slot = self.slots.acquire().await;

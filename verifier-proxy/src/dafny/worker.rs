@@ -5,8 +5,8 @@ use std::io;
 use std::time::Duration;
 
 use laurel_core::verify::{Report, VerifierError};
-use lsp_types::notification::Initialized;
-use lsp_types::request::Initialize;
+use lsp_types::notification::{Exit, Initialized};
+use lsp_types::request::{Initialize, Shutdown};
 use lsp_types::{InitializeParams, InitializedParams};
 use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, sleep};
@@ -96,6 +96,13 @@ impl Worker {
             Ok(scratch) => self.converse(job, &scratch).await.unwrap_or_else(Answer::Failed),
             Err(error) => Answer::Failed(error),
         }
+    }
+
+    /// Has the server exit by itself. One that is dropped is killed.
+    pub(super) async fn retire(mut self) {
+        self.connection.request::<Shutdown>(());
+        self.connection.notify::<Exit>(());
+        self.process.exit().await;
     }
 
     pub(super) fn suits(&self, settings: &Settings) -> bool {

@@ -18,8 +18,8 @@ pub struct Installation {
     pub environment: Vec<(OsString, OsString)>,
     /// The Z3 to name on the command line, or `None` if Dafny finds its own.
     pub z3: Option<PathBuf>,
-    /// The folders that hold the program, its runtime and Z3, as far as they are known. Empty for
-    /// a Dafny that someone else installed.
+    /// The folders that hold the program, its runtime and Z3, as far as they are known, with
+    /// Dafny's own first. Empty for a Dafny that someone else installed.
     pub folders: Vec<PathBuf>,
 }
 

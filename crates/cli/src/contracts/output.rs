@@ -10,7 +10,8 @@ use laurel_terminal::plain;
 use serde::Serialize;
 
 use crate::batch::{FileChange, WorkedFile};
-use crate::{BAD_INPUT, diff};
+use crate::diff;
+use crate::exit::BAD_INPUT;
 
 #[derive(Serialize)]
 pub(crate) struct Run<Finding> {

@@ -34,7 +34,8 @@ use self::link::Link;
 use self::report::{Conclusion, Run};
 use crate::batch::selection::select;
 use crate::batch::{Batch, Ending, Work};
-use crate::{BAD_INPUT, diff};
+use crate::diff;
+use crate::exit::BAD_INPUT;
 
 /// Under how many seeds `--brittle` tries each proof, unless `--seeds` says otherwise.
 const BRITTLE_SEEDS: u32 = 5;

@@ -11,7 +11,7 @@ use laurel_terminal::plain;
 use laurel_terminal::stdout::print;
 
 use super::openjml;
-use crate::BAD_INPUT;
+use crate::exit::BAD_INPUT;
 
 /// Check that the JML pre- and postconditions of Java files are well formed
 ///

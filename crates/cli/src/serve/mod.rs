@@ -4,7 +4,7 @@ mod dafny;
 mod limits;
 mod replicas;
 
-use std::io::{ErrorKind, IsTerminal};
+use std::io::ErrorKind;
 use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -18,7 +18,7 @@ use tokio::net::TcpListener;
 use tracing::level_filters::LevelFilter;
 
 use crate::course::Material;
-use crate::page;
+use crate::{log, page};
 
 const DEFAULT_PORT: u16 = 8080;
 
@@ -41,7 +41,7 @@ pub(crate) struct Arguments {
     #[arg(long, requires = "course")]
     assessed: bool,
     /// off, error, warn, info or debug [default: info if other machines can connect, else warn]
-    #[arg(long, value_name = "LEVEL")]
+    #[arg(long, value_name = "LEVEL", env = log::VARIABLE)]
     log_level: Option<LevelFilter>,
     #[command(flatten)]
     dafny: dafny::DafnyArguments,
@@ -102,7 +102,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<ExitCode> {
     let class_code = access.class_code.clone();
     let access = access.for_address(&host, address.ip());
     let (public, other_sites) = (access.public, !access.origins.is_empty());
-    start_log(log_level.unwrap_or(if public { LevelFilter::INFO } else { LevelFilter::WARN }));
+    log::start(log_level.unwrap_or(if public { LevelFilter::INFO } else { LevelFilter::WARN }));
 
     let checkers = dafny.checkers(public, programs.into()).await?;
     let course = match material {
@@ -181,16 +181,6 @@ async fn listen(host: &str, port: u16) -> Result<TcpListener> {
              with --port 0"
         )),
         bound => bound.with_context(|| format!("cannot listen on {host}, port {port}")),
-    }
-}
-
-/// Lines for people on a terminal, and JSON anywhere else.
-fn start_log(level: LevelFilter) {
-    let log = tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr);
-    if std::io::stderr().is_terminal() {
-        log.with_target(false).init();
-    } else {
-        log.json().flatten_event(true).init();
     }
 }
 

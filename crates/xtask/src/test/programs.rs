@@ -27,12 +27,6 @@ const NEOVIM: &str = "LAUREL_TEST_NEOVIM";
 const PRE_COMMIT: &str = "LAUREL_TEST_PRE_COMMIT";
 const FIREFOX: &str = "LAUREL_TEST_FIREFOX";
 
-/// Just-in-time compilation is most of what a short-lived Dafny does. These settings have .NET
-/// optimise a method again only after 1,024 calls, not 30, and let idle threads sleep at once, where
-/// spinning would take a core from another test.
-const DOTNET: [(&str, &str); 2] =
-    [("DOTNET_TC_CallCountThreshold", "400"), ("DOTNET_ThreadPool_UnfairSemaphoreSpinLimit", "0")];
-
 #[derive(Default)]
 pub(super) struct Programs {
     /// What could not be had.
@@ -81,7 +75,7 @@ impl Programs {
             runner.env_remove(name);
         }
         runner.env_remove(NEOVIM).env_remove(PRE_COMMIT).env_remove(FIREFOX);
-        runner.envs(&self.variables).envs(DOTNET)
+        runner.envs(&self.variables)
     }
 
     fn provide_dafny(&mut self, laurel: &Laurel, all: bool) -> Result<()> {
