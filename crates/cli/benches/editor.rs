@@ -1,14 +1,14 @@
 //! `laurel lsp` as an editor meets it: the time for a repair once Dafny is warm, against a cold
 //! `dafny verify`, and its memory over a day's edits. `docs/editors-and-ci.md` describes the method.
 //!
-//! `cargo bench -p laurel --bench editor`
+//! `cargo bench -p laurel --bench editor [-- PART…]`, where the parts are `repairs` and `memory`.
 
 #![allow(clippy::print_stdout, reason = "the figures are the output")]
 
-use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use laurel_project::files_under;
@@ -16,6 +16,8 @@ use laurel_proxy::install::{Installation, locate};
 use laurel_testing::Editor;
 
 const FILE: &str = "proof.dfy";
+const HINT: &str = "// HINT";
+const CURSOR: &str = "// the cursor is here";
 /// A key each second, for eight hours.
 const EDITS: usize = 28_800;
 const EDITS_FOR_EACH_REPAIR: usize = 2400;
@@ -29,8 +31,14 @@ fn main() -> Result<()> {
         "Dafny {}. The first repair, with its start, took {first:.2} s.",
         installation.version
     );
-    compare_with_cold(&mut editor, &installation, &folder.path().join("cold.dfy"))?;
-    edit_all_day(&mut editor)?;
+    let parts: Vec<String> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let wanted = |part: &str| parts.is_empty() || parts.iter().any(|named| named == part);
+    if wanted("repairs") {
+        compare_with_cold(&mut editor, &installation, &folder.path().join("cold.dfy"))?;
+    }
+    if wanted("memory") {
+        edit_all_day(&mut editor)?;
+    }
     ensure!(editor.quit() == Some(0), "the server failed");
     Ok(())
 }
@@ -41,13 +49,13 @@ fn compare_with_cold(editor: &mut Editor, installation: &Installation, saved: &P
         (Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases"), Vec::new());
     for case in files_under(&cases, "dfy")? {
         let whole = fs::read_to_string(&case)?;
-        // A comment stands where each hint stood, and the cursor goes to the first.
-        let cut = |line| if str::contains(line, "// HINT") { "// cut" } else { line };
-        let broken = whole.lines().map(cut).collect::<Vec<_>>().join("\n");
-        if !broken.contains("// cut") {
-            continue;
-        }
-        let warm = repair(editor, &broken, "// cut")?;
+        let mut lines: Vec<&str> = whole.lines().collect();
+        // The last hint is in the failing member, where the first may be a lemma of its own.
+        let Some(last) = lines.iter().rposition(|line| line.contains(HINT)) else { continue };
+        lines[last] = CURSOR;
+        lines.retain(|line| !line.contains(HINT));
+        let broken = lines.join("\n");
+        let warm = repair(editor, &broken, CURSOR)?;
         fs::write(saved, &broken)?;
         let start = Instant::now();
         let status = installation.verify_command(saved).stdout(Stdio::null()).status()?;
