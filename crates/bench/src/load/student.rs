@@ -77,7 +77,7 @@ impl Student {
     async fn work_on(&mut self, exercise: &Exercise) -> Option<()> {
         let mut text = exercise.starter.text.clone();
         let mut standing = self.check(exercise, &text).await;
-        // With this at the top, no student's text or offsets are another's, and the cache is no help.
+        // With this at the top, no student's text is another's, so no verdict comes from the cache.
         let (name, rule) = (self.random.u64(..), "-".repeat(self.random.usize(..1000)));
         let heading = format!("// {name:x} {rule}\n");
         let solution = format!("{heading}{}", exercise.solution.as_deref()?);
@@ -85,6 +85,11 @@ impl Student {
         for line in lines(&text.clone(), &solution) {
             self.wait(THINKING).await?;
             if self.chance(LINES_PER_HINT) {
+                // Students who are stuck on the same tokens share a search, so half try a guess first.
+                if self.random.bool() {
+                    text = line.with_near_miss(&mut self.random).finished();
+                    standing = self.check(exercise, &text).await;
+                }
                 self.ask_for_hint(exercise, &text, standing.as_ref()).await;
             }
             if self.chance(LINES_PER_SLIP) {

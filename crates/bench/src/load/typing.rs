@@ -58,6 +58,19 @@ impl Line {
         Self { before: self.before.clone(), typed: words.join(" "), after: self.after.clone() }
     }
 
+    /// The line with a number of the student's own added to one side of a comparison, or else with a
+    /// slip. Unlike most slips, this resolves, so a hint can be asked for.
+    pub(super) fn with_near_miss(&self, random: &mut Rng) -> Self {
+        let places: Vec<usize> = [" == ", " <= ", " < "]
+            .into_iter()
+            .flat_map(|comparison| self.typed.match_indices(comparison).map(|(at, _)| at))
+            .collect();
+        let Some(at) = random.choice(places) else { return self.with_slip(random) };
+        let mut typed = self.typed.clone();
+        typed.insert_str(at, &format!(" {} {}", ["+", "-"][random.usize(..2)], random.u8(1..100)));
+        Self { before: self.before.clone(), typed, after: self.after.clone() }
+    }
+
     fn up_to(&self, end: usize) -> String {
         [&self.before, &self.typed[..end], &self.after].concat()
     }

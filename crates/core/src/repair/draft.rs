@@ -178,6 +178,14 @@ impl Draft {
     }
 }
 
+/// Every place that a report names.
+pub(super) fn locations_in(report: &mut Report) -> impl Iterator<Item = &mut Location> {
+    let in_members = report.members.iter_mut().flat_map(|member| {
+        std::iter::once(&mut member.location).chain(member.errors.iter_mut().flat_map(locations))
+    });
+    in_members.chain(report.diagnostics.iter_mut().flat_map(locations))
+}
+
 pub(super) fn locations(diagnostic: &mut Diagnostic) -> impl Iterator<Item = &mut Location> {
     diagnostic
         .location

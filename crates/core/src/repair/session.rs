@@ -7,7 +7,7 @@ use std::task::Poll;
 
 use laurel_syntax::{DeclId, Expr, ExprKind, FileId, Scope, Snapshot, Step};
 
-use super::draft::{Draft, Line, locations};
+use super::draft::{Draft, Line, locations_in};
 use super::job::Job;
 use super::probe_settings::ProbeSettings;
 use crate::event::{Event, Judgement, Outline, Proposal};
@@ -278,11 +278,7 @@ impl<'a, V: Verifier> Session<'a, V> {
         };
         let mut report = self.verifier.check(&query, &mut |_| {}).await.map_err(Stop::Failed)?;
         // The report numbers the files as the query does, which has only the needed ones.
-        let in_members = report.members.iter_mut().flat_map(|member| {
-            std::iter::once(&mut member.location)
-                .chain(member.errors.iter_mut().flat_map(locations))
-        });
-        for location in in_members.chain(report.diagnostics.iter_mut().flat_map(locations)) {
+        for location in locations_in(&mut report) {
             location.file = self.needed.get(location.file).copied().unwrap_or(location.file);
         }
         Ok(report)

@@ -1,9 +1,12 @@
 //! What the search tries, in which order and in how many checks, on Dafny's recorded answers.
 
+use std::cell::RefCell;
+
 use laurel_core::event::{Ending, Event, Judgement, Origin};
 use laurel_core::model::Variant;
 use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Outcome, Settings};
+use laurel_core::verify::{MemberVerdict, Query, Report, Verifier, VerifierError};
 use laurel_synth::Synthesiser;
 
 use super::{Dafny, Listed, Scripted};
@@ -29,6 +32,35 @@ async fn one_right_candidate_is_found_among_hundreds_in_a_few_checks() {
     assert!(judged.iter().all(|(_, judgement)| judgement.is_some()));
     assert_eq!(judged[20].1, Some(&Judgement::Failed("index out of range".into())));
     assert_eq!(run.events.last(), Some(&Event::Finished(Ending::Repaired)));
+}
+
+/// Keeps the probes that pass through it.
+struct Overheard<V>(V, RefCell<Vec<Query>>);
+
+impl<V: Verifier> Verifier for Overheard<V> {
+    async fn check(
+        &self,
+        query: &Query,
+        on_verdict: &mut dyn FnMut(&MemberVerdict),
+    ) -> Result<Report, VerifierError> {
+        if query.budget.every_error {
+            self.1.borrow_mut().push(query.clone());
+        }
+        self.0.check(query, on_verdict).await
+    }
+}
+
+#[tokio::test]
+async fn a_right_first_candidate_takes_one_probe_which_is_the_same_for_any_layout() {
+    let dafny = Dafny(Overheard(Dafny::replayed("layouts").0, RefCell::default()));
+    let mine = format!("// Zoë's\r\nlemma Other() {{}}\r\n{}", TEXT.replace('\n', " // !\r\n\t"));
+    let hints = Listed(vec![HINT.into(), "assert |t| >= 0;".into()]);
+    for text in [TEXT, &mine] {
+        let run = dafny.run(text, "Target", None, &hints, Settings::default()).await;
+        assert_eq!(run.hints(), [HINT]);
+    }
+    let [first, second] = &dafny.0.1.take()[..] else { panic!("each search needs one probe") };
+    assert_eq!(first, second);
 }
 
 #[tokio::test]

@@ -40,6 +40,8 @@ impl Batch {
 pub(super) struct Entry {
     pub(super) attempt: Attempt,
     pub(super) suggestion: Suggestion,
+    /// Whether it is known to leave the error in place, unless other candidates are there too.
+    pub(super) fails_alone: bool,
 }
 
 impl Entry {

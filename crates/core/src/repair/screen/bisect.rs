@@ -25,7 +25,7 @@ pub(super) async fn take_needed<V: Verifier>(
     // Together with `needed`, the first `enough` candidates work and the first `too_few` do not.
     let mut enough = batch.entries.len();
     while enough > 0 && needed.len() < MAX_NEEDED {
-        let mut too_few = 0;
+        let mut too_few = usize::from(needed.is_empty() && batch.entries[0].fails_alone);
         while enough - too_few > 1 {
             let mut count = (too_few + enough) / 2;
             if is_best_batch {
@@ -66,7 +66,7 @@ async fn try_fallbacks<V: Verifier>(
 ) -> Result<Option<Vec<Attempt>>, Stop> {
     let session = goal.session;
     while let Some((line, fault)) = finding.faults.first() {
-        let Entry { attempt, suggestion } = &mut entries[*line];
+        let Entry { attempt, suggestion, .. } = &mut entries[*line];
         session.judge([(attempt.index, Judgement::Failed(fault.message.clone()))]);
         let context = session.scope(&attempt.slot).context;
         let mut fallbacks = std::mem::take(&mut suggestion.fallbacks).into_iter();

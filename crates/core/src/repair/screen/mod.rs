@@ -3,7 +3,8 @@
 //! Most hints work because their terms reach the solver, not because they are proved. So a batch
 //! is first only *mentioned*, which a false candidate cannot spoil. Failing that, its candidates
 //! are proved one by one within a single check, and those that hold are asserted together. Either
-//! way, a batch that removes the error is bisected.
+//! way, a batch that removes the error is bisected. Before any of that, the very best candidate
+//! is tried alone.
 
 mod batch;
 mod bisect;
@@ -34,6 +35,8 @@ pub(super) struct Screening<'a, 's, V> {
     session: &'a Session<'s, V>,
     goal: Goal<'a, 's, V>,
     schedule: Schedule<'a>,
+    /// Whether the very best candidate is still to be tried alone.
+    tries_best_alone: bool,
     /// The candidates that are well formed but that Dafny could not prove, likeliest first.
     unprovable: Vec<Entry>,
     /// The last small batch on which the solver gave up.
@@ -67,6 +70,10 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
             session,
             goal: Goal::new(session, state, &located, subgoal),
             schedule: Schedule::new(supply, breadth),
+            // A check is too dear for a guess in a large program, and narrower searches mostly fail.
+            tries_best_alone: breadth == Breadth::AllAfterPause
+                && !session.probe_settings.is_large
+                && !is_time_out,
             unprovable: Vec::new(),
             last_given_up: None,
             budget_is_settled: is_time_out,
@@ -78,6 +85,10 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
     /// more, and at the pause that [`Breadth::AllAfterPause`] asks for.
     pub(super) async fn next_hints(&mut self) -> Result<Option<Vec<Attempt>>, Stop> {
         while let Some(mut batch) = self.next_batch() {
+            if let Some(hint) = self.take_best_if_enough(&mut batch).await? {
+                self.schedule.push_front(batch);
+                return Ok(Some(vec![hint]));
+            }
             let Some(finding) = self.drop_faulty(&mut batch).await? else { continue };
             if finding.verdict == Some(Verdict::OutOfResources) {
                 self.retry_after_time_out(batch).await?;
@@ -135,6 +146,22 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
         let checks_left = self.session.checks_left();
         let stop_at = *self.stop_at_checks.get_or_insert(checks_left);
         if checks_left > stop_at { self.schedule.pop_waiting() } else { None }
+    }
+
+    /// The very best candidate is right so often that a check of its own saves more than it costs.
+    async fn take_best_if_enough(&mut self, batch: &mut Batch) -> Result<Option<Attempt>, Stop> {
+        if !std::mem::take(&mut self.tries_best_alone) {
+            return Ok(None);
+        }
+        let finding = self.goal.probe([batch.entries[0].attempt.line()]).await?;
+        if !finding.is_conclusive() || !finding.faults.is_empty() {
+            return Ok(None);
+        }
+        if finding.clears(&self.goal.error) {
+            return Ok(Some(batch.entries.remove(0).attempt));
+        }
+        batch.entries[0].fails_alone = true;
+        Ok(None)
     }
 
     /// Probes a batch and drops the candidates that Dafny complains of, until the finding can be

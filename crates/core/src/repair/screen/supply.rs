@@ -81,7 +81,8 @@ impl<'a> Supply<'a> {
         let mut entries = Vec::new();
         for ((rank, candidate, suggestion), index) in drawn.into_iter().zip(first..) {
             let slot = self.sources[rank].slot.clone();
-            entries.push(Entry { attempt: Attempt { index, slot, candidate }, suggestion });
+            let attempt = Attempt { index, slot, candidate };
+            entries.push(Entry { attempt, suggestion, fails_alone: false });
         }
         entries
     }

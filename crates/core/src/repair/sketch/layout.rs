@@ -108,7 +108,7 @@ impl<V: Verifier> Workbench<'_, '_, V> {
         let names: Vec<String> = parts.iter().map(|&part| self.name_of(sketch, part)).collect();
         loop {
             let files = layout.draft.apply(&session.cut(&layout.lines, &[]));
-            let report = match session.ask(files, names.clone(), self.budget).await {
+            let report = match session.ask_condensed(&files, names.clone(), self.budget).await {
                 Err(Stop::Failed(VerifierError::Crashed(why) | VerifierError::Refused(why))) => {
                     let failed = PartFinding { failure: Some(why), ..PartFinding::default() };
                     return Ok(vec![failed; parts.len()]);
