@@ -23,6 +23,7 @@ mod run;
 mod scale;
 mod select;
 mod slips;
+mod specgen;
 mod task;
 mod terminal;
 mod tip;
@@ -48,6 +49,7 @@ enum Command {
     Contracts(contracts::Arguments),
     Slips(slips::Arguments),
     Java(java::Arguments),
+    JavaContracts(specgen::Arguments),
     Verdicts(verdicts::Arguments),
 }
 
@@ -62,6 +64,7 @@ pub async fn run(arguments: Arguments, page_files: Vec<&'static str>) -> anyhow:
             Command::Contracts(arguments) => contracts::run(arguments).await,
             Command::Slips(arguments) => slips::run(arguments).await,
             Command::Java(arguments) => java::run(arguments).await,
+            Command::JavaContracts(arguments) => specgen::run(arguments).await,
             Command::Verdicts(arguments) => verdicts::run(&arguments),
             Command::Load(arguments) => load::run(*arguments, page_files).await,
             Command::Grade(arguments) => grade::run(arguments).await,

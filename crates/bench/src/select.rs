@@ -50,7 +50,7 @@ impl Selection {
     }
 }
 
-fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+pub(crate) fn shard(text: &str) -> Result<(usize, usize), &'static str> {
     let numbers = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
     let valid = numbers.filter(|(index, count)| (1..=*count).contains(index));
     valid.ok_or("expected two numbers such as 2/8, the first from 1 to the second")

@@ -1,4 +1,5 @@
-//! Contracts for methods that have none, from the engine that finds them for Dafny.
+//! Contracts for methods that have none: derived from the Java where that can be done, and
+//! otherwise from the engine that finds them for Dafny.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -46,7 +47,7 @@ impl<V: Verifier, C: Clock> Prover<'_, V, C> {
                 break;
             }
             (self.on_search)(&draft.project.title(id));
-            match until(self.clock, Some(turn), self.contract_for(&draft.project, id)).await {
+            match until(self.clock, Some(turn), self.contract_for(&draft.project, id, turn)).await {
                 Some(Ok(Some((project, clauses)))) => {
                     draft.project = project;
                     draft.contracts.insert(id, clauses);
@@ -60,6 +61,27 @@ impl<V: Verifier, C: Clock> Prover<'_, V, C> {
 
     /// The project with a proved contract for the method, and its clauses.
     async fn contract_for(
+        &self,
+        project: &Project,
+        id: MethodId,
+        turn: Duration,
+    ) -> Result<Option<(Project, Vec<String>)>, VerifierError> {
+        for derived in project.derive(id) {
+            let mut edits = Edits::default();
+            derived.write(project, id, &mut edits);
+            let project = project.edited(&edits);
+            // One that the solver cannot settle must leave time for the next.
+            let end = Some(self.end_of_turn(Some(turn), false, PROPOSAL_TIME));
+            let request = Request { project: &project, methods: &[id], searched: &[], end };
+            if self.prove(&request, &mut Edits::default()).await?[0].holds() {
+                return Ok(Some((project, derived.clauses)));
+            }
+        }
+        self.searched_contract(project, id).await
+    }
+
+    /// The same, from the engine's search on the translation.
+    async fn searched_contract(
         &self,
         project: &Project,
         id: MethodId,
@@ -138,7 +160,9 @@ fn worth_a_search(project: &Project, methods: &[MethodId]) -> Vec<MethodId> {
                 && !outline().is_specified
                 && !outline().is_constructor
                 && generator.stands_alone(member.id)
-                && !(member.is_straightforward && generator.has_a_postcondition(member.id))
+                && (!member.is_straightforward
+                    || !generator.has_a_postcondition(member.id)
+                    || project.derive(member.id).next().is_some())
             {
                 order.push(member.id);
             }

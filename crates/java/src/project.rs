@@ -113,7 +113,7 @@ impl Project {
         project
     }
 
-    /// The project with the changes in it. They are all in comments and declare nothing, so each
+    /// The project with the changes in it. They are all in comments, so each written method's
     /// [`MethodId`] keeps its meaning, and only the files that change are read again.
     #[must_use]
     pub fn edited(&self, edits: &Edits) -> Self {

@@ -272,3 +272,23 @@ fn a_dataset_has_no_copies_and_splits_no_repository() {
     assert_eq!(lines(&folder.run("contracts dataset d --leave-out one", 0).stdout).len(), 2);
     folder.run("contracts dataset d --leave-out three", 2).says("there is no repository three");
 }
+
+#[test]
+fn needs_dafny_4_the_benchmark_of_java_contracts_judges_each_program_once() {
+    let half = "class Half { int of(int x) { return x / 2; } }";
+    let real = "class Real { double one() { return 1; } }";
+    let folder = Folder::with(&[
+        ("list.tsv", "program\thalf\nHalf\tfirst\nReal\tsecond\n"),
+        ("common/Half/Half.java", half),
+        ("oracle/Half/Half.java", half),
+        ("common/Real/Real.java", real),
+        ("oracle/Real/Real.java", real),
+    ]);
+    let command = "bench java-contracts list.tsv . --out results.jsonl --time-limit 300";
+    folder.run(&format!("{command} --only second"), 0);
+    folder.run(command, 0);
+    let records = lines(&folder.read("results.jsonl"));
+    let outcomes: Vec<&Value> = records.iter().map(|record| &record["outcome"]).collect();
+    assert_eq!(outcomes, ["not_translated", "meaningful"]);
+    assert_eq!(records[1]["methods"][0]["rejected"], 400);
+}

@@ -10,6 +10,7 @@ use laurel_java::Project;
 use laurel_java_proof::{Draft, Status};
 use laurel_testing::{SharedDafny, from_xtask};
 
+use crate::deriving::{LOOPS, derived};
 use crate::{project, prove, prover, random};
 
 /// `LAUREL_TEST_JAVA_SEED` moves on to other methods.
@@ -72,7 +73,8 @@ async fn needs_dafny_4_and_needs_java_no_call_breaks_a_contract_that_is_proved()
 
     let planted =
         "Right.remainder(int)\tensures \\result >= 0;\nRight.quotient(int, int)\tensures true;";
-    let report = run_contracts(&[&right, &draft.project], planted);
+    let loops = derived("Loops.java", LOOPS);
+    let report = run_contracts(&[&right, &draft.project, &loops], planted);
     let broken: Vec<&str> = report.lines().filter(|line| !line.starts_with("kept ")).collect();
     assert_eq!(broken.len(), 2, "{report}");
     assert!(
@@ -80,7 +82,7 @@ async fn needs_dafny_4_and_needs_java_no_call_breaks_a_contract_that_is_proved()
             && broken[1].starts_with("broken Right.quotient"),
         "{report}"
     );
-    assert_eq!(report.lines().count(), proofs.len() + 3, "{report}");
+    assert_eq!(report.lines().count(), proofs.len() + loops.methods_in(0).len() + 3, "{report}");
 }
 
 /// What `Proved.java` prints of the projects' contracts, and then of the `planted` ones.

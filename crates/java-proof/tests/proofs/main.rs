@@ -1,3 +1,4 @@
+mod deriving;
 mod jvm;
 mod random;
 mod searching;

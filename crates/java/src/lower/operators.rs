@@ -265,7 +265,8 @@ fn remainder(left: &Term, right: &Term, width: Width) -> Term {
     divided(Op::Mod, "Rem'", left, right, width, range)
 }
 
-/// Dafny's own division agrees with Java's when the dividend is not negative.
+/// Dafny's own division agrees with Java's when the dividend is not negative. A divisor that varies
+/// still gets the function, which gives a quantifier over divisors its trigger.
 fn divided(
     op: Op,
     name: &str,
@@ -274,7 +275,7 @@ fn divided(
     width: Width,
     range: Option<Range>,
 ) -> Term {
-    let expr = match left.is_never_negative() {
+    let expr = match left.is_never_negative() && right.constant().is_some() {
         true => Expr::binary(op, &left.expr, &right.expr),
         false => call(name, [left.expr.clone(), right.expr.clone()]),
     };

@@ -248,8 +248,14 @@ impl Body<'_, '_> {
             }
             _ => return self.outside(format_args!("This `{word}`")),
         };
+        let mut inner_needs = Vec::new();
+        for element in elements_in_quantifiers(&operands[1], name) {
+            let element = self.value(element)?.expr;
+            inner_needs.extend(self.indices_in(&element));
+        }
+        let (own, filter) = (names::variable(name), Expr::all(filters));
         let (function, mut arguments) =
-            self.function_for(word, unit, &names::variable(name), Expr::all(filters), &term)?;
+            self.function_for(word, unit, &own, filter, &term, inner_needs)?;
         arguments.extend([first.expr, end.expr]);
         Ok(Term::integer(call(&function, arguments), ty, None))
     }
@@ -269,6 +275,7 @@ impl Body<'_, '_> {
         own: &str,
         filter: Option<Expr>,
         term: &Expr,
+        inner_needs: Vec<Expr>,
     ) -> Lower<(String, Vec<Expr>)> {
         let mut renaming = Substitution::from([(own.to_owned(), Expr::name(POSITION))]);
         let (mut captured, mut arguments) = (Vec::new(), Vec::new());
@@ -294,7 +301,8 @@ impl Body<'_, '_> {
             Some(filter) => self.indices_in(&filter.conjuncts()[0]),
             None => self.indices_in(term),
         };
-        let needs = needs.iter().map(|need| need.substitute(&renaming)).collect();
+        let needs =
+            needs.iter().chain(&inner_needs).map(|need| need.substitute(&renaming)).collect();
         let (filter, term) =
             (filter.map(|filter| filter.substitute(&renaming)), term.substitute(&renaming));
         let origin = self.origin(Role::Code);
@@ -333,6 +341,17 @@ impl Body<'_, '_> {
                 .or_else(|| Some(self.variables.get(name)?.slot.clone())),
         }
     }
+}
+
+/// Each `a[name]` and `s.charAt(name)` inside a quantifier of a fold's body, of a plain variable.
+fn elements_in_quantifiers<'j>(body: &'j Java, name: &str) -> Vec<&'j Java> {
+    let is_element = |part: &&Java| {
+        (part.kind == Kind::Index || part.kind == Kind::Send("charAt".to_owned()))
+            && matches!(&part.operands[..], [all, at] if all.as_name().is_some() && at.as_name() == Some(name))
+    };
+    let quantifiers =
+        body.descendants().into_iter().filter(|part| matches!(part.kind, Kind::Quantified(..)));
+    quantifiers.flat_map(Java::descendants).filter(is_element).collect()
 }
 
 fn conjuncts(claim: &Java) -> Vec<&Java> {

@@ -46,6 +46,10 @@ pub(crate) fn parse(text: &str) -> Unit {
         comments.flat_map(|comment| annotations::read(text, &[*comment]).specification.clauses);
     parser.unit.strays = strays.collect();
     parser.unit.comments = parser.comments;
+    // Model methods go last, so that a new one leaves the others their places.
+    for class in &mut parser.unit.classes {
+        class.methods.sort_by_key(|method| method.span.is_empty() && method.header_end != 0);
+    }
     size::bounded(parser.unit)
 }
 
