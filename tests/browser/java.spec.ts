@@ -127,8 +127,8 @@ test("a Java loop gets a proved contract, and a wrong one the input that breaks 
     return total;
   }
 
-  static void greet() {
-    System.out.println("Hello");
+  static void spawn() {
+    new Thread().start();
   }
 
   static double same(double weight) {
@@ -175,7 +175,7 @@ test("a Java loop gets a proved contract, and a wrong one the input that breaks 
   await app.button("Contracts").click();
   await expect(proposal.locator(".repair-card.good")).toContainText(/add.*Proved.*ensures/);
   await expect(proposal.locator(".repair-card:not(.good)")).toContainText(/same.*not proved/);
-  await expect(proposal).toContainText("Nothing was found to say of Stock.greet().");
+  await expect(proposal).toContainText("Nothing was found to say of Stock.spawn().");
   await expectAccessible(page);
   await app.button("Apply").click();
   await expect(app.editor).toContainText(/ensures.*int add.*(maintaining|loop_invariant)/);
