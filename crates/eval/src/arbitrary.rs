@@ -54,6 +54,8 @@ impl Machine<'_> {
             count if count > 0 && self.random.below(3) > 0 => {
                 self.characters[self.random.below(count)]
             }
+            // Code often treats the kinds of character apart.
+            _ if self.is_strict && number >= 4 => ['A', '0', ' ', '\n'][number % 4],
             _ => char::from(b'a' + number as u8),
         })
     }

@@ -148,6 +148,14 @@ impl Machine<'_> {
     fn new_array(&mut self, state: &mut State, parts: &[Expr], ty: &Type) -> Outcome<Value> {
         let initialiser = parts.get(1).map(|part| self.evaluate(state, part)).transpose()?;
         if let Some(Value::Seq(elements)) = &initialiser {
+            let count = elements.len() as i128;
+            if let [written] = parts[0].children()[..]
+                && self.is_strict
+                && self.evaluate(state, written).is_ok_and(|length| length != Value::Int(count))
+            {
+                let needs = make::equal(written, &make::int(count));
+                return self.fault(state, written.span, vec![needs]);
+            }
             return Ok(state.allocate(Cell::Array(elements.iter().cloned().map(Some).collect())));
         }
         let mut lengths = Vec::new();

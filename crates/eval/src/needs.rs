@@ -10,6 +10,7 @@ use laurel_syntax::{
 
 use crate::machine::Machine;
 use crate::methods::{constructor_of, is_new};
+use crate::numbers::width_of;
 use crate::quantifiers::conditions;
 use crate::state::{Cell, State};
 use crate::types::constraints;
@@ -85,6 +86,12 @@ impl Machine<'_> {
             },
             (ExprKind::Call(callee, arguments), _) => {
                 self.needs_of_call(state, expr, callee, arguments)
+            }
+            (ExprKind::As(inner, Type::Named(name, _)), Some((_, Ok(Value::Int(_)))))
+                if name == "char" || width_of(name).is_some() =>
+            {
+                let end = width_of(name).map_or(i128::from(u32::from(char::MAX)) + 1, |it| 1 << it);
+                vec![at_most(&zero, inner), Expr::binary(Op::Lt, inner, &make::int(end))]
             }
             (ExprKind::As(inner, ty), _) => constraints(self.program, state.owner, ty, inner),
             (ExprKind::Match(subject, arms), _) => {

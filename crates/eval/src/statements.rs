@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use laurel_core::suspicion::Claim;
 use laurel_symbolic::make;
-use laurel_syntax::ast::{Block, Guard, LoopHead, Stmt, StmtKind};
+use laurel_syntax::ast::{Block, CalcLine, Guard, LoopHead, Stmt, StmtKind};
 use laurel_syntax::{Assign, BindingKind, Expr, ExprKind, Pattern, Variable};
 
 use crate::audit::Ending;
 use crate::machine::Machine;
 use crate::state::{Cell, State};
-use crate::value::{Outcome, Stuck};
+use crate::value::{Outcome, Stuck, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Flow {
@@ -210,8 +210,27 @@ impl Machine<'_> {
                 (values, Some(output)) => output.extend(values?),
                 (_, None) => {}
             },
-            StmtKind::Assume(_) | StmtKind::Reveal(_) | StmtKind::Calc(_) => {}
+            StmtKind::Calc(lines) => self.check_calculation(state, lines)?,
+            StmtKind::Assume(_) | StmtKind::Reveal(_) => {}
             _ => return Err(Stuck::Unknown),
+        }
+        Ok(())
+    }
+
+    /// Stops an audited run at a line that Dafny doubts, if it is ill formed. In a calculation with
+    /// truth values, a line may rely on the one before it, so those are left alone.
+    fn check_calculation(&mut self, state: &mut State, lines: &[CalcLine]) -> Outcome<()> {
+        let Some(audit) = self.auditing() else { return Ok(()) };
+        let errors = &audit.inquiry.errors;
+        let doubted =
+            lines.iter().find(|line| errors.iter().any(|at| line.expr.span.contains(*at)));
+        let Some(doubted) = doubted else { return Ok(()) };
+        let is_logical = matches!(
+            self.evaluate(state, &lines[0].expr),
+            Ok(Value::Bool(_)) | Err(Stuck::Unknown)
+        );
+        if !is_logical && self.evaluate(state, &doubted.expr) == Err(Stuck::IllFormed) {
+            return Err(Stuck::IllFormed);
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ method Drain<T>(bag: set<T>) returns (list: seq<T>) {
   }
 }
 
-// FalseClaim: `0 < |marks|`
+// MissingPrecondition: `0 < |marks|`
 method Top(marks: seq<int>) {
   var best;
   best := marks[0];
@@ -58,3 +58,12 @@ class {:autocontracts} Tray {
 method Sign(n: int) returns (sign: int) {
   if n > 0 { sign := 1; } else if n < 0 { sign := -1; }
 }
+
+// SmallEdit: new int[3]
+method Three() { var three := new int[2][1, 2, 3]; }
+
+// MissingPrecondition: `0 <= code`
+function Letter(code: int): char requires code < 128 { code as char }
+
+// FalseClaim: `|marks| < |marks|`
+lemma Last(marks: seq<int>) requires marks != [] { calc { marks[|marks| - 1]; marks[|marks|]; } }
