@@ -14,7 +14,11 @@ function compressedSize(url: string): Promise<number> {
   });
 }
 
-test("the first load is under 700 KB compressed", async ({ app, context, server }) => {
+test("the first load is under 700 KB compressed @needs-release", async ({
+  app,
+  context,
+  server,
+}) => {
   const fetched = new Set<string>();
   context.on("request", (request) => {
     if (request.method() === "GET") fetched.add(request.url());

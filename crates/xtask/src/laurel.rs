@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use laurel_provision::{output, run};
 
-use crate::page;
+use crate::page::{self, Finish};
 use crate::workspace::{archives, cargo, command, step, target};
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl Laurel {
         };
         let path = target()?.join(folder).join("laurel");
         let arguments = ["build", "--locked", "--package", "laurel", "--profile", name];
-        let page = page::build_beside(|| {
+        let page = page::build_beside(Finish::Final, || {
             if matches!(profile, Profile::Dev) && !path.exists() {
                 build_ahead(&arguments);
             }

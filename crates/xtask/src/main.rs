@@ -17,6 +17,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 
 use crate::laurel::{Laurel, Profile};
+use crate::page::Finish;
 
 const USAGE: &str = "\
 Usage: cargo xtask TASK
@@ -56,7 +57,7 @@ fn run(arguments: &[&str]) -> Result<()> {
         ["package"] => println!("{}", package::build()?.display()),
         ["package", "--check"] => package::check(&package::build()?)?,
         ["extension"] => println!("{}", extension::build()?.display()),
-        ["page"] => println!("{}", page::build()?.display()),
+        ["page"] => println!("{}", page::build(Finish::Final)?.display()),
         [] | ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => bail!("there is no task `{}`\n\n{USAGE}", arguments.join(" ")),
     }

@@ -11,6 +11,7 @@ use laurel_provision::{output, run};
 
 use crate::background::Background;
 use crate::laurel::{Laurel, Profile};
+use crate::page::Finish;
 use crate::workspace::{archives, root, step, target};
 use crate::{extension, page, tools};
 
@@ -107,7 +108,7 @@ fn check_page(serve: &mut Command, download: &Path) -> Result<()> {
         .map_while(Result::ok)
         .find_map(address_in)
         .context("`laurel serve` printed no address")?;
-    for entry in fs::read_dir(page::build()?)? {
+    for entry in fs::read_dir(page::build(Finish::Final)?)? {
         let entry = entry?;
         if entry.path().is_file() {
             let url = format!("{}/{}", address.trim_end_matches('/'), entry.file_name().display());

@@ -19,24 +19,35 @@ use crate::workspace::{Stamp, cargo, root, step, target};
 const NATIVE_CRATES: [&str; 8] =
     ["bench", "cli", "project", "provision", "submissions", "terminal", "testing", "xtask"];
 
+#[derive(Clone, Copy)]
+pub(crate) enum Finish {
+    /// As small as it can be made, for visitors to download.
+    Final,
+    /// The same page at several times the size, in less than half the time.
+    Draft,
+}
+
 /// Builds the page unless it is up to date, and returns its folder.
-pub(crate) fn build() -> Result<PathBuf> {
-    build_beside(|| {})
+pub(crate) fn build(finish: Finish) -> Result<PathBuf> {
+    build_beside(finish, || {})
 }
 
 /// [`build`], with other work to do meanwhile: optimising the page keeps only one core busy.
-pub(crate) fn build_beside(meanwhile: impl FnOnce() + Send) -> Result<PathBuf> {
-    let dist = target()?.join("page/dist");
+pub(crate) fn build_beside(finish: Finish, meanwhile: impl FnOnce() + Send) -> Result<PathBuf> {
+    let dist = target()?.join(match finish {
+        Finish::Final => "page/dist",
+        Finish::Draft => "page/draft",
+    });
     let stamp = Stamp::new(dist.with_extension("stamp"), &sources()?)?;
     if stamp.is_current() && dist.join("index.html").is_file() {
         step("The page is up to date");
     } else {
-        stamp.renew(|| make(&dist, meanwhile))?;
+        stamp.renew(|| make(finish, &dist, meanwhile))?;
     }
     Ok(dist)
 }
 
-fn make(dist: &Path, meanwhile: impl FnOnce() + Send) -> Result<()> {
+fn make(finish: Finish, dist: &Path, meanwhile: impl FnOnce() + Send) -> Result<()> {
     npm::install(Packages::ToBuild)?;
     let (toolchain, trunk, wasm_opt) = (Toolchain::provide()?, tools::trunk()?, tools::wasm_opt()?);
     let wasm_bindgen = wasm_bindgen()?;
@@ -48,6 +59,10 @@ fn make(dist: &Path, meanwhile: impl FnOnce() + Send) -> Result<()> {
     fs::create_dir_all(dist)?;
     let mut trunk = toolchain.command(trunk, &[wasm_bindgen, wasm_opt])?;
     trunk.args(["build", "--offline", "--locked", "--log=error", "--dist"]).arg(dist);
+    if let Finish::Draft = finish {
+        // Trunk runs wasm-opt only for a release.
+        trunk.args(["--release=false", "--cargo-profile=page-draft"]);
+    }
     // Trunk takes NO_COLOR for its own flag, and refuses the usual value 1.
     trunk.env_remove("NO_COLOR");
     thread::scope(|scope| {

@@ -20,6 +20,7 @@ use self::needs::Need;
 use self::plan::Plan;
 use self::programs::Programs;
 use crate::laurel::Laurel;
+use crate::page::Finish;
 use crate::page::npm::{self, Packages};
 use crate::workspace::{command, root, step, target};
 use crate::{package, page};
@@ -97,7 +98,8 @@ fn site(plan: &Plan, laurel: Laurel, chromium: PathBuf) -> Result<Site> {
         let release = Laurel { path: target()?.join("release/laurel") };
         return Ok(Site { laurel: release, page: None, chromium });
     }
-    Ok(Site { laurel, page: Some(page::build()?), chromium })
+    let finish = if plan.all { Finish::Final } else { Finish::Draft };
+    Ok(Site { laurel, page: Some(page::build(finish)?), chromium })
 }
 
 /// Lets both jobs finish, and fails with the error of each that failed.

@@ -16,6 +16,8 @@ pub(super) enum Need {
     Neovim,
     PreCommit,
     Firefox,
+    /// The page as it is released, at its final size.
+    Release,
     /// Minutes of processor time for one test.
     Soak,
 }
@@ -34,6 +36,7 @@ impl Need {
             Self::Neovim => "needs_neovim",
             Self::PreCommit => "needs_pre_commit",
             Self::Firefox => "needs_firefox",
+            Self::Release => "needs_release",
             Self::Soak => "needs_soak",
         }
     }
@@ -57,6 +60,7 @@ impl fmt::Display for Need {
             Self::Neovim => "Neovim",
             Self::PreCommit => "pre-commit",
             Self::Firefox => "Firefox",
+            Self::Release => "a release build",
             Self::Soak => "a soak",
         })
     }

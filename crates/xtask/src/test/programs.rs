@@ -52,7 +52,7 @@ impl Programs {
             programs.name(FIREFOX, Need::Firefox, tools::system("firefox-esr", "firefox-esr"))?;
         } else {
             programs.deferred.extend([Need::Ollama, Need::Valkey, Need::Nginx, Need::Soak]);
-            programs.deferred.extend([Need::Neovim, Need::PreCommit, Need::Firefox]);
+            programs.deferred.extend([Need::Neovim, Need::PreCommit, Need::Firefox, Need::Release]);
         }
         Ok(programs)
     }

@@ -39,7 +39,7 @@ async fn so_are_the_unmarked_ones_on_the_last_resort_needs_dafny_2() {
 }
 
 #[tokio::test]
-async fn the_cases_are_repaired_without_their_hints_as_in_the_snapshot_needs_dafny_4() {
+async fn the_cases_are_repaired_without_their_hints_as_in_the_snapshot_needs_dafny_4_needs_soak() {
     let dafny = Dafny::best();
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases"));
     let mut paths: Vec<_> = folder.unwrap().map(|entry| entry.unwrap().path()).collect();
