@@ -9,7 +9,7 @@ use laurel_core::source::SourceFile;
 use laurel_core::verify::{Options, Verifier, VerifierError};
 use laurel_syntax::Variable;
 
-use crate::clause::Contract;
+use crate::contract::Contract;
 use crate::decide::{decide, is_refuted};
 use crate::implication::{Answer, Implication, functions_behind, words};
 use crate::logic::Logic;

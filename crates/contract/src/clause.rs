@@ -7,17 +7,9 @@ use laurel_eval::RESULT;
 use laurel_syntax::{Expr, ExprKind, Token, TokenKind, lex, parse_expression};
 use serde::{Deserialize, Serialize};
 
+use crate::contract::Contract;
 use crate::sketch::with_result;
 use crate::subject::{Subject, one_line};
-
-/// Each clause is one expression on one line.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Contract {
-    pub requires: Vec<String>,
-    /// What a method modifies, or a function reads.
-    pub frame: Vec<String>,
-    pub ensures: Vec<String>,
-}
 
 /// What was wrong with a clause.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,22 +46,6 @@ impl Flaw {
 }
 
 impl Contract {
-    pub fn is_empty(&self) -> bool {
-        *self == Self::default()
-    }
-
-    /// Each keyword with its clause, in the order in which they are written.
-    pub fn lines(&self, is_function: bool) -> Vec<(&'static str, String)> {
-        let mut lines = Vec::new();
-        lines.extend(self.requires.iter().map(|clause| ("requires", clause.clone())));
-        if !self.frame.is_empty() {
-            let keyword = if is_function { "reads" } else { "modifies" };
-            lines.push((keyword, self.frame.join(", ")));
-        }
-        lines.extend(self.ensures.iter().map(|clause| ("ensures", clause.clone())));
-        lines
-    }
-
     /// The `requires` and `ensures` clauses of `text`, which may be a reply with prose and code
     /// around them. A clause runs on over the lines that are indented further or carry it on.
     pub fn read(subject: &Subject, text: &str) -> (Self, Vec<Flaw>) {

@@ -8,7 +8,7 @@ use laurel_core::verify::{Verifier, VerifierError};
 use laurel_syntax::Snapshot;
 use serde::{Deserialize, Serialize};
 
-use crate::clause::Contract;
+use crate::contract::Contract;
 use crate::decide::decide;
 use crate::implication::{Answer, Implication, functions_behind, words};
 use crate::logic::{Claim, Logic};

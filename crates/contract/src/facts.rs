@@ -38,8 +38,7 @@ pub(crate) fn reveals(implication: &Implication<'_>) -> String {
     let program = &implication.subject.program;
     let is_opaque = |id: &DeclId| {
         let item = &program[*id].item;
-        program.body(*id).is_some()
-            && (item.has_modifier("opaque") || item.attribute("opaque").is_some())
+        program.body(*id).is_some() && item.is_opaque()
     };
     let opaque = implication.functions().into_iter().filter(is_opaque);
     let paths = opaque.filter_map(|id| path(implication.subject, id));

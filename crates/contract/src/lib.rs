@@ -9,6 +9,7 @@ mod ask;
 mod assess;
 mod clause;
 mod compare;
+mod contract;
 mod counterexample;
 mod decide;
 mod facts;
@@ -23,8 +24,9 @@ mod strength;
 mod subject;
 
 pub use assess::{Aspect, Assessment, Versions, assess, has_an_input, has_no_input};
-pub use clause::{Contract, Flaw, FlawKind};
+pub use clause::{Flaw, FlawKind};
 pub use compare::{Comparison, Judgement, Relation, compare, compare_clauses, compare_members};
+pub use contract::Contract;
 pub use implication::Answer;
 pub use propose::{Outcome, Proposal, propose, propose_until};
 pub use strength::{Strength, Survivor, strength};

@@ -9,7 +9,7 @@ use laurel_core::source::{Insertion, SourceFile, insert};
 use laurel_syntax::ast::{CallableKind, ClauseKind, ItemKind};
 use laurel_syntax::{Decl, DeclId, Program, Span, Symbol, lex};
 
-use crate::clause::Contract;
+use crate::contract::Contract;
 use crate::implication::words;
 use crate::subject::Subject;
 

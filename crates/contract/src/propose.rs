@@ -16,7 +16,8 @@ use laurel_syntax::{Edit, Snapshot, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::ask::prompt;
-use crate::clause::{Contract, Flaw, FlawKind, admit};
+use crate::clause::{Flaw, FlawKind, admit};
+use crate::contract::Contract;
 use crate::logic::{Claim, Logic};
 use crate::sketch::{Sketch, sketch};
 use crate::strength::{Strength, strength};

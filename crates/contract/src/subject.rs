@@ -8,7 +8,7 @@ use laurel_syntax::{
     Context, Decl, DeclId, Expr, ExprKind, Program, Span, Token, parse_expression,
 };
 
-use crate::clause::Contract;
+use crate::contract::Contract;
 
 /// A method or a function with a body.
 #[derive(Clone, Debug, PartialEq, Eq)]

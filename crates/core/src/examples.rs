@@ -43,7 +43,7 @@ impl Example<'_> {
     pub(crate) fn hint(&self) -> String {
         format!(
             "assert {};",
-            crate::reply::on_one_line(&self.program.text(self.member)[self.claim.span])
+            crate::source::on_one_line(&self.program.text(self.member)[self.claim.span])
         )
     }
 

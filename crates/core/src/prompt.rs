@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::examples::{Pool, Selection, Shelf};
 use crate::model::{Message, Prompt, Role, Variant};
 use crate::place::{excerpt, locate};
-use crate::reply::on_one_line;
+use crate::source::on_one_line;
 
 /// The most that a follow-up lists of each.
 const MAX_FAILURES: usize = 10;

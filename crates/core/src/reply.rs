@@ -1,9 +1,10 @@
 //! Finds the statements in a model's reply, however it is dressed. Judging them is the gate's job.
 
 use laurel_syntax::ast::{ClauseKind, clauses_of};
-use laurel_syntax::{DeclId, Program, leading_expression, lex, parse_expression, parse_statement};
+use laurel_syntax::{DeclId, Program, leading_expression, parse_expression, parse_statement};
 
 use crate::proof::{Body, Lemma, read_lemmas, read_steps};
+use crate::source::on_one_line;
 
 /// Of a rambling reply, only so many statements are taken.
 const MAX_STATEMENTS: usize = 8;
@@ -144,20 +145,6 @@ fn line_number(text: &str) -> Option<usize> {
             .contains(&lower[..start].split_whitespace().last().unwrap_or_default());
         Some(if follows { number } else { number.saturating_sub(1) })
     })
-}
-
-/// Turns each run of white space and comments into one space.
-pub(crate) fn on_one_line(code: &str) -> String {
-    let mut line = String::new();
-    let mut previous_end = None;
-    for token in lex(code) {
-        if previous_end.is_some_and(|end| end < token.span.start) {
-            line.push(' ');
-        }
-        line.push_str(&code[token.span]);
-        previous_end = Some(token.span.end);
-    }
-    line
 }
 
 #[cfg(test)]

@@ -63,6 +63,11 @@ pub fn remove(text: &str, spans: &[Span]) -> String {
     removing(0, text, spans).apply_to(0, text).expect("the spans are in this text, and apart")
 }
 
+/// Turns each run of white space and comments into one space.
+pub(crate) fn on_one_line(code: &str) -> String {
+    one_line(code, lex(code).iter().map(|token| token.span))
+}
+
 /// The tokens at these spans as they are written, but with one space for each gap between them.
 pub fn one_line(text: &str, tokens: impl IntoIterator<Item = Span>) -> String {
     let (mut line, mut end) = (String::new(), None);

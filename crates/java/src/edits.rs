@@ -26,6 +26,13 @@ struct Additions {
     modifiers: BTreeSet<&'static str>,
 }
 
+impl Project {
+    #[must_use]
+    pub fn edited(&self, edits: &Edits) -> Self {
+        self.with_new_comments(edits.apply(self))
+    }
+}
+
 impl Edits {
     pub(crate) fn replace(&mut self, file: usize, span: Span, text: String) {
         self.changes.insert((file, span.start, span.end), text);

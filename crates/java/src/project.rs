@@ -8,7 +8,6 @@ use laurel_core::source::SourceFile;
 use laurel_syntax::LineIndex;
 
 use crate::ast::{Class, Method, Modifiers, TypeName, Unit, Variable};
-use crate::edits::Edits;
 use crate::lexer;
 use crate::parser::parse;
 use crate::types::{Type, primitive};
@@ -113,12 +112,11 @@ impl Project {
         project
     }
 
-    /// The project with the changes in it. They are all in comments, so each written method's
-    /// [`MethodId`] keeps its meaning, and only the files that change are read again.
-    #[must_use]
-    pub fn edited(&self, edits: &Edits) -> Self {
+    /// The project with new texts that differ only in comments, so that each written method's
+    /// [`MethodId`] keeps its meaning. Only the files that change are read again.
+    pub(crate) fn with_new_comments(&self, files: Vec<SourceFile>) -> Self {
         let mut project = self.clone();
-        project.files = edits.apply(self);
+        project.files = files;
         for (index, file) in project.files.iter().enumerate() {
             if *file != self.files[index] {
                 project.units[index] = parse(&file.text).into();

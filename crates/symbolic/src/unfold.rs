@@ -56,7 +56,7 @@ impl<'p> Call<'p> {
     }
 
     pub fn is_opaque(&self) -> bool {
-        self.decl.item.has_modifier("opaque") || self.decl.item.attribute("opaque").is_some()
+        self.decl.item.is_opaque()
     }
 }
 

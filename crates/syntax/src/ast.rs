@@ -253,6 +253,10 @@ impl Item {
         self.modifiers.iter().any(|modifier| modifier == word)
     }
 
+    pub fn is_opaque(&self) -> bool {
+        self.has_modifier("opaque") || self.attribute("opaque").is_some()
+    }
+
     /// Finds `{:name}` as well as `@Name`.
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name))

@@ -30,8 +30,7 @@ impl Uses<'_> {
             }
             most.insert(id, fuel);
             let item = &program[id].item;
-            let is_hidden = (item.has_modifier("opaque") || item.attribute("opaque").is_some())
-                && !revealed.contains(&item.name.as_str());
+            let is_hidden = item.is_opaque() && !revealed.contains(&item.name.as_str());
             if let Some(body) = program.body(id)
                 && (fuel == 0 || is_hidden || !self.is_function(id))
             {

@@ -5,7 +5,7 @@ use laurel_syntax::ast::{Block, CallableKind, ClauseKind, Item, Stmt, StmtKind};
 use laurel_syntax::{Span, parse};
 
 use super::{Body, Lemma, Step, StepKind};
-use crate::reply::on_one_line;
+use crate::source::on_one_line;
 
 /// `None` unless `text` is a list of statements.
 pub fn read_steps(text: &str) -> Option<Vec<Step>> {

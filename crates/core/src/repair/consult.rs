@@ -15,6 +15,7 @@ use crate::place::{Place, after_line, locate};
 use crate::prompt::{self, has_placeholder};
 use crate::proof::Sketch;
 use crate::propose::{ProofKind, Proposer, Site, Suggestion};
+use crate::source::on_one_line;
 use crate::verify::Verifier;
 use crate::{mend, reply};
 
@@ -254,7 +255,7 @@ impl<V: Verifier> Consultation<'_, '_, V> {
         self.samples += 1;
         let mut reply = reply::read(reply);
         // Some models repeat the whole member, with the assertions that it already has.
-        let existing = reply::on_one_line(&program.text(member)[program[member].item.span]);
+        let existing = on_one_line(&program.text(member)[program[member].item.span]);
         if reply.statements.iter().any(|statement| !existing.contains(statement)) {
             reply.statements.retain(|statement| !existing.contains(statement));
         }

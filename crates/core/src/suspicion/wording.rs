@@ -4,8 +4,7 @@ use laurel_syntax::{DeclId, Expr, Program, Span};
 
 use super::{Breach, Claim, Suspicion, Values};
 use crate::cause::{Cause, CauseKind, FailingRun};
-use crate::reply::on_one_line;
-use crate::source::Location;
+use crate::source::{Location, on_one_line};
 
 /// A longer claim is quoted only in the part that is false.
 const LONGEST_QUOTE: usize = 90;

@@ -354,7 +354,7 @@ fn reveals(theory: &Theory<'_>, statement: &Statement) -> Vec<Step> {
     let mut steps = Vec::new();
     for function in theory.functions(statement.terms()) {
         let item = &theory.program[function].item;
-        if item.has_modifier("opaque") || item.attribute("opaque").is_some() {
+        if item.is_opaque() {
             let path = theory.path(Symbol::Decl(function));
             steps.push(reveal(&path, &item.name));
         }

@@ -10,8 +10,8 @@ use laurel_symbolic::unfold::Call;
 use laurel_syntax::ast::{ClauseKind, LoopHead, Stmt, StmtKind, clauses_of};
 use laurel_syntax::{Expr, ExprKind, Step, Type};
 
+use super::callees::{is_field, updates};
 use super::ideas::{Ideas, MAX_CLAIM_NODES};
-use super::objects::{is_field, updates};
 use crate::terms::Terms;
 
 const MAX_CHANGED: usize = 96;

@@ -5,6 +5,7 @@
 //! gives one loop a wider choice, and also serves where the member cannot be run.
 
 mod body;
+mod callees;
 mod cuts;
 mod effects;
 mod goals;
@@ -17,8 +18,8 @@ use laurel_core::propose::{Invariants, Site};
 use laurel_eval::Samples;
 use laurel_syntax::Expr;
 
+pub(crate) use self::callees::is_field;
 use self::effects::Loop;
-pub(crate) use self::objects::is_field;
 pub(crate) use self::plan::plan;
 use crate::terms::Terms;
 

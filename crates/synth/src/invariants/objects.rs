@@ -1,14 +1,13 @@
 //! Invariants of a loop that changes objects: they stay valid, the member may still change them,
 //! and the fields that it leaves alone keep their values.
 
-use laurel_symbolic::assignments::{assignments, targets};
+use laurel_symbolic::assignments::assignments;
 use laurel_symbolic::make::{equal, int, old, sub};
-use laurel_symbolic::unfold::{Call, import};
-use laurel_syntax::ast::{CallableKind, ClauseKind, ItemKind, Stmt, clauses_of};
-use laurel_syntax::{
-    BindingKind, Context, DeclId, Expr, ExprKind, Literal, Op, Step, Substitution, Type,
-};
+use laurel_symbolic::unfold::Call;
+use laurel_syntax::ast::{ClauseKind, Stmt, clauses_of};
+use laurel_syntax::{BindingKind, Expr, ExprKind, Literal, Op, Step, Type};
 
+use super::callees::{is_field, promises};
 use super::effects::Loop;
 use super::ideas::Idea;
 
@@ -137,15 +136,6 @@ impl Loop<'_, '_> {
     }
 }
 
-/// Whether `expr` reads a field that is no constant.
-pub(crate) fn is_field(context: &Context<'_>, expr: &Expr) -> bool {
-    let declared = context.reference(expr).and_then(|reference| reference.symbol.decl());
-    declared.is_some_and(|id| {
-        matches!(context.program[id].item.kind, ItemKind::Field { .. })
-            && context.program.is_declared_with(id, &["var"])
-    })
-}
-
 fn fresh(objects: &Expr) -> Expr {
     ExprKind::Builtin("fresh".to_owned(), vec![objects.clone()]).into()
 }
@@ -157,58 +147,4 @@ fn is_fresh(fact: &Expr) -> bool {
 fn mentions_old(fact: &Expr) -> bool {
     fact.descendants()
         .any(|part| matches!(part.kind(), ExprKind::Builtin(name, _) if name == "old"))
-}
-
-/// The postconditions of the method or the constructor that a statement calls, as they read there.
-pub(super) fn promises(context: &Context<'_>, statement: &Stmt) -> Vec<Expr> {
-    let Some((callee, bindings)) = callee(context, statement) else { return Vec::new() };
-    let clauses = context.program[callee].callable().map(|callable| &callable.clauses[..]);
-    let promised = clauses_of(clauses.unwrap_or_default(), ClauseKind::Ensures);
-    promised.flat_map(|promise| import(context, callee, promise, &bindings).conjuncts()).collect()
-}
-
-fn callee(context: &Context<'_>, statement: &Stmt) -> Option<(DeclId, Substitution)> {
-    let value = *statement.expressions().last()?;
-    let targets = targets(statement);
-    if let Some(mut call) = Call::of(context, value) {
-        let results = call.callable.results.iter().map(|result| result.name.clone());
-        call.bindings.extend(results.zip(targets));
-        return (call.callable.kind == CallableKind::Method).then_some((call.id, call.bindings));
-    }
-    let ExprKind::As(allocation, Type::Named(path, _)) = value.kind() else { return None };
-    let ExprKind::Builtin(_, arguments) = allocation.kind() else { return None };
-    let program = context.program;
-    let (class, name) = match program.lookup_type(context.owner, path) {
-        Some(class) => (class, "_ctor"),
-        None => {
-            let (class, name) = path.rsplit_once('.')?;
-            (program.lookup_type(context.owner, class)?, name)
-        }
-    };
-    let constructor = program.member(class, name)?.decl()?;
-    let parameters = program[constructor].callable()?.parameters.iter();
-    let mut bindings: Substitution =
-        parameters.map(|parameter| parameter.name.clone()).zip(arguments.iter().cloned()).collect();
-    bindings.insert("this".to_owned(), targets.into_iter().next()?);
-    Some((constructor, bindings))
-}
-
-/// The fields to which a callee promises a value, as if the statement assigned them:
-/// `count == old(count) + 1` reads as `count := count + 1`.
-pub(super) fn updates(context: &Context<'_>, statement: &Stmt) -> Vec<(Expr, Expr)> {
-    fn without_old(expr: &Expr) -> Expr {
-        match expr.kind() {
-            ExprKind::Builtin(name, inside) if name == "old" && inside.len() == 1 => {
-                inside[0].clone()
-            }
-            _ => expr.map(without_old),
-        }
-    }
-    let update = |promise: Expr| match promise.kind() {
-        ExprKind::Binary(Op::Eq, field, value) if is_field(context, field) => {
-            Some((field.clone(), without_old(value)))
-        }
-        _ => None,
-    };
-    promises(context, statement).into_iter().filter_map(update).collect()
 }

@@ -238,9 +238,7 @@ fn functions(program: &Program, member: DeclId) -> impl Iterator<Item = DeclId> 
 }
 
 pub(super) fn reveals(program: &Program, member: DeclId) -> Vec<Line> {
-    let is_opaque = |id: &DeclId| {
-        program[*id].item.has_modifier("opaque") || program[*id].item.attribute("opaque").is_some()
-    };
+    let is_opaque = |id: &DeclId| program[*id].item.is_opaque();
     let paths = functions(program, member)
         .filter(is_opaque)
         .filter_map(|id| program.path_to(member, Symbol::Decl(id)));

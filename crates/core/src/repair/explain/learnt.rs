@@ -5,7 +5,7 @@ use laurel_syntax::{BindingKind, DeclId, Expr, ExprKind, Op, Program, Scope, Ste
 
 use super::unassigned::unassigned_name;
 use crate::diagnostic::{Diagnostic, Kind};
-use crate::reply::on_one_line;
+use crate::source::on_one_line;
 use crate::suspicion::Survey;
 use crate::verify::{MemberVerdict, Verdict};
 

@@ -11,8 +11,8 @@ use laurel_symbolic::tidy::denied;
 use laurel_syntax::ast::{LoopHead, Stmt, StmtKind};
 use laurel_syntax::{Context, Expr, ExprKind, Op, Pattern, Step, Substitution};
 
+use crate::invariants::callees::promises;
 use crate::invariants::effects::Loop;
-use crate::invariants::objects::promises;
 
 const MAX_STATEMENTS: usize = 120;
 const MAX_TEST_NODES: usize = 80;
