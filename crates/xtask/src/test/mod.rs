@@ -39,23 +39,24 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
     let plan = Plan::parse(arguments)?;
     lint::provide()?;
     let (laurel, chromium) = side_by_side(rust::build, || prepare(&plan))?;
-    if plan.all {
+    if !plan.rust && !plan.browser {
         run_checks_of_all(&plan)?;
+        step("Every lint passed");
+        return Ok(());
     }
-    if plan.rust || plan.browser {
-        let programs = Programs::provide(&laurel, plan.all)?;
-        let rust_tests = || if plan.rust { rust::run(&programs, plan.filter) } else { Ok(()) };
-        let browser_tests = || match chromium {
-            Some(chromium) => {
-                browser::test(&site(&plan, laurel, chromium)?, &programs, plan.filter)
-            }
-            None => Ok(()),
-        };
-        side_by_side(rust_tests, browser_tests)?;
-        return report(&plan, &programs);
-    }
-    step("Every lint passed");
-    Ok(())
+    let programs = Programs::provide(&laurel, plan.all)?;
+    let rust_tests = || {
+        if plan.rust {
+            rust::run(&programs, plan.filter)?;
+        }
+        run_checks_of_all(&plan)
+    };
+    let browser_tests = || match chromium {
+        Some(chromium) => browser::test(&site(&plan, laurel, chromium)?, &programs, plan.filter),
+        None => Ok(()),
+    };
+    side_by_side(rust_tests, browser_tests)?;
+    report(&plan, &programs)
 }
 
 /// `cargo xtask record`.
@@ -78,23 +79,21 @@ fn prepare(plan: &Plan) -> Result<Option<PathBuf>> {
 }
 
 fn run_checks_of_all(plan: &Plan) -> Result<()> {
-    if plan.lint {
-        lint::check_workflows()?;
-    }
-    if !plan.is_whole() {
-        return if plan.lint { lint::check_other_targets() } else { Ok(()) };
-    }
-    let release = || package::check(&package::build()?);
-    let training = || {
+    if plan.all && plan.is_whole() {
         step("Checking the training script");
-        laurel_provision::run(&mut command(root().join("training/check")))
-    };
-    side_by_side(release, training)?;
-    lint::check_other_targets()
+        laurel_provision::run(&mut command(root().join("training/check")))?;
+    }
+    if plan.all && plan.lint {
+        lint::check_workflows()?;
+        lint::check_other_targets()?;
+    }
+    Ok(())
 }
 
+/// Builds what the browser tests drive. In a whole run of everything, that is the release.
 fn site(plan: &Plan, laurel: Laurel, chromium: PathBuf) -> Result<Site> {
     if plan.all && plan.is_whole() {
+        package::check(&package::build()?)?;
         let release = Laurel { path: target()?.join("release/laurel") };
         return Ok(Site { laurel: release, page: None, chromium });
     }
