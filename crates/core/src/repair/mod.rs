@@ -160,7 +160,7 @@ async fn repair_or_explain<V: Verifier, M: Model>(
     }
     // The deadline may come before the search ends, so a long one stops once for the other causes.
     let search = pin!(look_for_hints(confirmer, tools, &start, prompt));
-    let checks_first = if inquest.expects_a_cause() { 1 } else { CHECKS_BEFORE_CAUSES };
+    let checks_first = if inquest.has_seen_a_run_fail() { 1 } else { CHECKS_BEFORE_CAUSES };
     let interval = poll_fn(|_| {
         let is_long = session.checks_left() + checks_first <= job.settings.max_checks;
         let is_free =

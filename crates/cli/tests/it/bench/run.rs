@@ -80,7 +80,8 @@ fn needs_dafny_4_only_a_repair_within_the_budget_counts() {
     bench(folder.path(), "run shop.tsv --max-checks 1 --out results.jsonl", 0);
     let records = results(&folder.path().join("results.jsonl"));
     assert_eq!(field(&records, "status"), json!(["passes_without", "out_of_checks"]));
-    assert_eq!(field(&records, "checks"), json!([1, 1]));
+    // The search for a cause asks once more, for the solver's model.
+    assert_eq!(field(&records, "checks"), json!([1, 2]));
 }
 
 #[test]

@@ -17,7 +17,7 @@ mod violation;
 
 use std::cell::RefCell;
 
-use laurel_syntax::ast::{ClauseKind, StmtKind};
+use laurel_syntax::ast::ClauseKind;
 use laurel_syntax::{Context, Edit, Expr};
 
 use self::reenact::Effort;
@@ -84,17 +84,8 @@ impl<'a, 's, V: Verifier> Inquest<'a, 's, V> {
         }
     }
 
-    /// Whether a cause is likelier than a repair. With no loop and no other member to be told
-    /// about, the solver seldom lacks a hint, and so its model is probably right.
-    pub(super) fn expects_a_cause(&self) -> bool {
-        let (program, member) = (self.session.program, self.session.member);
-        let mut statements = program[member].callable().into_iter().flat_map(|it| it.statements());
-        let stands_alone = !statements.any(|it| matches!(it.kind, StmtKind::Loop { .. }))
-            && program.uses().direct(member).iter().all(|id| program[*id].callable().is_none());
-        stands_alone || self.has_seen_a_run_fail()
-    }
-
-    fn has_seen_a_run_fail(&self) -> bool {
+    /// If so, a cause is likelier than a repair.
+    pub(super) fn has_seen_a_run_fail(&self) -> bool {
         let tests = self.tests.borrow();
         tests.went_wrong_elsewhere || !tests.suspicions.is_empty()
     }

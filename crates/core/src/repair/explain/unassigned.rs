@@ -1,7 +1,7 @@
 //! A variable that Dafny wants assigned, and that nothing assigns. A run may not show this,
 //! since the variable has no value to run with.
 
-use laurel_syntax::ast::{Stmt, StmtKind};
+use laurel_syntax::ast::{CallableKind, Stmt, StmtKind};
 
 use super::Inquest;
 use crate::cause::{Cause, CauseKind};
@@ -17,6 +17,10 @@ impl<V: Verifier> Inquest<'_, '_, V> {
             let (name, location) = (unassigned_name(error)?, error.location?);
             // An error about a result or a field is about the end of the body, wherever it points.
             let is_use = error.message.starts_with("variable");
+            // The results of a lemma are witnesses, which its proof may supply.
+            if !is_use && callable.kind == CallableKind::Lemma {
+                return None;
+            }
             let comes_first =
                 |statement: &&Stmt| !is_use || statement.span.start < location.span.start;
             let mut earlier = callable.statements().filter(comes_first).flat_map(with_later_passes);
