@@ -6,6 +6,7 @@ test("a dead proxy is named, loses no text, and is picked up again", async ({ ap
   try {
     await app.visit(server.url);
     await expect(app.proofs).toContainText(/Dafny \d/);
+    await expect(app.repairButton).toBeEnabled();
     await server.stop();
     await app.write("lemma Kept() ensures 1 < 2 {}");
     await expect(app.proofs.getByRole("alert")).toContainText(`${server.url} cannot be reached`);

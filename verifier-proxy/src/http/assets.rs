@@ -14,6 +14,10 @@ use ring::digest::{SHA256, digest};
 
 use crate::sync::lock;
 
+/// The best compression takes about a second for each megabyte, while a file's first visitor waits.
+/// That pays for the first load, and not for the large modules that are fetched later.
+const MOST_BYTES_FOR_BEST_COMPRESSION: usize = 2 << 20;
+
 /// Where the built page comes from.
 #[derive(Clone, Debug)]
 pub enum Page {
@@ -70,7 +74,9 @@ impl Assets {
 impl Asset {
     fn new(plain: Bytes, modified: Option<SystemTime>) -> Self {
         let mut room = vec![0; plain.len() / 10 * 9];
-        let length = Compressor::new(CompressionLvl::best()).gzip_compress(&plain, &mut room);
+        let is_large = plain.len() > MOST_BYTES_FOR_BEST_COMPRESSION;
+        let level = if is_large { CompressionLvl::default() } else { CompressionLvl::best() };
+        let length = Compressor::new(level).gzip_compress(&plain, &mut room);
         let gzipped = length.ok().map(|length| Bytes::copy_from_slice(&room[..length]));
         let hash = BASE64_URL_SAFE_NO_PAD.encode(&digest(&SHA256, &plain).as_ref()[..16]);
         // The tag is weak because both encodings share it.
