@@ -122,7 +122,7 @@ async fn needs_soak_the_server_outlasts_the_dearest_programs_that_it_admits() {
 }
 
 #[tokio::test]
-async fn needs_dafny_4_a_run_past_a_limit_proves_nothing_and_says_which() {
+async fn needs_dafny_4_needs_soak_a_run_past_a_limit_proves_nothing_and_says_which() {
     let hard = slow_program().lines().nth(1).unwrap().to_owned();
     for (flags, cause) in [
         (&["--max-resources=1000"][..], "out of resource"),

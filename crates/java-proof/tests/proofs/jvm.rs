@@ -27,7 +27,7 @@ fn output_of(folder: &Path, program: &str, arguments: &str) -> String {
 
 #[test]
 #[expect(clippy::print_stdout, reason = "the docs quote the count")]
-fn needs_dafny_4_and_needs_java_random_methods_compute_what_their_translations_do() {
+fn needs_dafny_4_needs_java_needs_soak_random_methods_compute_what_their_translations_do() {
     let first = std::env::var("LAUREL_TEST_JAVA_SEED").map_or(0, |seed| seed.parse().unwrap());
     let java = random::class(first..first + RANDOM_METHODS);
     let project = project("Made.java", &java);
@@ -56,7 +56,7 @@ fn needs_dafny_4_and_needs_java_random_methods_compute_what_their_translations_d
 }
 
 #[tokio::test]
-async fn needs_dafny_4_and_needs_java_no_call_breaks_a_contract_that_is_proved() {
+async fn needs_dafny_4_needs_java_needs_soak_no_call_breaks_a_contract_that_is_proved() {
     let right = project("Right.java", include_str!("../programs/Right.java"));
     let (proofs, _) = prove(&right, false).await;
     let failures: Vec<_> = proofs.iter().filter(|proof| proof.status != Status::Proved).collect();

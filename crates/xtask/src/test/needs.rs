@@ -18,7 +18,7 @@ pub(super) enum Need {
     Firefox,
     /// The page as it is released, at its final size.
     Release,
-    /// Minutes of processor time for one test.
+    /// Half a minute or more for one test.
     Soak,
 }
 

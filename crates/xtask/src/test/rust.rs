@@ -45,7 +45,7 @@ pub(super) fn list(needs: &[Need]) -> Result<Vec<String>> {
 
 fn runner(programs: &Programs, filter: &str) -> Command {
     let mut cargo = cargo("test");
-    programs.offer_to(&mut cargo).args(["--no-fail-fast", "--", filter]);
+    programs.offer_to(&mut cargo).args(["--tests", "--no-fail-fast", "--", filter]);
     for need in programs.unmet() {
         cargo.args(["--skip", need.rust_name()]);
     }

@@ -95,7 +95,7 @@ impl Run {
 }
 
 #[tokio::test]
-async fn each_strategy_gives_a_proof_that_verifies_as_in_the_snapshot_needs_dafny_4() {
+async fn each_strategy_gives_a_proof_that_verifies_as_in_the_snapshot_needs_dafny_4_needs_soak() {
     let dafny = Dafny::best();
     let mut shown = Vec::new();
     for text in PROGRAMS {
