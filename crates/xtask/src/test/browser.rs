@@ -26,7 +26,7 @@ pub(super) fn test(site: &Site, programs: &Programs, filter: &str) -> Result<()>
     run(&mut runner(site, programs, filter)).context("browser tests failed")?;
     if let Some(last_resort) = programs.spare_last_resort() {
         step("Running the browser tests on the last-resort Dafny");
-        let tagged = format!("(?=.*@last-resort).*{filter}");
+        let tagged = format!("(?=.*@last-resort).*({filter})");
         run(runner(site, programs, &tagged).env(DAFNY, last_resort))
             .context("browser tests failed on the last resort")?;
     }
