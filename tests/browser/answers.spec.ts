@@ -80,8 +80,8 @@ test("an answer that is left before its check ends is not checked, and then has 
   };
   await student.begin(course, "A first assertion");
   await page.context().route("**/api/check", (route) => route.abort());
-  await student.replace("/*{*/", "6");
-  await student.exercise("Equal sets").click();
+  const answer = (await student.download()).replace("/*{*/", "6");
+  await student.writeAndPress(answer, student.exercise("Equal sets"));
   await expect(student.exercise("A first assertion")).toContainText("not checked");
   expect(await handedInPoints()).toBeNull();
 

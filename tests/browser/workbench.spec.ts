@@ -112,6 +112,15 @@ test("Back and Forward follow links and examples, and a reload keeps the way bac
   await expect(app.editor).toHaveText("// mine");
 });
 
+test("an edit that is left before it is drawn is kept", async ({ app, page, context }) => {
+  await context.route("**/api/check", () => {});
+  await app.visit();
+  await app.writeAndPress("// typed last", app.button("Reset"));
+  await expect(app.editor).not.toContainText("// typed last");
+  await page.goBack();
+  await expect(app.editor).toHaveText("// typed last");
+});
+
 test("a folder is picked, and its project file sets the options and the files", async ({
   app,
   context,

@@ -56,6 +56,21 @@ export class Playground {
     await this.page.keyboard.insertText(text);
   }
 
+  /** Types over the whole text and presses `button` at once, before the page can draw the edit. */
+  async writeAndPress(text: string, button: Locator): Promise<void> {
+    await this.editor.click();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    const next = await button.elementHandle();
+    await this.editor.evaluate(
+      (editor, { data, next }) => {
+        const input = { inputType: "insertText", data, bubbles: true, cancelable: true };
+        editor.dispatchEvent(new InputEvent("beforeinput", input));
+        (next as HTMLElement).click();
+      },
+      { data: text, next },
+    );
+  }
+
   /** Gives `files` to the file picker that `button` opens. */
   async open(files: Record<string, string | Buffer>, button = "Open files from disk") {
     const picker = this.page.waitForEvent("filechooser");

@@ -36,8 +36,10 @@ pub(crate) fn use_draft(language: Language) -> DraftHandle {
     let saved = use_state_eq(|| Saved::Yes);
     let generation = use_state(|| 0);
 
-    let (own, set_saved) = (slot.clone(), saved.setter());
-    use_saving(&workspace, move |workspace| set_saved.set(own.save(workspace)));
+    // The slot is looked up for each save, since it changes before the page is drawn again.
+    let (own, set_saved) = (current.clone(), saved.setter());
+    let save = move |workspace: Workspace| set_saved.set(own.borrow().save(&workspace));
+    let catch_up = use_saving(&workspace, save.into());
     let set_saved = saved.setter();
     use_effect_with(slot.clone(), move |slot| {
         let slot = slot.clone();
@@ -52,20 +54,23 @@ pub(crate) fn use_draft(language: Language) -> DraftHandle {
     let at_risk = *saved != Saved::Yes && !workspace.is_untouched();
     use_leave_guard(at_risk);
 
-    let (edit, counter) = (workspace.dispatcher(), generation.clone());
+    let (edit, counter, shown) = (workspace.dispatcher(), generation.clone(), current.clone());
     let go = Callback::from(move |(slot, is_new_entry): (Slot, bool)| {
         let question = "Your text could not be saved, and will be lost. Go on?";
         if !at_risk || window().confirm_with_message(question).unwrap_or(false) {
+            catch_up.emit(());
             if is_new_entry {
                 history::push();
             }
+            history::set_label(language, &slot.key());
             let other = slot.workspace();
             current.replace(slot);
             edit.dispatch(Change::Open(other));
             counter.set(*counter + 1);
         }
     });
-    use_effect_with((*generation, slot.key()), move |(_, key)| history::set_label(language, key));
+    // A draft gets a new key when another tab has taken its old one.
+    use_effect_with(slot.key(), move |_| history::set_label(language, &shown.borrow().key()));
     let switch = go.reform(|slot| (slot, true));
     DraftHandle {
         language,

@@ -135,12 +135,13 @@ fn use_answer_text(exercise: &Rc<Exercise>, work: &Work) -> UseReducerHandle<Wor
     let agreed = use_mut_ref(|| stored.clone());
 
     let (own, notebook, last) = (exercise.clone(), work.clone(), agreed.clone());
-    use_saving(&workspace, move |workspace| {
+    let save = move |workspace: Workspace| {
         let text = &workspace.file().text;
         if last.replace(text.clone()) != *text {
             notebook.change(&own, |answer| (answer.text, answer.points) = (text.clone(), None));
         }
-    });
+    };
+    use_saving(&workspace, save.into());
     // Another tab, or a file that was opened, has changed the answer.
     let (own, notebook, edit) = (exercise.clone(), work.notebook.clone(), workspace.clone());
     use_effect_with(stored, move |_| {
