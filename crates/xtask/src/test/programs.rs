@@ -137,14 +137,16 @@ impl Programs {
     }
 }
 
+/// Chromium's headless shell is the browser without its windows, and opens a page in half the time.
 pub(super) fn chromium() -> Result<PathBuf> {
-    let names = ["chromium", "chromium-browser", "google-chrome"];
-    if let Some(found) = env::var_os("LAUREL_CHROMIUM")
-        .map(PathBuf::from)
-        .or(names.into_iter().find_map(find_program))
-    {
-        return Ok(found);
+    const SHELL: &str = "chromium-headless-shell";
+    if let Some(chosen) = env::var_os("LAUREL_CHROMIUM") {
+        return Ok(chosen.into());
     }
+    let from_path = || {
+        let names = ["chromium", "chromium-browser", "google-chrome"];
+        names.into_iter().find_map(find_program).context("there is none")
+    };
     let from_playwright = || {
         run(command("npx").args(["playwright", "install", "chromium"]))?;
         Ok(output(
@@ -155,6 +157,8 @@ pub(super) fn chromium() -> Result<PathBuf> {
     first_route(
         "Chromium",
         &[
+            ("apt's headless shell", &|| tools::system(SHELL, SHELL)),
+            ("the path", &from_path),
             ("apt", &|| tools::system("chromium", "chromium")),
             ("Playwright's download", &from_playwright),
         ],

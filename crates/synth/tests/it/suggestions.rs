@@ -57,6 +57,19 @@ fn unfolding_takes_the_arm_that_the_proof_is_about() {
 }
 
 #[test]
+fn a_goal_is_restated_with_the_lambda_that_names_it() {
+    let all = suggestions(
+        "lemma Everywhere(p: int -> bool) ensures forall n :: p(n)
+         lemma Target(a: int, b: int) ensures a * (b + 1) == a * b + a {
+           var steps := n => a * (n + 1) == a * n + a;
+           Everywhere(steps);
+           /*here*/
+         }",
+    );
+    assert_eq!(all[0], "lambdas: assert steps(b);", "{all:#?}");
+}
+
+#[test]
 fn a_witness_may_be_a_constructor() {
     proposes(
         "datatype Turn = Left | Right  predicate Leads(t: Turn, n: int) { t.Right? }

@@ -1,0 +1,7 @@
+//! The synthesiser alone, with no Dafny.
+
+mod invariants;
+mod large;
+mod plans;
+mod suggestions;
+mod wording;
