@@ -209,9 +209,7 @@ impl Machine<'_> {
             };
             let (own, other, gap) =
                 if side == Side::High { (below, above, -gap) } else { (above, below, gap) };
-            if own.as_name() != Some(name) || self.is_exhausted() {
-                continue;
-            }
+            let Some(offset) = self.offset_from(state, own, name) else { continue };
             let limit = match (self.evaluate(state, other), other.as_name()) {
                 (Ok(value), _) => value.as_int().ok(),
                 (_, Some(next)) if links > 0 => {
@@ -219,9 +217,23 @@ impl Machine<'_> {
                 }
                 _ => None,
             };
-            bounds.extend(limit.and_then(|limit| limit.checked_add(gap)));
+            bounds.extend(limit.and_then(|limit| limit.checked_add(gap)?.checked_sub(offset)));
         }
         if side == Side::High { bounds.into_iter().min() } else { bounds.into_iter().max() }
+    }
+
+    /// By how much `expr` exceeds the variable, if it is such as `k`, `k + 1` or `k - first`.
+    fn offset_from(&mut self, state: &mut State, expr: &Expr, name: &str) -> Option<i128> {
+        let is_variable = |part: &Expr| part.as_name() == Some(name);
+        let (amount, sign) = match expr.kind() {
+            _ if self.is_exhausted() => return None,
+            _ if is_variable(expr) => return Some(0),
+            ExprKind::Binary(Op::Add, left, amount) if is_variable(left) => (amount, 1),
+            ExprKind::Binary(Op::Add, amount, right) if is_variable(right) => (amount, 1),
+            ExprKind::Binary(Op::Sub, left, amount) if is_variable(left) => (amount, -1),
+            _ => return None,
+        };
+        self.evaluate(state, amount).ok()?.as_int().ok()?.checked_mul(sign)
     }
 
     /// The members of the collections in which `variable` is looked for.

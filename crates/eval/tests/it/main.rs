@@ -25,6 +25,19 @@ fn a_failing_run_shows_each_invariant_at_each_pass() {
 }
 
 #[test]
+fn a_bound_on_a_shifted_variable_bounds_the_variable() {
+    for (range, least) in
+        [("0 <= k + 27 < 3", "-27"), ("0 <= 27 + k < 3", "-27"), ("0 <= k - 40 < 3", "40")]
+    {
+        let text =
+            format!("method Main() {{ var s := set k | {range} :: k; print |s|, {least} in s; }}");
+        let program = Program::new([text.as_str()]);
+        let values = printed(&program, program.find("Main").unwrap()).unwrap();
+        assert_eq!(values, [Value::Int(3), Value::Bool(true)], "{range}");
+    }
+}
+
+#[test]
 fn inputs_are_made_for_preconditions_that_chance_would_not_meet() {
     for required in [
         "a.Length == 9 && forall i, j :: 0 <= i < j < a.Length ==> a[i] < a[j]",
