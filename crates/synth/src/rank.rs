@@ -10,19 +10,29 @@ use laurel_symbolic::make::{implies, not};
 use laurel_symbolic::size::checking_work;
 use laurel_symbolic::tidy::folded;
 use laurel_symbolic::well_formed::{guards, is_well_typed};
-use laurel_syntax::{Expr, ExprKind, Literal, Op};
+use laurel_syntax::{Expr, ExprKind, Literal, Op, Scope};
 
 use crate::generators::{Idea, Role};
 use crate::terms::Terms;
 
-/// What is added to the cost of a claim that could not be tried, that holds only in some case,
-/// and that is false in a state which may be impossible.
-const UNTRIED: u32 = 2;
-const CONDITIONAL: u32 = 5;
-const DOUBTFUL: u32 = 9;
+// What trying a claim adds to its cost, if it is not simply seen to hold. The weights are fitted
+// to mined tasks, as `docs/technique.md` describes.
+
+/// It cannot be tried here. That says nothing against it: most hints in a large codebase are so.
+const UNTRIED: u32 = 0;
+/// Its negation holds, and has the same terms.
+const NEGATED: u32 = 1;
+/// It cannot be tried here, and is false for some values of its variables.
+const CONTINGENT: u32 = 2;
+/// It needs a condition to be well formed.
+const GUARDED: u32 = 2;
+/// It holds only in some case.
+const CONDITIONAL: u32 = 4;
+/// It is false in a state which may be impossible.
+const DOUBTFUL: u32 = 5;
 
 /// Each time that a generator has given this many suggestions, its others cost one more.
-const CROWD: u32 = 3;
+const CROWD: u32 = 4;
 
 /// The suggestions end if this much [`checking_work`] does not bring the next one.
 const MAX_WORK: usize = 1_000_000;
@@ -34,6 +44,8 @@ type Queue = BinaryHeap<Reverse<(u32, bool, usize)>>;
 pub(crate) struct Ranked<'p> {
     terms: Terms<'p>,
     samples: Samples<'p>,
+    /// States in which the variables have any values, whatever was assumed on the way here.
+    unconstrained: Option<Samples<'p>>,
     ideas: Vec<(&'static str, Idea)>,
     /// For each generator, its ideas and how many it has given.
     queues: Vec<(Queue, u32)>,
@@ -55,7 +67,7 @@ impl<'p> Ranked<'p> {
             (numbered.map(|((_, idea), index)| Reverse((idea.cost, true, index))).collect(), 0)
         });
         let (queues, seen) = (queues.collect(), stated.into_iter().collect());
-        Self { terms, samples, ideas, queues, seen, cases: None }
+        Self { terms, samples, unconstrained: None, ideas, queues, seen, cases: None }
     }
 
     fn is_new(&mut self, expr: &Expr) -> bool {
@@ -90,25 +102,31 @@ impl<'p> Ranked<'p> {
         }
         // A guess is kept only if it is seen to be true.
         let unconfirmed = |extra| (idea.role != Role::Guess).then(|| (claim.clone(), extra));
-        let mut truths = Vec::new();
+        let (mut truths, mut is_tried) = (Vec::new(), !self.samples.is_empty());
         for value in self.samples.values(claim) {
             match value {
                 Ok(Value::Bool(false)) if idea.role == Role::Guess => return None,
                 Ok(Value::Bool(truth)) => truths.push(Some(truth)),
                 Err(Stuck::IllFormed) => truths.push(None),
-                _ => return unconfirmed(UNTRIED),
+                _ => {
+                    is_tried = false;
+                    break;
+                }
             }
+        }
+        if !is_tried {
+            let is_contingent = idea.role == Role::Fact && self.can_be_false(claim);
+            return unconfirmed(if is_contingent { CONTINGENT } else { UNTRIED });
         }
         let count = |wanted: Option<bool>| truths.iter().filter(|truth| **truth == wanted).count();
         let (held, failed, ill_formed) = (count(Some(true)), count(Some(false)), count(None));
         let certain = self.samples.is_certain();
         let (claim, extra) = match (held, failed) {
-            (0, 0) if truths.is_empty() => return unconfirmed(UNTRIED),
             (1.., 0) => (claim.clone(), 0),
             _ if !certain && idea.role == Role::Mention => return unconfirmed(UNTRIED),
             _ if !certain => return unconfirmed(DOUBTFUL),
             (0, 0) => return None,
-            (0, _) if idea.role == Role::Mention => (not(claim), 1),
+            (0, _) if idea.role == Role::Mention => (not(claim), NEGATED),
             (0, _) => return None,
             _ => match self.case_for(claim, &truths) {
                 Some(case) => (implies(&case, claim), CONDITIONAL),
@@ -120,9 +138,16 @@ impl<'p> Ranked<'p> {
             && certain
             && let Some(guard) = self.guard(&claim)
         {
-            return Some((implies(&guard, &claim), extra + 3));
+            return Some((implies(&guard, &claim), extra + GUARDED));
         }
         Some((claim, extra))
+    }
+
+    fn can_be_false(&mut self, claim: &Expr) -> bool {
+        let anywhere = || Scope { context: self.terms.context.clone(), path: Vec::new() };
+        let samples = self.unconstrained.get_or_insert_with(|| Samples::at(&anywhere()));
+        let mut known = samples.values(claim).take_while(|value| *value != Err(Stuck::Unknown));
+        known.any(|value| value == Ok(Value::Bool(false)))
     }
 
     /// A condition of the proof's own under which `claim` was never seen to be false.

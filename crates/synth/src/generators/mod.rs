@@ -5,6 +5,7 @@ mod collections;
 mod equalities;
 mod examples;
 mod idea;
+mod lambdas;
 mod lemmas;
 mod matching;
 mod quantifiers;
@@ -17,7 +18,7 @@ pub(crate) use self::idea::{Idea, Material, Role};
 pub(crate) type Generator = fn(&mut Material<'_, '_>, &mut Vec<Idea>);
 
 /// Where two give the same claim at the same cost, the earlier one explains it.
-pub(crate) const GENERATORS: [(&str, Generator); 12] = [
+pub(crate) const GENERATORS: [(&str, Generator); 13] = [
     ("sequences", sequences::generate),
     ("collections", collections::generate),
     ("equalities", equalities::generate),
@@ -25,6 +26,7 @@ pub(crate) const GENERATORS: [(&str, Generator); 12] = [
     ("instances", quantifiers::instances),
     ("restatements", quantifiers::restatements),
     ("unfolding", unfolding::generate),
+    ("lambdas", lambdas::generate),
     ("arithmetic", arithmetic::generate),
     ("examples", examples::generate),
     ("siblings", examples::siblings),

@@ -76,6 +76,11 @@ impl<'p> Terms<'p> {
         self.iter().filter(move |term| term.ty != Type::Unknown && term.ty.fits(ty)).take(count)
     }
 
+    /// Each variable that is set once with its value, and each matched subject with its constructor.
+    pub(crate) fn definitions(&self) -> &[(Expr, Expr)] {
+        &self.definitions
+    }
+
     pub(crate) fn holds(&self, expr: &Expr) -> bool {
         self.known.contains_key(expr)
     }

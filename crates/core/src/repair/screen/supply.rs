@@ -11,7 +11,7 @@ use crate::repair::state::SearchState;
 use crate::verify::Verifier;
 
 /// How many candidates are taken for the best place, for each one that another place gets.
-const SHARE_OF_BEST_PLACE: usize = 3;
+const SHARE_OF_BEST_PLACE: usize = 5;
 
 /// The candidates for one place.
 struct Source<'a> {
