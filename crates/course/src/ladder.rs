@@ -1,13 +1,29 @@
 //! The hints that a student is given one at a time, each telling a little more.
 
 use laurel_core::event::{Cause, Hint, Placeholder, Repair, SelectedExample};
+use laurel_core::repair::Settings;
 use laurel_core::similarity::align;
 use laurel_core::source::Location;
+use laurel_core::verify::Options;
 use laurel_syntax::{Program, Span};
 
 use crate::exercise::{Exercise, Rung, Task};
 
 const WORKED: &str = include_str!("worked.dfy");
+
+/// For the search behind a ladder. A whole class shares one Dafny, and a student is better served by
+/// the teacher's hints now than by a long search. The ladder shows no suggested changes and no
+/// verdict, so nothing is spent on those: the grader judges the text once the answer is in it.
+pub fn search_settings(options: Options) -> Settings {
+    Settings {
+        options,
+        max_checks: 60,
+        max_time_outs: 4,
+        establish: false,
+        suggest_changes: false,
+        ..Settings::default()
+    }
+}
 
 /// What the search made of the student's text.
 pub enum Finding<'a> {

@@ -38,6 +38,8 @@ pub struct Settings {
     pub seeds: u32,
     /// The most times that Dafny is asked, besides for the model's candidates, causes and seeds.
     pub max_checks: usize,
+    /// How often the solver may give up before the search does. Each time costs many checks' worth.
+    pub max_time_outs: usize,
     /// Decides the examples of [`Variant::RandomExamples`].
     pub seed: u64,
     /// Whether to go on and establish the proof's standing: to test it for vacuity, and to verify
@@ -60,6 +62,7 @@ impl Default for Settings {
             alternatives: 0,
             seeds: 0,
             max_checks: 200,
+            max_time_outs: 30,
             seed: 0,
             establish: true,
             own_file_examples: true,

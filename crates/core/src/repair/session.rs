@@ -17,7 +17,9 @@ use crate::place::{Place, Slot};
 use crate::propose::{Site, Suggestion};
 use crate::source::SourceFile;
 use crate::trust::Evidence;
-use crate::verify::{Budget, Priority, Query, Report, Scope as Asked, Verifier, VerifierError};
+use crate::verify::{
+    Budget, Priority, Query, Report, Scope as Asked, Verdict, Verifier, VerifierError,
+};
 
 pub(super) struct Session<'a, V> {
     pub(super) job: &'a Job<'a>,
@@ -32,6 +34,7 @@ pub(super) struct Session<'a, V> {
     needed: Vec<FileId>,
     pub(super) probe_settings: ProbeSettings,
     checks_left: Cell<usize>,
+    time_outs: Cell<usize>,
     is_repaired: Cell<bool>,
     is_between_checks: Cell<bool>,
     has_outline: Cell<bool>,
@@ -98,6 +101,7 @@ impl<'a, V: Verifier> Session<'a, V> {
             verifier,
             needed: program.files_needed_by(program[member].file),
             checks_left: Cell::new(job.settings.max_checks),
+            time_outs: Cell::new(0),
             slots: RefCell::default(),
             proposals: RefCell::default(),
             on_event: RefCell::new(on_event),
@@ -255,7 +259,19 @@ impl<'a, V: Verifier> Session<'a, V> {
     ) -> Result<Report, Stop> {
         let left = self.checks_left.get().checked_sub(1).ok_or(Stop::OutOfChecks)?;
         self.checks_left.set(left);
-        self.ask_uncounted(files, members, budget).await
+        let report = self.ask_uncounted(files, members, budget).await?;
+        if report.members.iter().any(|member| member.verdict == Verdict::OutOfResources) {
+            self.note_time_out();
+        }
+        Ok(report)
+    }
+
+    fn note_time_out(&self) {
+        self.time_outs.set(self.time_outs.get() + 1);
+        if self.time_outs.get() == self.job.settings.max_time_outs {
+            // One check is kept, to confirm a proof that is being shortened.
+            self.checks_left.set(self.checks_left.get().min(1));
+        }
     }
 
     pub(super) async fn ask_uncounted(

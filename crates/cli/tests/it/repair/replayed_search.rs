@@ -1,12 +1,13 @@
 //! What the search tries, in which order and in how many checks, on Dafny's recorded answers.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use laurel_core::event::{Ending, Event, Judgement, Origin};
 use laurel_core::model::Variant;
 use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Outcome, Settings};
-use laurel_core::verify::{MemberVerdict, Query, Report, Verifier, VerifierError};
+use laurel_core::source::SourceFile;
+use laurel_core::verify::{Budget, MemberVerdict, Query, Report, Verdict, Verifier, VerifierError};
 use laurel_synth::Synthesiser;
 
 use super::{Dafny, Listed, Scripted};
@@ -256,11 +257,42 @@ async fn a_loop_with_some_of_its_invariants_gets_the_rest_in_few_checks() {
             i := i + 1;
           }
         }";
-    let settings = Settings { max_checks: 25, ..Settings::default() };
+    let settings = Settings { max_checks: 6, ..Settings::default() };
     let run = Dafny::replayed("invariants")
         .run(text, "Target", None, &laurel_synth::Synthesiser, settings)
         .await;
     assert!(run.hints().iter().all(|hint| hint.starts_with("invariant ")), "{:?}", run.hints());
+}
+
+/// Says of every probe that the solver gave up on it, and counts them.
+struct GivesUp<V>(V, Cell<usize>);
+
+impl<V: Verifier> Verifier for GivesUp<V> {
+    async fn check(
+        &self,
+        query: &Query,
+        on_verdict: &mut dyn FnMut(&MemberVerdict),
+    ) -> Result<Report, VerifierError> {
+        let files = vec![SourceFile::new("a.dfy", TEXT)];
+        let first_check = Query { files, budget: Budget::default(), ..query.clone() };
+        let mut report = self.0.check(&first_check, on_verdict).await?;
+        if query.budget.every_error {
+            self.1.set(self.1.get() + 1);
+            (report.members[0].verdict, report.members[0].errors) =
+                (Verdict::OutOfResources, Vec::new());
+        }
+        Ok(report)
+    }
+}
+
+#[tokio::test]
+async fn a_search_ends_once_the_solver_has_given_up_often_enough() {
+    let dafny = Dafny(GivesUp(Dafny::replayed("giving-up").0, Cell::new(0)));
+    let hints = Listed((0..500).map(|n| format!("assert |t| == {n};")).collect());
+    let settings = Settings { max_time_outs: 3, ..Settings::default() };
+    let run = dafny.run(TEXT, "Target", None, &hints, settings).await;
+    assert_eq!(run.events.last(), Some(&Event::Finished(Ending::NoHint)));
+    assert_eq!(dafny.0.1.get(), 4, "three, and the check that is kept for a confirmation");
 }
 
 #[tokio::test]

@@ -37,6 +37,8 @@ pub(super) struct Screening<'a, 's, V> {
     schedule: Schedule<'a>,
     /// Whether the very best candidate is still to be tried alone.
     tries_best_alone: bool,
+    /// Whether the solver gave up on that, so that it is worth another try with a larger budget.
+    gave_up_on_best: bool,
     /// The candidates that are well formed but that Dafny could not prove, likeliest first.
     unprovable: Vec<Entry>,
     /// The last small batch on which the solver gave up.
@@ -74,6 +76,7 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
             tries_best_alone: breadth == Breadth::AllAfterPause
                 && !session.probe_settings.is_large
                 && !is_time_out,
+            gave_up_on_best: false,
             unprovable: Vec::new(),
             last_given_up: None,
             budget_is_settled: is_time_out,
@@ -154,6 +157,7 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
             return Ok(None);
         }
         let finding = self.goal.probe([batch.entries[0].attempt.line()]).await?;
+        self.gave_up_on_best = finding.verdict == Some(Verdict::OutOfResources);
         if !finding.is_conclusive() || !finding.faults.is_empty() {
             return Ok(None);
         }
@@ -212,6 +216,7 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
         if !self.budget_is_settled {
             let without_hints = self.goal.probe([]).await?;
             if without_hints.verdict == Some(Verdict::OutOfResources) && settings.raise_budget() {
+                self.tries_best_alone = self.gave_up_on_best;
                 self.schedule.push_front(batch);
                 return Ok(());
             }
@@ -234,6 +239,7 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
         if let Some(earlier) = self.last_given_up.replace(batch.clone())
             && settings.raise_budget_if_lowest()
         {
+            self.tries_best_alone = self.gave_up_on_best;
             self.schedule.push_front(batch);
             self.schedule.push_front(earlier);
         }

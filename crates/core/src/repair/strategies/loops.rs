@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
+use laurel_syntax::Context;
+
 use crate::place::loops;
 use crate::repair::confirm::Confirmation;
 use crate::repair::invariants;
 use crate::repair::scheduler::{Move, Moved, Rank, Search};
-use crate::repair::session::Stop;
+use crate::repair::session::{Stop, pause};
 use crate::repair::state::{Breadth, SearchState};
+use crate::suspicion::{Detours, Inquiry};
 use crate::verify::Verifier;
 
 pub(super) fn moves<'a, V: Verifier>(
@@ -19,18 +22,41 @@ pub(super) fn moves<'a, V: Verifier>(
     match state.invariants {
         _ if loops.is_empty() => Vec::new(),
         None if loops.iter().all(|found| found.has_invariant) => {
-            vec![Move::new(Rank::MoreInvariants, add_to_own(search, state))]
+            vec![Move::new(Rank::Lacking, add_if_too_weak(search, state))]
         }
         // A loop with no invariant at all is a likelier cause than any missing assertion.
-        None => vec![Move::new(Rank::Lacking, async move {
-            let next = add(search, &state, Breadth::Likeliest).await?;
-            let unchanged =
-                || SearchState { invariants: Some(Breadth::Likeliest), ..(*state).clone() };
-            Ok(Moved::Advanced(next.unwrap_or_else(unchanged)))
-        })],
+        None => vec![Move::new(Rank::Lacking, add_likeliest(search, state))],
         Some(Breadth::Likeliest) => vec![Move::new(Rank::MoreInvariants, add_all(search, state))],
         Some(_) => Vec::new(),
     }
+}
+
+async fn add_likeliest<'a, V: Verifier>(
+    search: Search<'a, '_, V>,
+    state: Rc<SearchState>,
+) -> Result<Moved<'a>, Stop> {
+    let next = add(search, &state, Breadth::Likeliest).await?;
+    let unchanged = || SearchState { invariants: Some(Breadth::Likeliest), ..(*state).clone() };
+    Ok(Moved::Advanced(next.unwrap_or_else(unchanged)))
+}
+
+/// No assertion helps if some state meets the user's invariants and still leads to the error. A run
+/// from such a state costs no check to find, so it decides whether invariants are tried first.
+async fn add_if_too_weak<'a, V: Verifier>(
+    search: Search<'a, '_, V>,
+    state: Rc<SearchState>,
+) -> Result<Moved<'a>, Stop> {
+    let Search { session, proposer, .. } = search;
+    let own_file = session.program[session.member].file;
+    let places = state.failure().into_iter().filter(|(file, _)| *file == own_file);
+    let errors = places.map(|(_, offset)| offset).collect();
+    let inquiry = Inquiry { detours: Detours::AtLoops, errors, ..Inquiry::default() };
+    pause().await;
+    let survey = proposer.suspect(&Context::new(session.program, session.member), &inquiry);
+    if survey.suspicions.is_empty() {
+        return Ok(Moved::Later(vec![Move::new(Rank::MoreInvariants, add_to_own(search, state))]));
+    }
+    add_likeliest(search, state).await
 }
 
 /// Where the user has written invariants, more of them are kept at once only if they finish the
