@@ -57,6 +57,20 @@ paths:
         "429": { $ref: "#/components/responses/TooMany" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
+  /api/queue:
+    get:
+      operationId: queue
+      summary: Ask where your check stands in the queue
+      parameters: [{ $ref: "#/components/parameters/Token" }]
+      responses:
+        "200":
+          description: >-
+            The place, from 1, of your foremost check that waits for a worker, or null if none does.
+          content:
+            application/json:
+              schema: { type: object, required: [place], properties: { place: { type: [integer, "null"] } } }
+        "403": { $ref: "#/components/responses/Forbidden" }
+
   /api/convert:
     post:
       operationId: convert

@@ -48,6 +48,37 @@ test("a search waits for a busy proxy, and carries its token", async ({ app, con
   expect([...tokens]).toEqual([expect.any(String)]);
 });
 
+test("a search that waits for another user says where it stands @needs-dafny-4", async ({
+  app,
+  server,
+}) => {
+  await app.visit();
+  // No other test has this lemma, so its search is not answered from the cache.
+  await app.write(`lemma Queued(s: seq<int>, n: nat) requires n <= |s|
+    ensures multiset(s[..n]) + multiset(s[n..]) == multiset(s) {}`);
+  await expect(app.member("Queued")).toContainText("Not proved");
+  await expect(app.repairButton).toBeEnabled();
+  // Each of these keeps Z3 busy until it reaches a limit, and the server has one worker.
+  const slow = (_: unknown, n: number) =>
+    `lemma Slow${n}(a: bv64, b: bv64, c: bv64) ensures a * (b + c) == a * b + a * c && (b != 0 ==> a / b * b + a % b == a) {}`;
+  const files = [{ name: "slow.dfy", text: Array.from({ length: 40 }, slow).join("\n") }];
+  const other = new AbortController();
+  await fetch(`${server.url}api/check`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ query: { files, scope: "everything" } }),
+    signal: other.signal,
+  });
+  try {
+    await app.repairButton.click();
+    await expect(app.candidates).toContainText("you are number 1 in the queue");
+  } finally {
+    other.abort();
+  }
+  await expect(app.candidates).toContainText("Verified by");
+  await expect(app.candidates).not.toContainText("queue");
+});
+
 test("an answer that breaks off is no verdict", async ({ app, context }) => {
   const location = { file: 0, span: { start: 0, end: 0 } };
   const verdict = { name: "L", location, verdict: "proved", errors: [] };

@@ -14,6 +14,8 @@ pub const INFO: &str = "api/info";
 pub const TOKEN: &str = "api/token";
 /// `POST` a [`CheckRequest`]: answers with one [`CheckLine`] a line, as each is known.
 pub const CHECK: &str = "api/check";
+/// `GET`: answers with [`Queued`], for the client whose token it carries.
+pub const QUEUE: &str = "api/queue";
 /// `POST` a [`ConvertRequest`]: answers with [`Converted`].
 pub const CONVERT: &str = "api/convert";
 /// `POST` a [`SampleRequest`]: answers with [`Samples`].
@@ -26,6 +28,8 @@ pub const TOKEN_HEADER: &str = "laurel-token";
 
 /// How long after the last key a client should wait before it asks for a check.
 pub const TYPING_PAUSE_MS: u32 = 500;
+/// How long a client that is searching should wait between two questions about its place.
+pub const QUEUE_PAUSE_MS: u32 = 1000;
 /// How often a client should send a check whose answer breaks off, as when a replica dies.
 pub const CHECK_ATTEMPTS: usize = 2;
 
@@ -57,6 +61,12 @@ pub struct ModelInfo {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Token {
     pub token: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Queued {
+    /// 1 for the check that gets the next worker, and `None` if no check of the client's waits.
+    pub place: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

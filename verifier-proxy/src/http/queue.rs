@@ -52,6 +52,11 @@ impl Queue {
         }
     }
 
+    /// From 1, if the client has a check that waits.
+    pub(super) fn place(&self, client: Client) -> Option<usize> {
+        lock(&self.state).schedule.place(client, Instant::now())
+    }
+
     /// How many checks are running, and how many are waiting.
     pub(super) fn load(&self) -> (usize, usize) {
         let schedule = &lock(&self.state).schedule;
@@ -76,11 +81,16 @@ impl State {
         if self.closed {
             return Err(shutting_down());
         }
-        let ticket = self.schedule.join(client, priority).map_err(|full| match full {
-            Full::Client => Refusal::too_many("You have too many checks under way at once."),
-            Full::Address => Refusal::too_many("Too many checks from your network are waiting."),
-            Full::Queue => Refusal::unavailable("The server's queue is full. Try again shortly."),
-        })?;
+        let ticket =
+            self.schedule.join(client, priority, Instant::now()).map_err(|full| match full {
+                Full::Client => Refusal::too_many("You have too many checks under way at once."),
+                Full::Address => {
+                    Refusal::too_many("Too many checks from your network are waiting.")
+                }
+                Full::Queue => {
+                    Refusal::unavailable("The server's queue is full. Try again shortly.")
+                }
+            })?;
         self.wakers.insert(ticket, waker);
         self.wake();
         Ok(ticket)

@@ -10,7 +10,7 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
-use laurel_api::{CourseInfo, Info, Token};
+use laurel_api::{CourseInfo, Info, Queued, Token};
 
 use super::access::{RUNNER, RUNNER_POLICY};
 use super::app::App;
@@ -25,6 +25,7 @@ pub(super) fn routes(app: Arc<App>) -> Router {
         .route(&path(laurel_api::INFO), get(info))
         .route(&path(laurel_api::TOKEN), post(token))
         .route(&path(laurel_api::CHECK), post(check::check))
+        .route(&path(laurel_api::QUEUE), get(queue))
         .route(&path(laurel_api::CONVERT), post(convert::convert))
         .route(&path(laurel_api::SAMPLE), post(sample::sample))
         .route(&path(laurel_api::COURSE), get(course))
@@ -52,6 +53,10 @@ async fn course(State(app): State<Arc<App>>) -> Result<Response, Refusal> {
     let none = || Refusal::new(StatusCode::NOT_FOUND, "This server has no course.");
     let json = app.course.as_ref().ok_or_else(none)?.json.clone();
     Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
+}
+
+async fn queue(State(app): State<Arc<App>>, Extension(client): Extension<Client>) -> Json<Queued> {
+    Json(Queued { place: app.queue.place(client) })
 }
 
 async fn token(

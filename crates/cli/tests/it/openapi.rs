@@ -119,7 +119,7 @@ async fn needs_dafny_4_needs_ollama_the_openapi_file_describes_every_answer() {
     ];
     let rest = ["--model-url", &ollama, "--course", COURSE, "--max-body-bytes=4000"];
     let full = Server::start(&[&model[..], &rest].concat());
-    for route in [laurel_api::INFO, laurel_api::COURSE, "healthz", "metrics"] {
+    for route in [laurel_api::INFO, laurel_api::COURSE, laurel_api::QUEUE, "healthz", "metrics"] {
         spec.expect(200, full.get(route)).await;
         spec.expect(403, full.get(route).header("host", "rebound.example")).await;
     }

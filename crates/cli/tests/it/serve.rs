@@ -124,6 +124,8 @@ async fn needs_dafny_4_shutdown_turns_a_waiting_check_away_and_exits_cleanly() {
     let running = server.check(&slow_program()).send().await.unwrap();
     let waiting = tokio::spawn(assert_refused(server.check(TWO_LEMMAS), 503, "shutting down"));
     eventually("one waits", async || server.has_metric("laurel_checks_waiting 1").await).await;
+    let queued = server.get(laurel_api::QUEUE).send().await.unwrap().text().await.unwrap();
+    assert_eq!(queued, r#"{"place":1}"#);
     crate::support::signal(&server.child, "TERM");
     waiting.await.unwrap();
     drop(running);

@@ -49,6 +49,7 @@ impl Reducible for Latest {
         };
         match step {
             Step::Update(at, Update::Event(event)) => run.push(at, event),
+            Step::Update(_, Update::Queued(place)) => run.place_in_queue = place,
             Step::Update(_, Update::Ended(Ok(()))) => run.status = Status::Finished,
             Step::Update(_, Update::Ended(Err(why))) => {
                 run.status = Status::Failed(why.to_string())

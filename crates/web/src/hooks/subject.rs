@@ -10,7 +10,7 @@ use yew::prelude::*;
 use super::check::{Check, use_check};
 use super::proxy::use_proxy;
 use crate::state::workspace::Workspace;
-use crate::worker::protocol::{Endpoint, Search};
+use crate::worker::protocol::{Effort, Endpoint, Search};
 
 pub(crate) struct Subject {
     pub(crate) check: Check,
@@ -41,7 +41,7 @@ pub(crate) fn use_subject(workspace: &Workspace) -> Subject {
         examples: Rc::default(),
         variant: Variant::default(),
         synthesise: true,
-        recheck: false,
+        effort: Effort::Usual,
         model: None,
     });
     Subject { check, target, request: endpoint.zip(search), snapshot }

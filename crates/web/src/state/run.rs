@@ -23,6 +23,8 @@ pub(crate) struct LiveRun {
     pub(crate) program: Rc<Program>,
     pub(crate) member: String,
     pub(crate) status: Status,
+    /// From 1, while other people's checks keep Dafny busy.
+    pub(crate) place_in_queue: Option<usize>,
     examples: Examples,
     trace: Trace,
     moments: Vec<Rc<Moment>>,
@@ -102,6 +104,13 @@ impl Run {
         }
     }
 
+    /// Why the search is slow, in a sentence, or nothing if it does not wait for others.
+    pub(crate) fn hold_up(&self) -> String {
+        let Self::Live(run) = self else { return String::new() };
+        let sentence = |place| format!("Dafny is busy, and you are number {place} in the queue.");
+        run.place_in_queue.map(sentence).unwrap_or_default()
+    }
+
     pub(crate) fn fit(&self, program: &Rc<Program>) -> Fit {
         if program == self.program() {
             return Fit::Current;
@@ -139,6 +148,7 @@ impl LiveRun {
             program,
             member,
             status: Status::Searching,
+            place_in_queue: None,
             examples,
             trace: Trace::default(),
             moments: Vec::new(),

@@ -26,7 +26,7 @@ use crate::state::marks::{Highlight, inserted, marks};
 use crate::state::run::{Fit, Offer, Run};
 use crate::state::stepping::Stepping;
 use crate::state::workspace::{Change, Program, Workspace};
-use crate::worker::protocol::Search;
+use crate::worker::protocol::{Effort, Search};
 
 const WELCOME: &str = "Press Repair, and Laurel looks for the missing proof. The three panes show \
                        where a hint may go, which proofs are like this one, and what Dafny made of \
@@ -57,7 +57,7 @@ pub(crate) fn Playground(Props { bench }: &Props) -> Html {
             examples: Rc::clone(examples),
             variant: **variant,
             synthesise: true,
-            recheck: **recheck,
+            effort: if **recheck { Effort::Recheck } else { Effort::Usual },
             model: model.as_ref().and_then(|choice| choice.access.clone()),
         };
         (endpoint, search)

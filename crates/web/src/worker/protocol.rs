@@ -161,10 +161,18 @@ pub(crate) struct Search {
     pub(crate) variant: Variant,
     /// Without the synthesiser, every candidate is the model's.
     pub(crate) synthesise: bool,
-    /// Whether each repair is checked again under other seeds of the solver.
-    pub(crate) recheck: bool,
+    pub(crate) effort: Effort,
     /// The model is asked only if this is present.
     pub(crate) model: Option<ModelAccess>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Effort {
+    /// As much as a course's ladder of hints needs.
+    Ladder,
+    Usual,
+    /// Each repair is also checked again under other seeds of the solver.
+    Recheck,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -190,6 +198,8 @@ pub(crate) enum Update {
     AwaitsComparison,
     Hint(Hint),
     Event(Event),
+    /// A search's place in the proxy's queue, while it has to wait.
+    Queued(Option<usize>),
     /// With the index of its member's file.
     FailingRun(usize, FailingRun),
     /// In the order of `Variant::ALL`, or none if the member has no place for a hint.

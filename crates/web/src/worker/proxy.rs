@@ -1,11 +1,13 @@
 //! Dafny and the model, reached through the proxy's HTTP routes.
 
+use std::convert::Infallible;
+
 use gloo_net::http::{Method, RequestBuilder, Response};
 use gloo_timers::future::TimeoutFuture;
 use js_sys::Uint8Array;
 use laurel_api::{
-    CheckLine, CheckRequest, Conversion, ConvertRequest, Converted, Info, Problem, SampleRequest,
-    Samples, Token,
+    CheckLine, CheckRequest, Conversion, ConvertRequest, Converted, Info, Problem, Queued,
+    SampleRequest, Samples, Token,
 };
 use laurel_core::model::{Model, ModelError, Prompt};
 use laurel_core::verify::{MemberVerdict, Query, Report, Verifier, VerifierError};
@@ -40,6 +42,23 @@ pub(super) async fn convert(
     let request = ConvertRequest { dafny: Some(endpoint.dafny), files, options, into };
     let Converted { text } = call.json(call.post(laurel_api::CONVERT, &request).await?).await?;
     Ok(text)
+}
+
+/// Tells each change of this client's place in the proxy's queue, until it is dropped.
+pub(super) async fn watch_queue(endpoint: &Endpoint, tell: impl Fn(Option<usize>)) -> Infallible {
+    let mut told = None;
+    loop {
+        TimeoutFuture::new(laurel_api::QUEUE_PAUSE_MS).await;
+        let call = Call::new(&endpoint.base, &endpoint.token);
+        let asking =
+            async { call.json(call.send_once(Method::GET, laurel_api::QUEUE, None).await?).await };
+        // What is wrong with the proxy is for the search itself to report.
+        let place = asking.await.ok().and_then(|Queued { place }| place);
+        if place != told {
+            tell(place);
+            told = place;
+        }
+    }
 }
 
 impl Verifier for Endpoint {

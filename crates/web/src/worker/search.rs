@@ -1,6 +1,8 @@
 //! What each [`LongTask`] does. Only the search's module holds this code.
 
-use futures_util::future::{AbortHandle, Abortable};
+use std::pin::pin;
+
+use futures_util::future::{AbortHandle, Abortable, Either, select};
 use laurel_core::event::{Ending, Event};
 use laurel_core::model::Variant;
 use laurel_core::prompt::preview;
@@ -8,12 +10,13 @@ use laurel_core::propose::{Proposer, Silent};
 use laurel_core::repair::{Settings, Tools};
 use laurel_core::verify::VerifierError;
 use laurel_course::carve::find_hints;
+use laurel_course::ladder::search_settings;
 use laurel_syntax::Snapshot;
 use laurel_synth::Synthesiser;
 use laurel_workspace::check::{Request, repair_member};
 
-use super::protocol::{Endpoint, LongTask, Search, Update};
-use super::proxy::ProxyModel;
+use super::protocol::{Effort, Endpoint, LongTask, Search, Update};
+use super::proxy::{ProxyModel, watch_queue};
 use crate::state::workspace::Program;
 
 /// How many repairs to look for after the first.
@@ -23,7 +26,11 @@ const SEEDS: u32 = 4;
 pub(crate) async fn perform(task: LongTask, send: &dyn Fn(Update)) -> Result<(), VerifierError> {
     match task {
         LongTask::Repair(endpoint, request) => {
-            search(&endpoint, request, &mut |event| send(Update::Event(event))).await?;
+            let mut tell = |event| send(Update::Event(event));
+            let searching = pin!(search(&endpoint, request, &mut tell));
+            let watching = pin!(watch_queue(&endpoint, |place| send(Update::Queued(place))));
+            let Either::Left((outcome, _)) = select(searching, watching).await;
+            outcome?;
         }
         LongTask::Prompt(endpoint, request) => {
             send(Update::Event(first_prompt(&endpoint, request).await?));
@@ -69,25 +76,29 @@ fn failing_run(program: &Program, chosen: Option<&str>) -> Result<Update, Verifi
 
 async fn search(
     endpoint: &Endpoint,
-    Search { program, member, report, examples, variant, synthesise, recheck, model }: Search,
+    Search { program, member, report, examples, variant, synthesise, effort, model }: Search,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<(), VerifierError> {
     let model = model.map(|access| ProxyModel { endpoint, access });
     let options = program.options.clone();
+    let settings = match effort {
+        Effort::Ladder => search_settings(options),
+        Effort::Usual | Effort::Recheck => Settings {
+            options,
+            variant,
+            alternatives: ALTERNATIVES,
+            seeds: if effort == Effort::Recheck { SEEDS } else { 0 },
+            // Without the synthesiser, it is one prompt that is on trial.
+            follow_ups: usize::from(synthesise),
+            ..Settings::default()
+        },
+    };
     let request = Request {
         files: &program.files,
         member: &member,
         report: report.as_ref(),
         examples: &examples,
-        settings: Settings {
-            options,
-            variant,
-            alternatives: ALTERNATIVES,
-            seeds: if recheck { SEEDS } else { 0 },
-            // Without the synthesiser, it is one prompt that is on trial.
-            follow_ups: usize::from(synthesise),
-            ..Settings::default()
-        },
+        settings,
     };
     let proposer: &dyn Proposer = if synthesise { &Synthesiser } else { &Silent };
     let tools = Tools { verifier: endpoint, model: model.as_ref(), proposer };

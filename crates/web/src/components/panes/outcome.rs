@@ -24,7 +24,7 @@ pub(crate) fn outcome(run: &Run, fit: Fit) -> Option<Html> {
         (Some(Status::Failed(reason)), _) => notice(Tone::Bad, "The search failed.", reason),
         _ if trace.cause().is_some() => return cause(run, dafny),
         (Some(Status::Cancelled), None) => notice(Tone::Plain, "Cancelled.", ""),
-        (_, None) if trace.repairs.is_empty() => notice(Tone::Busy, "Searching…", ""),
+        (_, None) if trace.repairs.is_empty() => notice(Tone::Busy, "Searching…", &run.hold_up()),
         (_, None) => notice(Tone::Busy, "Looking for alternatives…", ""),
         (_, Some(Ending::Repaired | Ending::Explained(_))) => return None,
         (_, Some(Ending::NoHint)) => {

@@ -17,7 +17,7 @@ use crate::services::scroll;
 use crate::services::storage::Store;
 use crate::state::run::{Run, Status};
 use crate::state::workspace::{Change, Program, Workspace};
-use crate::worker::protocol::{Endpoint, Search};
+use crate::worker::protocol::{Effort, Endpoint, Search};
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
@@ -64,7 +64,7 @@ impl Climb {
             examples: Rc::default(),
             variant: Variant::default(),
             synthesise: true,
-            recheck: false,
+            effort: Effort::Ladder,
             model: None,
         })
     }
@@ -154,7 +154,9 @@ pub(super) fn Ladder(
             html! { <p class="muted">{"Each hint tells a little more, and fits what you have written so far."}</p> }
         }
         _ if !is_current => notice(Tone::Plain, "These hints are for an earlier text.", ""),
-        _ if is_searching => notice(Tone::Busy, "Searching…", ""),
+        _ if is_searching => {
+            notice(Tone::Busy, "Searching…", &run.as_ref().map(Run::hold_up).unwrap_or_default())
+        }
         (Some(Status::Failed(why)), _) => notice(Tone::Bad, "The search failed.", why),
         _ if all.is_empty() => notice(
             Tone::Plain,
