@@ -18,6 +18,7 @@ export default defineConfig({
   },
   projects: [
     { name: "tests", testMatch: "*.spec.ts" },
+    { name: "speed", testMatch: "speed.ts" },
     { name: "screenshot", testMatch: "screenshot.ts" },
   ],
 });

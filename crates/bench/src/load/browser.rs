@@ -1,6 +1,7 @@
 //! One student's connection, which makes the requests that the page makes.
 
 use std::cell::RefCell;
+use std::convert::Infallible;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
@@ -9,6 +10,7 @@ use laurel_core::verify::{MemberVerdict, Query, Report, Verifier, VerifierError}
 use laurel_course::Course;
 use reqwest::header::ACCEPT_ENCODING;
 use reqwest::{Client, RequestBuilder, Response, Url};
+use tokio::time::sleep;
 
 use super::tally::Tally;
 
@@ -45,6 +47,17 @@ impl Browser {
         let Token { token } = self.send(self.post(laurel_api::TOKEN)).await?.json().await?;
         self.token = token;
         self.course().await.map(drop)
+    }
+
+    /// Asks for the student's place in the queue, again and again, as the page does during a search.
+    pub(super) async fn watch_queue(&self) -> Infallible {
+        loop {
+            sleep(Duration::from_millis(laurel_api::QUEUE_PAUSE_MS.into())).await;
+            let request = self.get(laurel_api::QUEUE).header(laurel_api::TOKEN_HEADER, &self.token);
+            if let Err(error) = self.send(request).await {
+                self.tally.borrow_mut().fail(&error);
+            }
+        }
     }
 
     fn get(&self, route: &str) -> RequestBuilder {

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fastrand::Rng;
-use laurel_core::repair::{NoModel, Outcome, Settings, Tools};
+use laurel_core::repair::{NoModel, Outcome, Tools};
+use laurel_course::ladder::search_settings;
 use laurel_course::{Exercise, Grade, grade};
 use laurel_synth::Synthesiser;
 use laurel_workspace::check::{Request, repair_member};
@@ -143,20 +144,30 @@ impl Student {
             member,
             report: None,
             examples: &[],
-            settings: Settings {
-                options: exercise.settings.options.clone(),
-                ..Settings::default()
-            },
+            settings: search_settings(exercise.settings.options.clone()),
         };
         let tools =
             Tools { verifier: &self.browser, model: None::<&NoModel>, proposer: &Synthesiser };
-        let started = Instant::now();
-        if let Ok(outcome) = repair_member(request, tools, &mut drop).await {
-            let mut tally = self.browser.tally.borrow_mut();
-            tally.hints.push(started.elapsed());
-            tally.hints_found +=
-                usize::from(matches!(outcome, Outcome::Repaired(_) | Outcome::Explained(_)));
-        }
+        let (started, mut ignore) = (Instant::now(), drop);
+        let is_found = tokio::select! {
+            outcome = repair_member(request, tools, &mut ignore) => match outcome {
+                Ok(outcome) => matches!(outcome, Outcome::Repaired(_) | Outcome::Explained(_)),
+                Err(_) => return,
+            },
+            never = self.browser.watch_queue() => match never {},
+        };
+        let (waited, exercise) = (started.elapsed(), &exercise.starter.name);
+        tracing::debug!(
+            exercise,
+            member,
+            is_found,
+            milliseconds = waited.as_millis(),
+            text,
+            "a search ended"
+        );
+        let mut tally = self.browser.tally.borrow_mut();
+        tally.hints.push(waited);
+        tally.hints_found += usize::from(is_found);
     }
 
     async fn wait(&mut self, milliseconds: Range<u64>) -> Option<()> {

@@ -95,6 +95,18 @@ impl Summary {
     pub(super) fn has_failures(&self) -> bool {
         !self.failures.is_empty()
     }
+
+    /// The table of waits, in a `unit` that is so many `seconds` long.
+    fn write_times(&self, f: &mut fmt::Formatter<'_>, unit: &str, seconds: f64) -> fmt::Result {
+        writeln!(f, "\n{unit:<10}{:>8}{:>10}{:>10}{:>10}", "count", "median", "95th", "longest")?;
+        for (title, spread) in [("Check", self.checks), ("Hint", self.hints)] {
+            if let Some(Spread { count, median, p95, longest }) = spread {
+                let [median, p95, longest] = [median, p95, longest].map(|time| time / seconds);
+                writeln!(f, "{title:<10}{count:>8}{median:>10.2}{p95:>10.2}{longest:>10.2}")?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl fmt::Display for Summary {
@@ -113,22 +125,10 @@ impl fmt::Display for Summary {
             "{drafts_answered} of {drafts} half-typed lines were checked before the next key."
         )?;
         writeln!(f, "{} searches ended in a hint or an explanation.", self.hints_found)?;
-        writeln!(
-            f,
-            "\n{:<8}{:>8}{:>10}{:>10}{:>10}",
-            "Seconds", "count", "median", "95th", "longest"
-        )?;
-        for (title, spread) in [("Check", self.checks), ("Hint", self.hints)] {
-            if let Some(Spread { count, median, p95, longest }) = spread {
-                writeln!(f, "{title:<8}{count:>8}{median:>10.2}{p95:>10.2}{longest:>10.2}")?;
-            }
-        }
-        if let Some((cold, checks)) = self.cold.zip(self.checks) {
-            let ratio = checks.p95 / cold;
-            writeln!(
-                f,
-                "\nA cold `dafny verify` takes {cold:.2} s. The 95th percentile of a check is {ratio:.2} times that."
-            )?;
+        self.write_times(f, "Seconds", 1.0)?;
+        if let Some(cold) = self.cold {
+            self.write_times(f, "Cold runs", cold)?;
+            writeln!(f, "\nA cold `dafny verify` takes {cold:.2} s.")?;
         }
         Ok(())
     }
