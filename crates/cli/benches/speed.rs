@@ -50,7 +50,7 @@ const PUZZLES: [Puzzle; 2] = [
         hint: "xs == xs[..k] + xs[k..]",
         mentionable: true,
         decoys: ["# in xs", "|xs[..k]| <= |xs| + #", "|xs[k..]| != #", "k + # > 0"],
-        target: "at least 200",
+        target: "at least 500",
     },
     Puzzle {
         title: "200 candidates, must be proved",
@@ -165,8 +165,8 @@ impl Bench {
                 commands.push((cold, self.fix(entry.source).context(entry.id)?));
             }
         }
-        row("gallery, click to verified hint", &clicks, "above 1");
-        row("gallery, laurel fix with start-up", &commands, "above 0.33");
+        row("gallery, the repair loop", &clicks, "");
+        row("gallery, laurel fix with start-up", &commands, "above 0.71");
         Ok(())
     }
 
