@@ -62,18 +62,16 @@ test("a search that waits for another user says where it stands @needs-dafny-4",
   const slow = (_: unknown, n: number) =>
     `lemma Slow${n}(a: bv64, b: bv64, c: bv64) ensures a * (b + c) == a * b + a * c && (b != 0 ==> a / b * b + a % b == a) {}`;
   const files = [{ name: "slow.dfy", text: Array.from({ length: 40 }, slow).join("\n") }];
-  const other = new AbortController();
-  await fetch(`${server.url}api/check`, {
+  const other = await fetch(`${server.url}api/check`, {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify({ query: { files, scope: "everything" } }),
-    signal: other.signal,
   });
   try {
     await app.repairButton.click();
     await expect(app.candidates).toContainText("you are number 1 in the queue");
   } finally {
-    other.abort();
+    await other.body?.cancel();
   }
   await expect(app.candidates).toContainText("Verified by");
   await expect(app.candidates).not.toContainText("queue");
