@@ -47,7 +47,7 @@ async fn attempt(launcher: &Launcher, job: &Job<'_>) -> Result<Option<Report>, V
     let mut run = Run::new(job);
     let interruption = tokio::select! {
         ended = run.read(stdout, &places, limits.output_bytes) => ended.map_err(unavailable)?,
-        interruption = process.watch(limits, job.deadline) => Some(interruption),
+        interruption = job.watch(&process) => Some(interruption),
     };
     let report = match interruption {
         Some(Interruption::SolverLost) => return Ok(None),

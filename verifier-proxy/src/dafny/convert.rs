@@ -53,7 +53,7 @@ pub(super) async fn convert(
     let (mut printed, mut stdout) = (Vec::new(), stdout.take(limits.output_bytes as u64));
     tokio::select! {
         read = stdout.read_to_end(&mut printed) => read.map_err(unavailable)?,
-        why = process.watch(limits, Instant::now() + limits.deadline) => {
+        why = process.watch(limits, Instant::now() + limits.deadline, None) => {
             return Err(VerifierError::Refused(format!("Dafny was stopped: {why}.")));
         }
     };

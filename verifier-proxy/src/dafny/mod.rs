@@ -22,6 +22,7 @@ mod legacy;
 mod lsp;
 mod members;
 pub mod output;
+mod overtime;
 mod pool;
 mod process;
 mod project;

@@ -13,6 +13,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::config::Limits;
+use super::overtime::BatchTimer;
 use super::stall::StallDetector;
 use super::tree::Tree;
 
@@ -113,9 +114,14 @@ impl Process {
     }
 
     /// Waits until a process that owes an answer goes past a limit, or stalls.
-    pub(super) async fn watch(&self, limits: &Limits, deadline: Instant) -> Interruption {
+    pub(super) async fn watch(
+        &self,
+        limits: &Limits,
+        deadline: Instant,
+        batch_time: Option<Duration>,
+    ) -> Interruption {
         let measure = async {
-            let mut detector = StallDetector::default();
+            let (mut detector, mut timer) = (StallDetector::default(), BatchTimer::default());
             loop {
                 sleep(MEASURE_EVERY).await;
                 let tree = self.tree();
@@ -124,6 +130,11 @@ impl Process {
                 }
                 if tree.ids().count() > limits.processes {
                     return Interruption::Overrun(Overrun::Processes(limits.processes));
+                }
+                if let Some(limit) = batch_time
+                    && timer.is_past(limit, &tree)
+                {
+                    return Interruption::Overrun(Overrun::Time(limit));
                 }
                 if detector.is_stalled(&tree) {
                     return Interruption::SolverLost;

@@ -281,7 +281,7 @@ impl Settings {
 }
 
 /// What was asked for, held to a limit. As in Dafny, 0 stands for no limit.
-fn held(asked: Option<u32>, limit: u32) -> Option<u32> {
+pub(super) fn held(asked: Option<u32>, limit: u32) -> Option<u32> {
     match (asked, limit) {
         (asked, 0) => asked,
         (None | Some(0), limit) => Some(limit),

@@ -1,6 +1,7 @@
 //! A process and its descendants, as Linux shows them under `/proc`. Elsewhere a tree is empty.
 
 use std::fs;
+use std::time::Duration;
 
 pub(super) struct Tree(Vec<Node>);
 
@@ -14,6 +15,14 @@ struct Node {
     /// That of its children which have ended.
     ended_children_ticks: u64,
     resident_pages: usize,
+}
+
+/// What one solver has done since it started.
+#[derive(Clone, Copy)]
+pub(super) struct SolverWork {
+    pub(super) bytes_read: u64,
+    /// Processor time.
+    pub(super) time: Duration,
 }
 
 impl Tree {
@@ -50,6 +59,16 @@ impl Tree {
     pub(super) fn solver_ticks(&self) -> u64 {
         let running = self.0.iter().filter(|node| node.is_solver).map(|node| node.ticks);
         running.chain(self.0.iter().map(|node| node.ended_children_ticks)).sum()
+    }
+
+    /// By process, for the solvers whose reading can be seen.
+    pub(super) fn solver_work(&self) -> impl Iterator<Item = (u32, SolverWork)> {
+        self.0.iter().filter(|node| node.is_solver).filter_map(|node| {
+            let counters = fs::read_to_string(format!("/proc/{}/io", node.id)).ok()?;
+            let bytes_read = counters.lines().next()?.strip_prefix("rchar: ")?.parse().ok()?;
+            let time = Duration::from_millis(node.ticks * 1000 / clock_ticks_per_second());
+            Some((node.id, SolverWork { bytes_read, time }))
+        })
     }
 
     pub(super) fn has_solver_awake(&self) -> bool {
@@ -115,7 +134,7 @@ fn numbered_entries(folder: &str) -> Vec<u32> {
 }
 
 #[cfg(unix)]
-use rustix::param::page_size;
+use rustix::param::{clock_ticks_per_second, page_size};
 
 #[cfg(unix)]
 fn kill(id: u32) {
@@ -129,6 +148,11 @@ fn kill(id: u32) {
 #[cfg(not(unix))]
 fn page_size() -> usize {
     0
+}
+
+#[cfg(not(unix))]
+fn clock_ticks_per_second() -> u64 {
+    1
 }
 
 #[cfg(not(unix))]

@@ -67,7 +67,7 @@ impl Worker {
         let mut connection = Connection::new(stdin, stdout, limits.output_bytes);
         let greeted = tokio::select! {
             greeted = greet(&mut connection) => greeted,
-            interruption = process.watch(limits, Instant::now() + limits.deadline) => {
+            interruption = process.watch(limits, Instant::now() + limits.deadline, None) => {
                 return Err(StartError::Failed(io::Error::other(interruption.to_string())));
             }
         };
@@ -135,14 +135,14 @@ impl Worker {
                 }
                 Err(error) => return Err(error),
             },
-            interruption = process.watch(job.limits, job.deadline) => match interruption {
+            interruption = job.watch(process) => match interruption {
                 Interruption::Overrun(overrun) => Some(overrun),
                 Interruption::SolverLost => return Err(io::Error::other(interruption.to_string())),
             },
             () = job.audience.gone() => {
                 *sound = tokio::select! {
                     stopped = stop(&mut document, connection, job.settings) => stopped.is_ok(),
-                    _ = process.watch(job.limits, job.deadline) => false,
+                    _ = job.watch(process) => false,
                     () = sleep(GRACE) => false,
                 };
                 return Ok(Answer::Abandoned);

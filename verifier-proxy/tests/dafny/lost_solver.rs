@@ -1,4 +1,4 @@
-//! A Z3 that dies gives no verdict, and the query is run again.
+//! A Z3 that dies gives no verdict, and the query is run again. One that never answers is ended.
 
 use std::fs;
 use std::path::Path;
@@ -38,23 +38,17 @@ async fn needs_dafny_4_needs_sandbox_a_server_is_replaced_and_its_query_answered
     assert_eq!((stats.workers_lost, stats.cold_runs), (1, 1), "{stats:?}");
 }
 
-/// A Z3 that is killed as it starts, the first `deaths` times. Dafny then either reports a
-/// broken pipe as an error of the member, or waits.
-fn doomed_checker(folder: &Path, deaths: usize) -> Checker {
-    let mut installation = dafny(BEST);
+/// Its Z3 is a script, which runs `fault` when it is started for a proof. `$z3` is the real one.
+fn faulty_checker(variable: &str, folder: &Path, fault: &str) -> Checker {
+    let mut installation = dafny(variable);
     let real = installation.z3.expect("`laurel setup` names a Z3");
     let script = format!(
         r#"#!/bin/sh
-        case "$*" in *-in*)
-          for death in '{}'/death-*; do rm "$death" 2>/dev/null && kill -9 $$; done
-        esac
-        exec '{}' "$@""#,
-        folder.display(),
+        z3='{}'
+        case "$*" in *-in*) {fault};; esac
+        exec "$z3" "$@""#,
         real.display(),
     );
-    for number in 0..deaths {
-        fs::write(folder.join(format!("death-{number}")), "").unwrap();
-    }
     // Written by another process: a file that is open here could not be run by another test's fork.
     let z3 = folder.join("z3");
     let write = r#"printf %s "$0" >"$1" && chmod +x "$1""#;
@@ -67,10 +61,27 @@ fn doomed_checker(folder: &Path, deaths: usize) -> Checker {
 async fn needs_dafny_4_a_solver_that_keeps_dying_is_an_error_and_is_not_remembered() {
     let folder = tempfile::tempdir().unwrap();
     // One for the language server, and one for each cold attempt.
-    let checker = doomed_checker(folder.path(), 4);
+    for number in 0..4 {
+        fs::write(folder.path().join(format!("death-{number}")), "").unwrap();
+    }
+    // Dafny then either reports a broken pipe as an error of the member, or waits.
+    let dies = r#"for death in "${0%/*}"/death-*; do rm "$death" 2>/dev/null && kill -9 $$; done"#;
+    let checker = faulty_checker(BEST, folder.path(), dies);
     match checker.run(&query(TRUE), |verdict| panic!("{verdict:?}")).await {
         Err(VerifierError::Crashed(message)) => assert!(message.contains("Z3, died"), "{message}"),
         other => panic!("{other:?}"),
     }
     assert_eq!(verdicts(&run(&checker, &query(TRUE)).await), [("Claim", Proved)]);
+}
+
+#[tokio::test]
+async fn needs_dafny_4_3_a_solver_that_ignores_its_time_limit_is_ended() {
+    let folder = tempfile::tempdir().unwrap();
+    let unlimited = r#"grep --line-buffered -v :timeout | "$z3" "$@"; exit"#;
+    let checker = faulty_checker(DAFNY_4_3, folder.path(), unlimited);
+    let budget = Budget { seconds: Some(2), ..Budget::default() };
+    let report = run(&checker, &Query { budget, ..query(ENDLESS) }).await;
+    assert_eq!(verdicts(&report), [("Prime", OutOfResources)]);
+    let message = &report.members[0].errors[0].message;
+    assert!(message.ends_with("the check took more than 2 seconds"), "{message}");
 }
