@@ -11,7 +11,7 @@ use super::placeholder::Place;
 use super::slot::Slot;
 use crate::diagnostic::{Diagnostic, Kind};
 
-const MAX_PLACES: usize = 6;
+pub(super) const MAX_PLACES: usize = 6;
 
 /// The places for one error, best first, and the code that has no bearing on it.
 #[derive(Debug, Default)]
@@ -379,7 +379,7 @@ impl<'p> Finder<'p> {
 }
 
 /// A `forall` statement with no `ensures` has one assignment or call as its body, and no room for more.
-fn is_bare_forall(statement: &Stmt) -> bool {
+pub(super) fn is_bare_forall(statement: &Stmt) -> bool {
     matches!(&statement.kind, StmtKind::Forall { clauses, .. } if clauses.is_empty())
 }
 

@@ -7,16 +7,18 @@ mod finder;
 mod loops;
 mod placeholder;
 mod slot;
+mod steps;
 
 use laurel_syntax::{DeclId, LineIndex, Program};
 
-use self::branches::{blocks, end_of, results};
+use self::branches::results;
 pub(crate) use self::clauses::{header, measure_for, measure_of};
 pub(crate) use self::finder::{Located, locate};
 pub(crate) use self::loops::{Loop, loops};
 pub use self::placeholder::MARKER;
 pub(crate) use self::placeholder::{Place, excerpt};
 pub(crate) use self::slot::Slot;
+pub(crate) use self::steps::{Step, locate_step, steps};
 use crate::diagnostic::Diagnostic;
 use crate::event::Placeholder;
 
@@ -37,13 +39,7 @@ pub(crate) fn after_line(program: &Program, member: DeclId, line: usize) -> Opti
     let lines = LineIndex::new(text);
     let after =
         lines.line_span(lines.line(program[member].item.span.start) + line.checked_sub(1)?).end;
-    let mut slots: Vec<Slot> = Vec::new();
-    for block in blocks(callable) {
-        for statement in &block.statements {
-            slots.push(Slot::before(text, statement.span.start));
-        }
-        slots.extend(end_of(text, block));
-    }
+    let mut slots: Vec<Slot> = steps(program, member).into_iter().map(|step| step.slot).collect();
     for result in callable.value.iter().flat_map(results) {
         slots.push(Slot::before_expression(text, result));
     }

@@ -14,6 +14,13 @@ pub(super) struct Line {
     pub(super) text: String,
 }
 
+impl Line {
+    /// Leaves the solver nothing to prove on the paths that go through `slot`.
+    pub(super) fn closing(slot: &Slot) -> Self {
+        Self { slot: slot.clone(), text: "assume {:axiom} false;".to_owned() }
+    }
+}
+
 pub(super) struct Draft {
     file: FileId,
     /// In the order of the text.

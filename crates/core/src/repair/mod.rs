@@ -162,7 +162,7 @@ async fn repair_or_explain<V: Verifier, M: Model>(
     let search = pin!(look_for_hints(confirmer, tools, &start, prompt));
     let checks_first = if inquest.has_seen_a_run_fail() { 1 } else { CHECKS_BEFORE_CAUSES };
     let interval = poll_fn(|_| {
-        let is_long = session.checks_left() + checks_first <= job.settings.max_checks;
+        let is_long = session.checks_made() >= checks_first;
         let is_free =
             tools.model.is_none() && session.is_between_checks() && !session.is_repaired();
         if is_long && is_free { Poll::Ready(()) } else { Poll::Pending }
@@ -172,7 +172,7 @@ async fn repair_or_explain<V: Verifier, M: Model>(
         Either::Right(((), search)) => {
             let remaining = inquest.find_remaining().await?;
             if let Some(checks) = remaining.as_ref().and_then(Finding::checks_for_a_repair) {
-                session.spend(session.checks_left().saturating_sub(checks));
+                session.limit_checks(checks);
             }
             (search.await, Some(remaining))
         }

@@ -33,7 +33,8 @@ pub(super) struct Session<'a, V> {
     /// The files that the member's file needs. Dafny sees no others.
     needed: Vec<FileId>,
     pub(super) probe_settings: ProbeSettings,
-    checks_left: Cell<usize>,
+    checks_made: Cell<usize>,
+    max_checks: Cell<usize>,
     time_outs: Cell<usize>,
     is_repaired: Cell<bool>,
     is_between_checks: Cell<bool>,
@@ -100,7 +101,8 @@ impl<'a, V: Verifier> Session<'a, V> {
             has_outline: Cell::new(false),
             verifier,
             needed: program.files_needed_by(program[member].file),
-            checks_left: Cell::new(job.settings.max_checks),
+            checks_made: Cell::new(0),
+            max_checks: Cell::new(job.settings.max_checks),
             time_outs: Cell::new(0),
             slots: RefCell::default(),
             proposals: RefCell::default(),
@@ -126,18 +128,27 @@ impl<'a, V: Verifier> Session<'a, V> {
         self.is_between_checks.get()
     }
 
+    pub(super) fn checks_made(&self) -> usize {
+        self.checks_made.get()
+    }
+
     pub(super) fn checks_left(&self) -> usize {
-        self.checks_left.get()
+        self.max_checks.get().saturating_sub(self.checks_made.get())
+    }
+
+    /// Allows at most so many more checks.
+    pub(super) fn limit_checks(&self, checks: usize) {
+        self.max_checks.set(self.checks_made.get() + self.checks_left().min(checks));
     }
 
     /// Allows so many checks beyond the job's own limit.
     pub(super) fn grant(&self, checks: usize) {
-        self.checks_left.set(self.checks_left.get().saturating_add(checks));
+        self.max_checks.set(self.max_checks.get().saturating_add(checks));
     }
 
-    /// Accounts for checks that a search of an open case has made.
+    /// Accounts for checks that this search has made, or one of an open case within it.
     pub(super) fn spend(&self, checks: usize) {
-        self.checks_left.set(self.checks_left.get().saturating_sub(checks));
+        self.checks_made.set(self.checks_made.get() + checks);
     }
 
     pub(super) fn has_outline(&self) -> bool {
@@ -257,8 +268,10 @@ impl<'a, V: Verifier> Session<'a, V> {
         members: Vec<String>,
         budget: Budget,
     ) -> Result<Report, Stop> {
-        let left = self.checks_left.get().checked_sub(1).ok_or(Stop::OutOfChecks)?;
-        self.checks_left.set(left);
+        if self.checks_left() == 0 {
+            return Err(Stop::OutOfChecks);
+        }
+        self.spend(1);
         let report = self.ask_uncounted(files, members, budget).await?;
         if report.members.iter().any(|member| member.verdict == Verdict::OutOfResources) {
             self.note_time_out();
@@ -270,7 +283,7 @@ impl<'a, V: Verifier> Session<'a, V> {
         self.time_outs.set(self.time_outs.get() + 1);
         if self.time_outs.get() == self.job.settings.max_time_outs {
             // One check is kept, to confirm a proof that is being shortened.
-            self.checks_left.set(self.checks_left.get().min(1));
+            self.limit_checks(1);
         }
     }
 

@@ -6,7 +6,7 @@ use super::draft::Finding;
 use super::session::{Attempt, Session};
 use crate::diagnostic::{Diagnostic, Kind, Severity};
 use crate::gate::Candidate;
-use crate::place::{Slot, locate};
+use crate::place::{Located, Slot, locate, locate_step};
 
 #[derive(Clone)]
 pub(super) struct SearchState {
@@ -14,6 +14,8 @@ pub(super) struct SearchState {
     pub(super) hints: Vec<Attempt>,
     /// The first error that is left with those hints.
     pub(super) error: Diagnostic,
+    /// If that is a time-out, the index of the step in which it arises, once that is known.
+    pub(super) hard_step: Option<usize>,
     /// How widely loop invariants have been looked for on the way here.
     pub(super) invariants: Option<Breadth>,
 }
@@ -21,7 +23,15 @@ pub(super) struct SearchState {
 impl SearchState {
     /// `finding` is what Dafny says of the member with `hints` in it.
     pub(super) fn new<V>(session: &Session<'_, V>, hints: Vec<Attempt>, finding: &Finding) -> Self {
-        Self { hints, error: first_error(session, finding), invariants: None }
+        Self { hints, error: first_error(session, finding), hard_step: None, invariants: None }
+    }
+
+    /// Where hints for the error belong.
+    pub(super) fn locate<V>(&self, session: &Session<'_, V>) -> Located {
+        match self.hard_step {
+            Some(index) => locate_step(session.program, session.member, &self.error, index),
+            None => locate(session.program, session.member, &self.error),
+        }
     }
 
     /// The file and offset of the error, and of each place that is related to it.

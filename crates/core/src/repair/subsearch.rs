@@ -36,9 +36,7 @@ pub(super) async fn repair_within<V: Verifier>(
     let start = SearchState::new(&session, Vec::new(), &session.draft(&[]).finding(&report, name));
     let search = Search { reach: Reach::OpenCase, ..Search::new(&confirmer, proposer) };
     match search.run(&start).await {
-        Ok(()) | Err(Stop::OutOfChecks) => {
-            Ok((confirmer.into_best_patch(), max_checks - session.checks_left()))
-        }
+        Ok(()) | Err(Stop::OutOfChecks) => Ok((confirmer.into_best_patch(), session.checks_made())),
         Err(failed) => Err(failed),
     }
 }

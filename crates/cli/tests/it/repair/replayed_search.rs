@@ -264,6 +264,30 @@ async fn a_loop_with_some_of_its_invariants_gets_the_rest_in_few_checks() {
     assert!(run.hints().iter().all(|hint| hint.starts_with("invariant ")), "{:?}", run.hints());
 }
 
+#[tokio::test]
+async fn a_time_out_is_traced_to_its_step_and_repaired_there() {
+    let text = "predicate Key(n: int)
+        lemma Target(x: bv64, y: bv64, n: nat)
+          requires x < 0x1_0000_0000 && y < 0x1_0000_0000
+          requires forall k :: Key(k)
+          requires forall k :: Key(k) ==> x * y != 0x1FFF_FFFF_FFFF_FFFF
+        {
+          assert n + 1 > n;
+          if n == 0 {
+            var next := n + 1;
+            assert x * y != 0x1FFF_FFFF_FFFF_FFFF;
+            assert next == 1;
+          }
+          assert n >= 0;
+        }";
+    let hints = Listed(vec!["assert Key(next);".into()]);
+    let run =
+        Dafny::replayed("hard-step").run(text, "Target", None, &hints, Settings::default()).await;
+    let repaired = run.patch().1;
+    let mut lines = repaired.lines().map(str::trim).skip_while(|line| !line.contains("Key(next)"));
+    assert_eq!(lines.nth(1), Some("assert x * y != 0x1FFF_FFFF_FFFF_FFFF;"), "{repaired}");
+}
+
 /// Says of every probe that the solver gave up on it, and counts them.
 struct GivesUp<V>(V, Cell<usize>);
 

@@ -31,10 +31,7 @@ impl<'a, 's, V: Verifier> Goal<'a, 's, V> {
     ) -> Self {
         // Other errors can hide this one: Dafny reports a postcondition for one path only, and does
         // not say so if it gives up after a first error. So the other paths are assumed away.
-        let closed = located
-            .elsewhere
-            .iter()
-            .map(|slot| Line { slot: slot.clone(), text: "assume {:axiom} false;".to_owned() });
+        let closed = located.elsewhere.iter().map(Line::closing);
         let is_outside_skipped_code = |Line { slot, .. }: &Line| {
             located.skipped.iter().all(|span| slot.scope <= span.start || span.end < slot.scope)
         };

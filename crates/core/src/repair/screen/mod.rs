@@ -21,7 +21,6 @@ use super::session::{Attempt, Session, Stop};
 use super::state::{Breadth, SearchState};
 use crate::diagnostic::Kind;
 use crate::event::Judgement;
-use crate::place::locate;
 use crate::propose::Proposer;
 use crate::verify::{Verdict, Verifier};
 
@@ -59,7 +58,7 @@ impl<'a, 's: 'a, V: Verifier> Screening<'a, 's, V> {
         subgoal: Option<Attempt>,
         breadth: Breadth,
     ) -> Self {
-        let mut located = locate(session.program, session.member, &state.error);
+        let mut located = state.locate(session);
         if let Some(subgoal) = &subgoal {
             located.places.retain(|place| place.slot == subgoal.slot);
         }

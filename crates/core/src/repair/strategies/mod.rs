@@ -4,6 +4,7 @@ mod hints;
 mod loops;
 mod proofs;
 mod termination;
+mod time_outs;
 
 use std::rc::Rc;
 
@@ -17,6 +18,7 @@ pub(super) fn moves<'a, V: Verifier>(
 ) -> Vec<Move<'a>> {
     let mut moves = termination::moves(search, state);
     moves.extend(loops::moves(search, state));
+    moves.extend(time_outs::moves(search, state));
     moves.extend(hints::moves(search, state));
     moves.extend(proofs::moves(search, state));
     moves

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use crate::place::locate;
 use crate::propose::ProofKind;
 use crate::repair::scheduler::{Move, Moved, Progress, Rank, Reach, Search};
 use crate::repair::session::{Stop, pause};
@@ -37,7 +36,7 @@ async fn try_all<'a, V: Verifier>(
     kind: ProofKind,
 ) -> Result<Moved<'a>, Stop> {
     let session = search.session;
-    let places = locate(session.program, session.member, &state.error).places;
+    let places = state.locate(session).places;
     let Some(place) = places.first() else { return Ok(Moved::NOTHING) };
     let site = session.site(place, state.failure(), state.claims());
     let mut later = Vec::new();

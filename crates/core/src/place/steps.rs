@@ -1,0 +1,63 @@
+//! A member's body as a row of steps, for finding the one on which the solver gives up.
+
+use laurel_syntax::ast::Callable;
+use laurel_syntax::{DeclId, LineIndex, Program};
+
+use super::branches::{blocks, end_of};
+use super::finder::{Located, MAX_PLACES, is_bare_forall, locate};
+use super::placeholder::Place;
+use super::slot::Slot;
+use crate::diagnostic::Diagnostic;
+
+/// What Dafny has to prove between one gap and the next.
+pub(crate) struct Step {
+    /// The gap before a statement, or at the end of a block.
+    pub(crate) slot: Slot,
+    /// The start of that statement, or of the one that the block belongs to. `None` at the end of
+    /// the body, where the postconditions are proved.
+    pub(crate) statement: Option<usize>,
+}
+
+/// In the order of the text.
+pub(crate) fn steps(program: &Program, member: DeclId) -> Vec<Step> {
+    let (text, Some(callable)) = (program.text(member), program[member].callable()) else {
+        return Vec::new();
+    };
+    let mut steps = Vec::new();
+    for block in blocks(callable) {
+        for statement in &block.statements {
+            let start = statement.span.start;
+            steps.push(Step { slot: Slot::before(text, start), statement: Some(start) });
+        }
+        let owner = callable.statements().filter(|outer| outer.span.covers(block.span)).last();
+        let statement = owner.map(|owner| owner.span.start);
+        steps.extend(end_of(text, block).map(|slot| Step { slot, statement }));
+    }
+    steps.retain(|step| !is_in_bare_forall(callable, step.slot.scope));
+    steps.sort_by_key(|step| step.slot.scope);
+    steps.dedup_by_key(|step| step.slot.scope);
+    steps
+}
+
+fn is_in_bare_forall(callable: &Callable, offset: usize) -> bool {
+    let foralls = callable.statements().filter(|statement| is_bare_forall(statement));
+    foralls.flat_map(|forall| forall.blocks()).any(|body| body.span.contains(offset))
+}
+
+/// The places for the time-out `error`, which is known to arise in the step with this index.
+pub(crate) fn locate_step(
+    program: &Program,
+    member: DeclId,
+    error: &Diagnostic,
+    index: usize,
+) -> Located {
+    let mut slots = steps(program, member).into_iter().map(|step| step.slot).skip(index);
+    let Some(slot) = slots.next() else { return locate(program, member, error) };
+    let line = LineIndex::new(program.text(member)).line(slot.scope) + 1;
+    let reason = format!("The solver gets as far as line {line}, and gives up there.");
+    let mut places = locate(program, member, error).places;
+    places.retain(|place| place.slot != slot);
+    places.insert(0, Place { slot, reason });
+    places.truncate(MAX_PLACES);
+    Located { places, elsewhere: slots.collect(), skipped: Vec::new() }
+}
