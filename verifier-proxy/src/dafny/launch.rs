@@ -15,7 +15,7 @@ use crate::install::Installation;
 
 /// Settings of the runtimes under Dafny and Z3; see `docs/speed.md`. .NET reads its numbers as
 /// hexadecimal.
-const TUNING: [(&str, &str); 10] = [
+const TUNING: [(&str, &str); 11] = [
     ("DOTNET_TieredPGO", "0"),
     ("DOTNET_gcConcurrent", "0"),
     ("DOTNET_GCgen0size", "4000000"),
@@ -29,6 +29,8 @@ const TUNING: [(&str, &str); 10] = [
     ("DOTNET_ThreadPool_UnfairSemaphoreSpinLimit", "0"),
     // The language server of 4.3 blocks threads, and stalls for seconds when they run out.
     ("DOTNET_ThreadPool_ForceMinWorkerThreads", "10"),
+    // Dafny 2 runs on Mono, which spends longer on inlining than one check gains by it.
+    ("MONO_ENV_OPTIONS", "-O=-inline"),
     // A new Z3 otherwise spends most of a small proof in page faults.
     (
         "GLIBC_TUNABLES",

@@ -39,6 +39,7 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             && is_collection(all)
             && all != a
             && all != b
+            && *all != add(a, b)
         {
             let explanation = "What is known of the two parts applies once Dafny sees that they make up the whole.";
             ideas.push(Idea::new(
