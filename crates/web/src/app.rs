@@ -9,7 +9,8 @@ use crate::hooks::{
     Proxy, own_proxy, use_bench, use_draft, use_java_bench, use_link_in_address, use_navigation,
     use_proxy, use_proxy_at, use_session, use_theme,
 };
-use crate::services::{engine, history, site};
+use crate::services::engine::{self, Module};
+use crate::services::{history, site};
 use crate::views::{
     ContractsView, DraftActions, DraftView, Embed, Presenter, SharingActions, SimilarityView,
     VariantsView, session_notices, unsaved_notice,
@@ -46,7 +47,8 @@ pub(crate) struct Props {
 #[component]
 pub(crate) fn App(props: &Props) -> Html {
     let proxy = use_proxy_at(|| if site::is_static() { site::chosen_proxy() } else { own_proxy() });
-    use_effect_with((), |()| engine::warm_up());
+    // The server that has the script of the worker that parses is known to be there now.
+    use_effect_with((), |()| engine::warm_up(Module::Playground));
     html! {
         <ContextProvider<Proxy> context={proxy}>
             if site::query(VIEW) == EMBED { <Embed /> } else { <Shell ..props.clone() /> }

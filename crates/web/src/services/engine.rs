@@ -76,9 +76,9 @@ pub(crate) fn start<T: Work>(task: T, on_update: impl Fn(Update) + 'static) -> J
     Job { lane, id }
 }
 
-/// Starts the worker that parses now, while the server that has its script is known to be there.
-pub(crate) fn warm_up() {
-    Module::Playground.lane().worker();
+/// Starts a worker ahead of its first task.
+pub(crate) fn warm_up(module: Module) {
+    module.lane().worker();
 }
 
 #[must_use = "dropping a job cancels it"]

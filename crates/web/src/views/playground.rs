@@ -22,6 +22,7 @@ use crate::components::widgets::{Icon, button, divider, on_first_click};
 use crate::hooks::{
     Bench, Check, Connection, Progress, use_check, use_model_choice, use_proxy, use_shortcut,
 };
+use crate::services::engine::{self, Module};
 use crate::state::marks::{Highlight, inserted, marks};
 use crate::state::run::{Fit, Offer, Run};
 use crate::state::stepping::Stepping;
@@ -44,6 +45,7 @@ pub(crate) fn Playground(Props { bench }: &Props) -> Html {
     let proxy = use_proxy();
     let endpoint = proxy.endpoint(program.dafny);
     let check = use_check(workspace, endpoint.clone());
+    use_warm_search(program, endpoint.is_some());
     let model = use_model_choice(&proxy);
     let showing_prompt = use_state(|| false);
     let making = use_state(|| false);
@@ -159,6 +161,18 @@ pub(crate) fn Playground(Props { bench }: &Props) -> Html {
             }
         </div>
     }
+}
+
+/// A visitor who changes the program is likely to ask for a repair, so its worker starts then. One
+/// who only looks never fetches the search's code.
+#[hook]
+fn use_warm_search(program: &Rc<Program>, has_dafny: bool) {
+    let opened_with = use_memo((), |()| program.clone());
+    use_effect_with(has_dafny && *opened_with != *program, |&is_likely| {
+        if is_likely {
+            engine::warm_up(Module::Search);
+        }
+    });
 }
 
 /// Ctrl+Enter. Pressed straight after typing, it waits for Dafny to find a member that fails.

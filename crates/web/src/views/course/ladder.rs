@@ -96,8 +96,8 @@ pub(super) fn Ladder(
     let cancel = repair.cancel.clone();
     let opened_with = use_memo((), |()| workspace.program.clone());
     let is_overtaken = !is_current && *opened_with != workspace.program;
-    use_effect_with(has_repair || is_overtaken, move |&is_over| {
-        if is_over {
+    use_effect_with(is_overtaken, move |&is_overtaken| {
+        if is_overtaken {
             cancel.emit(());
         }
     });
