@@ -261,18 +261,26 @@ mod tests {
         assert_eq!(schedule.start_next(Instant::now()), None);
     }
 
-    #[test]
-    fn a_stream_of_interactive_newcomers_does_not_starve_a_search() {
-        let mut schedule = Schedule::new(1, Limits::default());
-        let mut now = Instant::now();
+    /// Student 0 asks for a check of a search, and from then on someone new asks every second.
+    fn newcomers_served_first(
+        schedule: &mut Schedule,
+        theirs: Priority,
+        mut now: Instant,
+    ) -> Option<usize> {
         let search = schedule.join(student(0), Search, now).unwrap();
-        let overtaken = (1..100).position(|newcomer| {
-            schedule.join(student(newcomer), Interactive, now).unwrap();
+        (1..100).position(|newcomer| {
+            schedule.join(student(newcomer), theirs, now).unwrap();
             let ticket = schedule.start_next(now).unwrap();
             now += SECOND;
             schedule.leave(ticket, now);
             ticket == search
-        });
+        })
+    }
+
+    #[test]
+    fn a_stream_of_interactive_newcomers_does_not_starve_a_search() {
+        let mut schedule = Schedule::new(1, Limits::default());
+        let overtaken = newcomers_served_first(&mut schedule, Interactive, Instant::now());
         assert_eq!(overtaken, Some(10));
     }
 
@@ -299,16 +307,8 @@ mod tests {
 
     #[test]
     fn a_stream_of_new_searches_does_not_starve_a_tail() {
-        let (mut schedule, mut now) = after_a_long_search();
-        let tail = schedule.join(student(0), Search, now).unwrap();
-        let overtaken = (1..100).position(|newcomer| {
-            schedule.join(student(newcomer), Search, now).unwrap();
-            let ticket = schedule.start_next(now).unwrap();
-            now += SECOND;
-            schedule.leave(ticket, now);
-            ticket == tail
-        });
-        assert_eq!(overtaken, Some(7));
+        let (mut schedule, now) = after_a_long_search();
+        assert_eq!(newcomers_served_first(&mut schedule, Search, now), Some(7));
     }
 
     #[test]
