@@ -48,6 +48,9 @@ use crate::verify::{Report, Verdict, Verifier, VerifierError};
 
 /// Most repairs are found with fewer checks than this.
 const CHECKS_BEFORE_CAUSES: usize = 10;
+/// Causes are checked on the uncut program, and on other members too. In a codebase that can take
+/// all of the search's time, so there they wait until it has ended.
+const MOST_TOKENS_FOR_EARLY_CAUSES: usize = 8000;
 
 #[derive(Debug)]
 pub enum Outcome {
@@ -160,7 +163,13 @@ async fn repair_or_explain<V: Verifier, M: Model>(
     }
     // The deadline may come before the search ends, so a long one stops once for the other causes.
     let search = pin!(look_for_hints(confirmer, tools, &start, prompt));
-    let checks_first = if inquest.has_seen_a_run_fail() { 1 } else { CHECKS_BEFORE_CAUSES };
+    let checks_first = if inquest.has_seen_a_run_fail() {
+        1
+    } else if session.program_tokens() <= MOST_TOKENS_FOR_EARLY_CAUSES {
+        CHECKS_BEFORE_CAUSES
+    } else {
+        usize::MAX
+    };
     let interval = poll_fn(|_| {
         let is_long = session.checks_made() >= checks_first;
         let is_free =

@@ -128,6 +128,11 @@ impl<'a, V: Verifier> Session<'a, V> {
         self.is_between_checks.get()
     }
 
+    /// The size of all that Dafny reads in a check that is not a probe.
+    pub(super) fn program_tokens(&self) -> usize {
+        self.needed.iter().map(|&file| self.program.files()[file].tokens.len()).sum()
+    }
+
     pub(super) fn checks_made(&self) -> usize {
         self.checks_made.get()
     }
