@@ -34,7 +34,7 @@ test("the gallery, from click to verified hint", async ({ app }) => {
   const ratios: number[] = [];
   for (const name of readdirSync(GALLERY)) {
     const path = `${GALLERY}/${name}`;
-    // A new page each time, so that each search pays for starting its worker.
+    // A new page each time, so that each search is the first of its worker.
     await app.visit(server.url);
     await app.write("");
     await expect(app.repairButton).toBeDisabled();
