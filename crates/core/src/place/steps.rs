@@ -1,6 +1,6 @@
 //! A member's body as a row of steps, for finding the one on which the solver gives up.
 
-use laurel_syntax::ast::Callable;
+use laurel_syntax::ast::Stmt;
 use laurel_syntax::{DeclId, LineIndex, Program};
 
 use super::branches::{blocks, end_of};
@@ -33,15 +33,13 @@ pub(crate) fn steps(program: &Program, member: DeclId) -> Vec<Step> {
         let statement = owner.map(|owner| owner.span.start);
         steps.extend(end_of(text, block).map(|slot| Step { slot, statement }));
     }
-    steps.retain(|step| !is_in_bare_forall(callable, step.slot.scope));
+    let foralls = callable.statements().filter(|statement| is_bare_forall(statement));
+    for body in foralls.flat_map(Stmt::blocks) {
+        steps.retain(|step| !body.span.contains(step.slot.scope));
+    }
     steps.sort_by_key(|step| step.slot.scope);
     steps.dedup_by_key(|step| step.slot.scope);
     steps
-}
-
-fn is_in_bare_forall(callable: &Callable, offset: usize) -> bool {
-    let foralls = callable.statements().filter(|statement| is_bare_forall(statement));
-    foralls.flat_map(|forall| forall.blocks()).any(|body| body.span.contains(offset))
 }
 
 /// The places for the time-out `error`, which is known to arise in the step with this index.
