@@ -8,36 +8,32 @@ use anyhow::{Context, Result};
 use laurel_provision::{output, run};
 
 use crate::page::{self, Finish};
-use crate::workspace::{archives, cargo, command, step, target};
+use crate::workspace::{archives, cargo, side_by_side, step, target};
 
-#[derive(Clone, Copy)]
-pub(crate) enum Profile {
-    /// Enough for `serve`: the search runs in the page, which is always optimised.
-    Dev,
-    Release,
-}
+const BUILD: [&str; 4] = ["build", "--locked", "--package", "laurel"];
 
 pub(crate) struct Laurel {
     pub(crate) path: PathBuf,
 }
 
 impl Laurel {
-    /// Builds the page, and the binary with the page in it.
-    pub(crate) fn build(profile: Profile) -> Result<Self> {
-        let (name, folder) = match profile {
-            Profile::Dev => ("dev", "debug"),
-            Profile::Release => ("release", "release"),
-        };
-        let path = target()?.join(folder).join("laurel");
-        let arguments = ["build", "--locked", "--package", "laurel", "--profile", name];
-        let page = page::build_beside(Finish::Final, || {
-            if matches!(profile, Profile::Dev) && !path.exists() {
-                build_ahead(&arguments);
-            }
-        })?;
+    /// Builds the page, and the optimised binary with the page in it.
+    pub(crate) fn build_release() -> Result<Self> {
+        let page = page::build(Finish::Final)?;
         step("Building laurel");
-        run(cargo().args(arguments).env("LAUREL_PAGE", page))?;
-        Ok(Self { path })
+        run(cargo().args(BUILD).arg("--release").env("LAUREL_PAGE", page))?;
+        Ok(Self { path: target()?.join("release/laurel") })
+    }
+
+    /// Builds a binary that holds no page, and so does not wait for one.
+    fn build_draft() -> Result<Self> {
+        step("Building laurel");
+        // The page's build draws its own progress bar meanwhile.
+        run(cargo()
+            .args(BUILD)
+            .env("LAUREL_PAGE", "none")
+            .env("CARGO_TERM_PROGRESS_WHEN", "never"))?;
+        Ok(Self { path: target()?.join("debug/laurel") })
     }
 
     /// Installs a Dafny, unless the user has one.
@@ -57,22 +53,28 @@ impl Laurel {
         Ok(output(Command::new(&self.path).arg("setup").args(arguments).stderr(Stdio::inherit()))?
             .into())
     }
-
-    /// Becomes `laurel serve`, so that signals and the exit code are the server's own.
-    pub(crate) fn serve(&self, arguments: &[&str]) -> Result<()> {
-        if !arguments.iter().any(|argument| argument.split('=').next() == Some("--dafny")) {
-            self.set_up_dafny()?;
-        }
-        step("Starting the playground");
-        Err(Command::new(&self.path).arg("serve").args(arguments).exec())
-            .context("cannot start laurel")
-    }
 }
 
-/// Compiles the binary without the page, on whatever cores the page's build leaves idle. Any
-/// failure shows again in the build that follows.
-fn build_ahead(arguments: &[&str]) {
-    let mut nice = command("nice");
-    nice.arg(cargo().get_program()).args(arguments);
-    let _ = run(nice.env("LAUREL_PAGE", "none").env("CARGO_TERM_PROGRESS_WHEN", "never"));
+/// `cargo xtask serve`. A newcomer waits for this, so it builds drafts, and both at once.
+///
+/// The process becomes `laurel serve`, so that signals and the exit code are the server's own.
+pub(crate) fn serve(arguments: &[&str]) -> Result<()> {
+    let has = |flag| arguments.iter().any(|argument| argument.split('=').next() == Some(flag));
+    let prepare_server = || {
+        let laurel = Laurel::build_draft()?;
+        if !has("--dafny") {
+            laurel.set_up_dafny()?;
+        }
+        Ok(laurel)
+    };
+    let prepare_page = || (!has("--page")).then(|| page::build(Finish::Draft)).transpose();
+    let (laurel, page) = side_by_side(prepare_server, prepare_page)?;
+
+    step("Starting the playground");
+    let mut server = Command::new(&laurel.path);
+    server.arg("serve").args(arguments);
+    if let Some(page) = page {
+        server.arg("--page").arg(page);
+    }
+    Err(server.exec()).context("cannot start laurel")
 }

@@ -16,13 +16,13 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
-use crate::laurel::{Laurel, Profile};
+use crate::laurel::Laurel;
 use crate::page::Finish;
 
 const USAGE: &str = "\
 Usage: cargo xtask TASK
 
-  serve [ARGS]               Set everything up, build, and run `laurel serve ARGS`
+  serve [ARGS]               Set everything up, build a quick draft, and run `laurel serve ARGS`
   test [lint|rust|browser]   Set everything up, and run the checks or only those named
        [--all]               Add the slow checks, and those that need more to be installed
        [--only NAME]         Run only the tests that have NAME in their name
@@ -46,11 +46,11 @@ fn main() -> ExitCode {
 fn run(arguments: &[&str]) -> Result<()> {
     workspace::start_clock();
     match arguments {
-        ["serve", arguments @ ..] => Laurel::build(Profile::Dev)?.serve(arguments)?,
+        ["serve", arguments @ ..] => laurel::serve(arguments)?,
         ["test", arguments @ ..] => test::run(arguments)?,
         ["record"] => test::record()?,
         ["build"] => {
-            let laurel = Laurel::build(Profile::Release)?;
+            let laurel = Laurel::build_release()?;
             laurel.set_up_dafny()?;
             println!("{}", laurel.path.display());
         }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use laurel_provision::{output, run};
 
 use crate::background::Background;
-use crate::laurel::{Laurel, Profile};
+use crate::laurel::Laurel;
 use crate::page::Finish;
 use crate::workspace::{archives, root, step, target};
 use crate::{extension, page, tools};
@@ -35,7 +35,7 @@ lemma TotalOfPrefix(xs: seq<int>, i: int)
 /// Code is put beside it.
 pub(crate) fn build() -> Result<PathBuf> {
     extension::build()?;
-    let laurel = Laurel::build(Profile::Release)?;
+    let laurel = Laurel::build_release()?;
     step("Packing the archive");
     let packages = target()?.join("package");
     let folder = packages.join(name());

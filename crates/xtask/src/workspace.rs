@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Instant;
-use std::{env, fs};
+use std::{env, fs, thread};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
@@ -62,6 +62,21 @@ pub(crate) fn command(program: impl AsRef<OsStr>) -> Command {
 /// The cargo that started xtask.
 pub(crate) fn cargo() -> Command {
     command(env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+/// Lets both jobs finish, and fails with the error of each that failed.
+pub(crate) fn side_by_side<A, B: Send>(
+    first: impl FnOnce() -> Result<A>,
+    second: impl FnOnce() -> Result<B> + Send,
+) -> Result<(A, B)> {
+    let results = thread::scope(|scope| {
+        let second = scope.spawn(second);
+        (first(), second.join().unwrap_or_else(|_| Err(anyhow!("a job panicked"))))
+    });
+    match results {
+        (Err(first), Err(second)) => Err(anyhow!("{first:#}\nerror: {second:#}")),
+        (first, second) => Ok((first?, second?)),
+    }
 }
 
 /// Remembers what an output was made from, so that the work is not done twice.

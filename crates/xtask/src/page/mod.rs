@@ -3,9 +3,9 @@
 pub(crate) mod npm;
 pub(crate) mod wasm;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, thread};
 
 use anyhow::Result;
 use laurel_provision::{find_program, output, run};
@@ -29,11 +29,6 @@ pub(crate) enum Finish {
 
 /// Builds the page unless it is up to date, and returns its folder.
 pub(crate) fn build(finish: Finish) -> Result<PathBuf> {
-    build_beside(finish, || {})
-}
-
-/// [`build`], with other work to do meanwhile: optimising the page keeps only one core busy.
-pub(crate) fn build_beside(finish: Finish, meanwhile: impl FnOnce() + Send) -> Result<PathBuf> {
     let dist = target()?.join(match finish {
         Finish::Final => "page/dist",
         Finish::Draft => "page/draft",
@@ -42,22 +37,25 @@ pub(crate) fn build_beside(finish: Finish, meanwhile: impl FnOnce() + Send) -> R
     if stamp.is_current() && dist.join("index.html").is_file() {
         step("The page is up to date");
     } else {
-        stamp.renew(|| make(finish, &dist, meanwhile))?;
+        stamp.renew(|| make(finish, &dist))?;
     }
     Ok(dist)
 }
 
-fn make(finish: Finish, dist: &Path, meanwhile: impl FnOnce() + Send) -> Result<()> {
+fn make(finish: Finish, dist: &Path) -> Result<()> {
     npm::install(Packages::ToBuild)?;
-    let (toolchain, trunk, wasm_opt) = (Toolchain::provide()?, tools::trunk()?, tools::wasm_opt()?);
-    let wasm_bindgen = wasm_bindgen()?;
+    let (toolchain, trunk) = (Toolchain::provide()?, tools::trunk()?);
+    let mut helpers = vec![wasm_bindgen()?];
+    if let Finish::Final = finish {
+        helpers.push(tools::wasm_opt()?);
+    }
 
     step("Building the page (a few minutes the first time)");
     run(&mut npm::script("build"))?;
     // Offline, Trunk downloads no tools of its own, and no crates either.
     run(toolchain.command("cargo", &[])?.args(["fetch", "--locked"]))?;
     fs::create_dir_all(dist)?;
-    let mut trunk = toolchain.command(trunk, &[wasm_bindgen, wasm_opt])?;
+    let mut trunk = toolchain.command(trunk, &helpers)?;
     trunk.args(["build", "--offline", "--locked", "--log=error", "--dist"]).arg(dist);
     if let Finish::Draft = finish {
         // Trunk runs wasm-opt only for a release.
@@ -65,10 +63,7 @@ fn make(finish: Finish, dist: &Path, meanwhile: impl FnOnce() + Send) -> Result<
     }
     // Trunk takes NO_COLOR for its own flag, and refuses the usual value 1.
     trunk.env_remove("NO_COLOR");
-    thread::scope(|scope| {
-        scope.spawn(meanwhile);
-        run(&mut trunk)
-    })
+    run(&mut trunk)
 }
 
 /// A `wasm-bindgen` of exactly the version that the page is compiled with.
@@ -83,11 +78,15 @@ fn wasm_bindgen() -> Result<PathBuf> {
         return Ok(program);
     }
     step("Building wasm-bindgen");
-    run(cargo().args(["build", "--locked", "--package", "laurel-bindgen"]))?;
+    // Cargo locks a target folder, and the binary may be building in the usual one.
+    let built = target()?.join("page/bindgen");
+    run(cargo()
+        .args(["build", "--locked", "--package=laurel-bindgen", "--target-dir"])
+        .arg(&built))?;
     // rustc refuses to compile anything named wasm-bindgen that has our version number.
     let bin = target()?.join("page/bin");
     fs::create_dir_all(&bin)?;
-    fs::copy(target()?.join("debug/laurel-bindgen"), bin.join("wasm-bindgen"))?;
+    fs::copy(built.join("debug/laurel-bindgen"), bin.join("wasm-bindgen"))?;
     Ok(bin.join("wasm-bindgen"))
 }
 

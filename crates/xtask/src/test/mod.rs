@@ -11,9 +11,8 @@ mod programs;
 mod rust;
 
 use std::path::PathBuf;
-use std::thread;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
 use self::browser::Site;
 use self::needs::Need;
@@ -22,7 +21,7 @@ use self::programs::Programs;
 use crate::laurel::Laurel;
 use crate::page::Finish;
 use crate::page::npm::{self, Packages};
-use crate::workspace::{command, root, step, target};
+use crate::workspace::{command, root, side_by_side, step, target};
 use crate::{package, page};
 
 /// What a whole run with `--all` does besides more tests.
@@ -99,21 +98,6 @@ fn site(plan: &Plan, laurel: Laurel, chromium: PathBuf) -> Result<Site> {
     }
     let finish = if plan.all { Finish::Final } else { Finish::Draft };
     Ok(Site { laurel, page: Some(page::build(finish)?), chromium })
-}
-
-/// Lets both jobs finish, and fails with the error of each that failed.
-fn side_by_side<A, B: Send>(
-    first: impl FnOnce() -> Result<A>,
-    second: impl FnOnce() -> Result<B> + Send,
-) -> Result<(A, B)> {
-    let results = thread::scope(|scope| {
-        let second = scope.spawn(second);
-        (first(), second.join().unwrap_or_else(|_| Err(anyhow!("a job panicked"))))
-    });
-    match results {
-        (Err(first), Err(second)) => Err(anyhow!("{first:#}\nerror: {second:#}")),
-        (first, second) => Ok((first?, second?)),
-    }
 }
 
 /// Says what did not run, and why.
