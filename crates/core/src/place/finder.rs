@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Kind};
 pub(super) const MAX_PLACES: usize = 6;
 
 /// The places for one error, best first, and the code that has no bearing on it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Located {
     pub(crate) places: Vec<Place>,
     /// The starts of the code that has no bearing on the error: other branches, and what follows it.

@@ -3,7 +3,7 @@
 use laurel_syntax::ast::Stmt;
 use laurel_syntax::{DeclId, LineIndex, Program};
 
-use super::branches::{blocks, end_of};
+use super::branches::end_of;
 use super::finder::{Located, MAX_PLACES, is_bare_forall, locate};
 use super::placeholder::Place;
 use super::slot::Slot;
@@ -24,14 +24,16 @@ pub(crate) fn steps(program: &Program, member: DeclId) -> Vec<Step> {
         return Vec::new();
     };
     let mut steps = Vec::new();
-    for block in blocks(callable) {
+    let body = callable.body.iter().map(|block| (block, None));
+    let inner = callable
+        .statements()
+        .flat_map(|owner| owner.blocks().into_iter().map(|block| (block, Some(owner.span.start))));
+    for (block, owner) in body.chain(inner) {
         for statement in &block.statements {
             let start = statement.span.start;
             steps.push(Step { slot: Slot::before(text, start), statement: Some(start) });
         }
-        let owner = callable.statements().filter(|outer| outer.span.covers(block.span)).last();
-        let statement = owner.map(|owner| owner.span.start);
-        steps.extend(end_of(text, block).map(|slot| Step { slot, statement }));
+        steps.extend(end_of(text, block).map(|slot| Step { slot, statement: owner }));
     }
     let foralls = callable.statements().filter(|statement| is_bare_forall(statement));
     for body in foralls.flat_map(Stmt::blocks) {
@@ -42,20 +44,22 @@ pub(crate) fn steps(program: &Program, member: DeclId) -> Vec<Step> {
     steps
 }
 
-/// The places for the time-out `error`, which is known to arise in the step with this index.
+/// The places for the time-out `error`, which is known to arise in the step `hard`. The `later`
+/// steps have no bearing on it.
 pub(crate) fn locate_step(
     program: &Program,
     member: DeclId,
     error: &Diagnostic,
-    index: usize,
+    hard: &Step,
+    later: &[Step],
 ) -> Located {
-    let mut slots = steps(program, member).into_iter().map(|step| step.slot).skip(index);
-    let Some(slot) = slots.next() else { return locate(program, member, error) };
+    let slot = hard.slot.clone();
     let line = LineIndex::new(program.text(member)).line(slot.scope) + 1;
     let reason = format!("The solver gets as far as line {line}, and gives up there.");
     let mut places = locate(program, member, error).places;
     places.retain(|place| place.slot != slot);
     places.insert(0, Place { slot, reason });
     places.truncate(MAX_PLACES);
-    Located { places, elsewhere: slots.collect(), skipped: Vec::new() }
+    let elsewhere = later.iter().map(|step| step.slot.clone()).collect();
+    Located { places, elsewhere, skipped: Vec::new() }
 }

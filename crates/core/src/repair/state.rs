@@ -6,7 +6,7 @@ use super::draft::Finding;
 use super::session::{Attempt, Session};
 use crate::diagnostic::{Diagnostic, Kind, Severity};
 use crate::gate::Candidate;
-use crate::place::{Located, Slot, locate, locate_step};
+use crate::place::{Located, Slot, locate};
 
 #[derive(Clone)]
 pub(super) struct SearchState {
@@ -14,8 +14,8 @@ pub(super) struct SearchState {
     pub(super) hints: Vec<Attempt>,
     /// The first error that is left with those hints.
     pub(super) error: Diagnostic,
-    /// If that is a time-out, the index of the step in which it arises, once that is known.
-    pub(super) hard_step: Option<usize>,
+    /// If that is a time-out, where it arises, once that is known.
+    pub(super) hard_step: Option<Located>,
     /// How widely loop invariants have been looked for on the way here.
     pub(super) invariants: Option<Breadth>,
 }
@@ -28,8 +28,8 @@ impl SearchState {
 
     /// Where hints for the error belong.
     pub(super) fn locate<V>(&self, session: &Session<'_, V>) -> Located {
-        match self.hard_step {
-            Some(index) => locate_step(session.program, session.member, &self.error, index),
+        match &self.hard_step {
+            Some(located) => located.clone(),
             None => locate(session.program, session.member, &self.error),
         }
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use laurel_syntax::Span;
 
 use crate::diagnostic::Kind;
-use crate::place::{Step, steps};
+use crate::place::{Step, locate_step, steps};
 use crate::repair::draft::{Finding, Line};
 use crate::repair::scheduler::{Move, Moved, Rank, Reach, Search};
 use crate::repair::session::{Attempt, Session, Stop};
@@ -51,11 +51,13 @@ async fn find_hard_step<'a, V: Verifier>(
             Some(Verdict::NotProved) | None => return Ok(Moved::NOTHING),
         }
     }
-    let mut next = SearchState { hard_step: Some(easy), ..(*state).clone() };
-    if let Some(start) = steps[easy].statement {
+    let (hard, later) = (&steps[easy], &steps[easy + 1..]);
+    let mut next = (*state).clone();
+    if let Some(start) = hard.statement {
         let file = session.program[session.member].file;
         next.error.location = Some(Location { file, span: Span::empty(start) });
     }
+    next.hard_step = Some(locate_step(session.program, session.member, &next.error, hard, later));
     Ok(Moved::Advanced(next))
 }
 
