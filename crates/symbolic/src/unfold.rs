@@ -15,6 +15,7 @@ pub struct Call<'p> {
     pub decl: &'p Decl,
     pub callable: &'p Callable,
     pub callee: Expr,
+    /// Those that the call leaves out come last, by name and with their default values.
     pub arguments: Vec<Expr>,
     /// The parameters, `this`, and a function's named result.
     pub bindings: Substitution,
@@ -27,7 +28,7 @@ impl<'p> Call<'p> {
         let id = reference.symbol.decl()?;
         let decl = &context.program[id];
         let callable =
-            decl.callable().filter(|callable| callable.parameters.len() == arguments.len())?;
+            decl.callable().filter(|callable| callable.parameters.len() >= arguments.len())?;
         let bind = |(parameter, argument): (&Variable, &Expr)| match argument.kind() {
             ExprKind::Named(name, value) => (name.clone(), value.clone()),
             _ => (parameter.name.clone(), argument.clone()),
@@ -37,17 +38,18 @@ impl<'p> Call<'p> {
         if let Some(receiver) = reference.receiver {
             bindings.insert("this".to_owned(), receiver);
         }
+        let mut arguments = arguments.clone();
+        for Variable { name, .. } in &callable.parameters {
+            if !bindings.contains_key(name) {
+                let value = import(context, id, callable.defaults.get(name)?, &bindings);
+                arguments.push(ExprKind::Named(name.clone(), value.clone()).into());
+                bindings.insert(name.clone(), value);
+            }
+        }
         if let [result] = callable.results.as_slice() {
             bindings.insert(result.name.clone(), expr.clone());
         }
-        Some(Self {
-            id,
-            decl,
-            callable,
-            callee: callee.clone(),
-            arguments: arguments.clone(),
-            bindings,
-        })
+        Some(Self { id, decl, callable, callee: callee.clone(), arguments, bindings })
     }
 
     /// An expression of the callee's, as it reads at the call.

@@ -63,7 +63,9 @@ pub fn is_well_typed(context: &Context<'_>, expr: &Expr) -> bool {
         ExprKind::Field(base, _) => ty(expr) != Type::Unknown || ty(base) == Type::Unknown,
         ExprKind::Call(callee, arguments) => match ty(callee) {
             Type::Arrow(parameters, _) => {
-                parameters.len() == arguments.len()
+                // The others then have default values.
+                let may_be_fewer = || Call::of(context, expr).is_some();
+                (parameters.len() == arguments.len() || may_be_fewer())
                     && arguments
                         .iter()
                         .zip(&parameters)
@@ -190,13 +192,9 @@ fn own_guards(context: &Context<'_>, expr: &Expr) -> Vec<Expr> {
 }
 
 fn preconditions(context: &Context<'_>, call: &Call<'_>) -> Vec<Expr> {
-    let naturals = call
-        .callable
-        .parameters
-        .iter()
-        .zip(&call.arguments)
-        .filter(|(parameter, _)| parameter.ty.is("nat"));
-    let signs = naturals.map(|(_, argument)| Expr::binary(Op::Le, &int(0), argument));
+    let naturals = call.callable.parameters.iter().filter(|parameter| parameter.ty.is("nat"));
+    let arguments = naturals.filter_map(|parameter| call.bindings.get(&parameter.name));
+    let signs = arguments.map(|argument| Expr::binary(Op::Le, &int(0), argument));
     let required = clauses_of(&call.callable.clauses, ClauseKind::Requires)
         .map(|required| simplify(context, &call.instantiate(context, required)));
     signs.chain(required).collect()

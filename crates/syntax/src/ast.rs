@@ -1,7 +1,7 @@
 //! Files, declarations and statements.
 
-use crate::Span;
 use crate::expr::{Assign, Expr, Pattern, Type, Variable};
+use crate::{Span, Substitution};
 
 #[derive(Clone, Debug, Default)]
 pub struct File {
@@ -90,6 +90,8 @@ pub struct Constructor {
 pub struct Callable {
     pub kind: CallableKind,
     pub parameters: Vec<Variable>,
+    /// The values of the parameters that a call may leave out.
+    pub defaults: Substitution,
     /// A function has one, whose name may be empty.
     pub results: Vec<Variable>,
     pub clauses: Vec<Clause>,

@@ -38,12 +38,24 @@ impl Context<'_> {
                 let declared = Type::Named(self.program[id].name.clone(), all(arguments));
                 match &self.program[id].item.kind {
                     ItemKind::Type { is_new: false, base, .. } if *base != Type::Unknown => {
-                        self.member_type(id, &declared, base)
+                        self.member_type(id, &declared, &self.with_implied_arguments(id, base))
                     }
                     _ => declared,
                 }
             }
         }
+    }
+
+    /// A generic `base` that is written bare takes the type parameters of the type `id` that is
+    /// defined by it, as in `type Tidy<T> = pile: Pile | …`.
+    fn with_implied_arguments(&self, id: DeclId, base: &Type) -> Type {
+        let Type::Named(name, arguments) = base else { return base.clone() };
+        let (Some(named), []) = (self.program.lookup_type(id, name), &arguments[..]) else {
+            return base.clone();
+        };
+        let count = self.program[named].item.type_parameters.len();
+        let own = self.program[id].item.type_parameters.iter().take(count);
+        Type::Named(name.clone(), own.map(|parameter| Type::simple(parameter)).collect())
     }
 
     /// Resolves a type as written inside `id`, which is or belongs to the type `instance`.

@@ -221,7 +221,8 @@ impl Parser<'_> {
         if self.at("[") {
             self.skip();
         }
-        let parameters = if self.at("(") { self.parameters() } else { Vec::new() };
+        let (parameters, defaults) =
+            if self.at("(") { self.parameters_with_defaults() } else { Default::default() };
         let results = if kind == CallableKind::Function {
             vec![self.function_result()]
         } else if self.eat("returns") || self.eat("yields") {
@@ -237,7 +238,7 @@ impl Parser<'_> {
             let _by_method = self.eat("by") && self.eat("method");
         }
         let body = self.at("{").then(|| self.block());
-        Callable { kind, parameters, results, clauses, value, body }
+        Callable { kind, parameters, defaults, results, clauses, value, body }
     }
 
     fn function_result(&mut self) -> Variable {

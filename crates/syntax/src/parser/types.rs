@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::lexer::TokenKind;
-use crate::{Pattern, Type, Variable};
+use crate::{Pattern, Substitution, Type, Variable};
 
 impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Type {
@@ -83,8 +83,12 @@ impl Parser<'_> {
 
     /// A parenthesised list of parameters, results or datatype fields.
     pub(super) fn parameters(&mut self) -> Vec<Variable> {
-        let mut index = 0;
-        self.delimited("(", ")", |parser| {
+        self.parameters_with_defaults().0
+    }
+
+    pub(super) fn parameters_with_defaults(&mut self) -> (Vec<Variable>, Substitution) {
+        let (mut index, mut defaults) = (0, Substitution::new());
+        let parameters = self.delimited("(", ")", |parser| {
             parser.attributes();
             while ["ghost", "new", "nameonly", "older"].contains(&parser.peek(0))
                 && parser.peek(1) != ":"
@@ -99,11 +103,12 @@ impl Parser<'_> {
             parser.eat(":");
             let ty = parser.ty();
             if parser.eat(":=") {
-                parser.expression();
+                defaults.insert(name.clone(), parser.expression());
             }
             index += 1;
             Variable { name, ty }
-        })
+        });
+        (parameters, defaults)
     }
 
     /// The pattern of a `case`, up to its `=>`.

@@ -49,6 +49,26 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
             }
         }
     }
+    for goal in terms.iter().filter(|term| term.in_goal) {
+        witnesses(terms, goal, ideas);
+    }
+}
+
+/// Where `goal` says that a set is not empty, its members.
+fn witnesses(terms: &Terms<'_>, goal: &Term, ideas: &mut Vec<Idea>) {
+    let ExprKind::Binary(Op::Ne, left, right) = goal.expr.kind() else { return };
+    for (set, other) in [(left, right), (right, left)] {
+        let is_empty = |kind| *other == display(kind, []);
+        if ![Collection::Set, Collection::ISet, Collection::Multiset].into_iter().any(is_empty) {
+            continue;
+        }
+        let element = terms.context.type_of(set).argument(0);
+        for member in terms.of_type(&element, 8) {
+            let claim = Expr::binary(Op::In, &member.expr, set);
+            let explanation = "To see that it is not empty, Dafny has to be shown a member.";
+            ideas.push(Idea::new(Role::Fact, claim, goal.cost + member.cost / 2, explanation));
+        }
+    }
 }
 
 fn sets(terms: &Terms<'_>, set: &Term, collection: Collection, ideas: &mut Vec<Idea>) {

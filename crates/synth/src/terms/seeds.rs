@@ -79,6 +79,8 @@ impl<'p> Terms<'p> {
             }
             None => Vec::new(),
         };
+        let is_call_elsewhere =
+            |value: &Expr| self.is_method_call(value) && !value.span.contains(offset);
         match (statement.map(|statement| &statement.kind), pointed) {
             (Some(StmtKind::Calc(_)), Some(line @ 1..)) => {
                 vec![(equal(exprs[line - 1], exprs[line]), 0)]
@@ -90,6 +92,12 @@ impl<'p> Terms<'p> {
                 let variables =
                     targets.iter().filter_map(|target| self.context.variable(target.as_name()?));
                 exists(variables.cloned().collect(), values)
+            }
+            // Dafny may point at the variable that takes a call's result, for the call's precondition.
+            (Some(StmtKind::Var { values, .. } | StmtKind::Assign { values, .. }), _)
+                if values.iter().any(is_call_elsewhere) =>
+            {
+                values.iter().map(|call| (call.clone(), 0)).collect()
             }
             (_, Some(index)) => {
                 let conjuncts = exprs[index].conjuncts().into_iter();

@@ -6,13 +6,15 @@ use laurel_syntax::{Program, Scope};
 use laurel_synth::Synthesiser;
 
 /// The first hundred hints for `/*here*/` in `Target`, each after the name of its generator.
+/// Dafny's error points just after `/*error*/`, if the text has that.
 fn suggestions(text: &str) -> Vec<String> {
+    const ERROR: &str = "/*error*/";
     let (program, offset) = (Program::new([text]), text.find("/*here*/").unwrap());
     let scope = Scope::at(&program, program.find("Target").unwrap(), offset);
     let site = Site {
         scope,
         offset,
-        failure: Vec::new(),
+        failure: text.find(ERROR).map(|at| (0, at + ERROR.len())).into_iter().collect(),
         goal: None,
         added: Vec::new(),
         examples: Vec::new(),
@@ -83,6 +85,45 @@ fn a_product_is_distributed() {
     proposes(
         "lemma Target(n: int, k: int) ensures (n + 1) * k > n * k { /*here*/ }",
         "arithmetic: assert (n + 1) * k == n * k + k;",
+    );
+}
+
+#[test]
+fn a_call_that_leaves_out_a_default_argument_is_a_term_and_is_unfolded() {
+    let text = "function From(s: seq<int>, start: nat := 0, end: nat := |s|): seq<int>
+           requires start <= end <= |s|
+           decreases end - start
+         { if start == end then [] else [s[start]] + From(s, start + 1, end) }
+         function Weight(s: seq<int>): int
+         lemma Target(s: seq<int>) ensures Weight(From(s)) == Weight(s) { /*here*/ }";
+    proposes(text, "equalities: assert From(s) == s;");
+    let all = suggestions(text);
+    assert!(all.iter().any(|hint| hint.contains("From(s, 1, |s|)")), "{all:#?}");
+}
+
+#[test]
+fn a_set_that_a_call_needs_not_to_be_empty_is_shown_a_member() {
+    let all = suggestions(
+        "predicate Fits(size: int) { size % 4 == 0 }
+         lemma Pick(from: iset<int>) returns (any: int) requires from != iset{} ensures any in from
+         lemma Target(smallest: int) returns (chosen: int) requires Fits(smallest) {
+           var sizes := iset size | Fits(size);
+           /*here*/ /*error*/chosen := Pick(sizes);
+         }",
+    );
+    assert_eq!(all[0], "collections: assert smallest in sizes;", "{all:#?}");
+}
+
+#[test]
+fn the_base_of_a_subset_type_may_leave_out_its_type_arguments() {
+    proposes(
+        "datatype Pile<T> = Pile(cards: T)
+         type Tidy<T> = pile: Pile | true witness *
+         function Score(cards: seq<int>): int
+         lemma Target(mine: Tidy<seq<int>>, yours: Tidy<seq<int>>)
+           requires |mine.cards| == |yours.cards| == 0
+           ensures Score(mine.cards) == Score(yours.cards) { /*here*/ }",
+        "equalities: assert mine.cards == yours.cards;",
     );
 }
 
