@@ -28,11 +28,10 @@ impl Laurel {
     /// Builds a binary that holds no page, and so does not wait for one.
     fn build_draft() -> Result<Self> {
         step("Building laurel");
-        // The page's build draws its own progress bar meanwhile.
-        run(cargo()
-            .args(BUILD)
-            .env("LAUREL_PAGE", "none")
-            .env("CARGO_TERM_PROGRESS_WHEN", "never"))?;
+        let mut build = cargo();
+        // Incremental compiling makes a first build slower, and the page's build has the progress bar.
+        build.env("CARGO_INCREMENTAL", "0").env("CARGO_TERM_PROGRESS_WHEN", "never");
+        run(build.args(BUILD).env("LAUREL_PAGE", "none"))?;
         Ok(Self { path: target()?.join("debug/laurel") })
     }
 

@@ -54,7 +54,7 @@ fn runner(programs: &Programs, filter: &str) -> Command {
 
 fn cargo(subcommand: &str) -> Command {
     let mut cargo = lint::cargo_with_clippy();
-    cargo.args([subcommand, "--locked", "--workspace"]);
+    cargo.args([subcommand, "--locked", "--workspace", "--profile=test"]);
     cargo.args(["--exclude", "laurel-bindgen", "--exclude", "laurel-fuzz"]);
     cargo.env("LAUREL_PAGE", "none");
     cargo
