@@ -107,9 +107,10 @@ impl Machine<'_> {
     ) -> Outcome<()> {
         let (id, this) = self.callee(state, callee)?.ok_or(Stuck::Unknown)?;
         let callable = self.program[id].callable().ok_or(Stuck::Unknown)?;
-        let arguments = self.all(state, written)?;
+        let written = self.in_order(state, id, callee, written)?;
+        let arguments = self.all(state, &written)?;
         let mut inner = self.enter(state, id, this, &arguments)?;
-        let pairs = || callable.parameters.iter().zip(written);
+        let pairs = || callable.parameters.iter().zip(written.iter());
         let free_inside: Vec<Expr> = pairs()
             .filter(|(_, argument)| is_free(argument, free))
             .map(|(parameter, _)| Expr::name(&parameter.name))

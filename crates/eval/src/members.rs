@@ -1,7 +1,10 @@
 //! Names, fields and calls.
 
+use std::borrow::Cow;
+
+use laurel_symbolic::unfold::in_order;
 use laurel_syntax::ast::{CallableKind, ClauseKind, ItemKind, clauses_of};
-use laurel_syntax::{Collection, DeclId, Expr, ExprKind, Span, Symbol};
+use laurel_syntax::{Collection, Context, DeclId, Expr, ExprKind, Span, Symbol};
 
 use crate::machine::{Function, Machine};
 use crate::state::{Cell, State};
@@ -157,8 +160,8 @@ impl Machine<'_> {
         callee: &Expr,
         written: &[Expr],
     ) -> Outcome<Value> {
-        let mut arguments = self.all(state, written)?;
         if let Some(Symbol::Constructor(id, index)) = self.path(state, callee) {
+            let mut arguments = self.all(state, written)?;
             let fields = &self.program[id].constructors()[index].fields;
             for (argument, field) in arguments.iter_mut().zip(fields) {
                 *argument = self.conform(state, argument.clone(), &field.ty, id)?;
@@ -168,6 +171,7 @@ impl Machine<'_> {
         if let ExprKind::Field(function, name) = callee.kind()
             && name == "requires"
         {
+            let arguments = self.all(state, written)?;
             let function = self.evaluate(state, function)?;
             return match self.apply(state, &function, arguments) {
                 Err(Stuck::Unknown) => Err(Stuck::Unknown),
@@ -175,12 +179,27 @@ impl Machine<'_> {
             };
         }
         let function = self.evaluate(state, callee)?;
-        if self.auditing().is_some()
-            && let Some((id, this)) = self.declared_function(&function)
-        {
-            self.check_recursion(state, span, written, id, this, &arguments)?;
+        let Some((id, this)) = self.declared_function(&function) else {
+            let arguments = self.all(state, written)?;
+            return self.apply(state, &function, arguments);
+        };
+        let written = self.in_order(state, id, callee, written)?;
+        let arguments = self.all(state, &written)?;
+        if self.auditing().is_some() {
+            self.check_recursion(state, span, &written, id, this, &arguments)?;
         }
         self.apply(state, &function, arguments)
+    }
+
+    pub(crate) fn in_order<'e>(
+        &self,
+        state: &State,
+        id: DeclId,
+        callee: &Expr,
+        written: &'e [Expr],
+    ) -> Outcome<Cow<'e, [Expr]>> {
+        in_order(&Context::new(self.program, state.owner), id, callee, written)
+            .ok_or(Stuck::Unknown)
     }
 
     pub(crate) fn apply(

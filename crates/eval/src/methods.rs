@@ -91,8 +91,9 @@ impl Machine<'_> {
         if !self.is_strict && (callable.kind == CallableKind::Lemma || callable.body.is_none()) {
             return if is_pure { Ok(unknown) } else { Err(Stuck::Unknown) };
         }
-        let arguments = self.all(state, written)?;
-        self.check_recursion(state, call.span, written, id, this.clone(), &arguments)?;
+        let written = self.in_order(state, id, call.children()[0], written)?;
+        let arguments = self.all(state, &written)?;
+        self.check_recursion(state, call.span, &written, id, this.clone(), &arguments)?;
         let entered = self.enter(state, id, this, &arguments);
         self.observe(state, call, entered.as_ref().err().copied());
         let mut inner = entered?;

@@ -1,7 +1,7 @@
 //! Why an expression is ill formed, or false, in the terms of its own text.
 
 use laurel_symbolic::make;
-use laurel_symbolic::unfold::import;
+use laurel_symbolic::unfold::{import, in_order};
 use laurel_syntax::ast::{ClauseKind, clauses_of};
 use laurel_syntax::{
     Assign, BindingKind, Context, DeclId, Expr, ExprKind, Literal, Op, Pattern, Scope,
@@ -55,17 +55,18 @@ fn at_most(low: &Expr, high: &Expr) -> Expr {
 }
 
 /// What the parameters and `this` of `callee` stand for at a call.
-pub(crate) fn bindings(machine: &Machine<'_>, callee: DeclId, call: &Expr) -> Substitution {
-    let (receiver, arguments) = match call.kind() {
-        ExprKind::Call(name, arguments) => {
-            (name.children().first().copied().cloned(), arguments.iter().collect())
-        }
-        _ => (None, call.children().first().map(|new| new.children()).unwrap_or_default()),
+pub(crate) fn bindings(context: &Context<'_>, callee: DeclId, call: &Expr) -> Substitution {
+    let Some(&name) = call.children().first() else { return Substitution::new() };
+    let (receiver, written) = match (call.kind(), name.kind()) {
+        (ExprKind::Call(_, written), _) => (name.children().first().copied().cloned(), written),
+        (_, ExprKind::Builtin(_, written)) => (None, written),
+        _ => return Substitution::new(),
     };
-    let parameters = machine.program[callee].callable().into_iter().flat_map(|it| &it.parameters);
+    let arguments = in_order(context, callee, name, written).unwrap_or_default();
+    let parameters = context.program[callee].callable().into_iter().flat_map(|it| &it.parameters);
     let mut bindings: Substitution =
-        parameters.map(|it| it.name.clone()).zip(arguments.into_iter().cloned()).collect();
-    if machine.program.receiver_of(callee).is_some() {
+        parameters.map(|it| it.name.clone()).zip(arguments.iter().cloned()).collect();
+    if context.program.receiver_of(callee).is_some() {
         bindings.insert("this".to_owned(), receiver.unwrap_or_else(|| Expr::name("this")));
     }
     bindings
@@ -165,8 +166,8 @@ impl Machine<'_> {
 
     fn preconditions(&mut self, state: &State, callee: DeclId, call: &Expr) -> Vec<Expr> {
         let Some(callable) = self.program[callee].callable() else { return Vec::new() };
-        let (context, bindings) =
-            (Context::new(self.program, state.owner), bindings(self, callee, call));
+        let context = Context::new(self.program, state.owner);
+        let bindings = bindings(&context, callee, call);
         self.charge(200);
         let mut needs = Vec::new();
         for parameter in &callable.parameters {
@@ -233,7 +234,8 @@ impl Machine<'_> {
     pub(crate) fn false_conjunct(&mut self, state: &mut State, call: &Expr) -> Option<Expr> {
         let ExprKind::Call(callee, arguments) = call.kind() else { return None };
         let (id, this) = self.callee(state, callee).ok()??;
-        let arguments = self.all(state, arguments).ok()?;
+        let arguments = self.in_order(state, id, callee, arguments).ok()?;
+        let arguments = self.all(state, &arguments).ok()?;
         let mut inner = self.enter(state, id, this, &arguments).ok()?;
         let body = self.program[id].callable()?.value.as_ref()?;
         let mut conjunct =
@@ -245,7 +247,7 @@ impl Machine<'_> {
                 .find(|it| self.holds(&mut inner, it) == Ok(false))?;
         }
         let context = Context::new(self.program, state.owner);
-        let here = import(&context, id, &conjunct, &bindings(self, id, call));
+        let here = import(&context, id, &conjunct, &bindings(&context, id, call));
         (conjunct != *body && self.holds(state, &here) == Ok(false)).then_some(here)
     }
 }

@@ -192,12 +192,12 @@ impl Writer<'_> {
     fn promises(&self, call: &MethodCall, state: &State) -> Option<Vec<Expr>> {
         let program = self.machine.program;
         let callable = program[call.callee].callable().filter(|_| self.is_pure(call))?;
-        let mut bindings = bindings(self.machine, call.callee, &call.written);
+        let context = Context::new(program, state.owner);
+        let mut bindings = bindings(&context, call.callee, &call.written);
         for (result, value) in callable.results.iter().zip(&call.results) {
             let value = value.as_ref().filter(|value| !value.has_reference())?;
             bindings.insert(result.name.clone(), self.for_dafny(state).write(value)?);
         }
-        let context = Context::new(program, state.owner);
         let promises = clauses_of(&callable.clauses, ClauseKind::Ensures);
         // With nothing modified, the state before the call is the state after it.
         let promises =

@@ -1,9 +1,11 @@
 //! Brings what another declaration says into the member being repaired: arguments for
 //! parameters, and names as they must be written here.
 
+use std::borrow::Cow;
+
 use laurel_syntax::ast::{Callable, Constructor};
 use laurel_syntax::{
-    Assign, Context, Decl, DeclId, Expr, ExprKind, Pattern, Substitution, Symbol, Type, Variable,
+    Assign, Context, Decl, DeclId, Expr, ExprKind, Pattern, Substitution, Symbol, Type,
 };
 
 use crate::make::{equal, field, unwritable};
@@ -15,7 +17,7 @@ pub struct Call<'p> {
     pub decl: &'p Decl,
     pub callable: &'p Callable,
     pub callee: Expr,
-    /// Those that the call leaves out come last, by name and with their default values.
+    /// One for each parameter, [`in_order`].
     pub arguments: Vec<Expr>,
     /// The parameters, `this`, and a function's named result.
     pub bindings: Substitution,
@@ -27,24 +29,12 @@ impl<'p> Call<'p> {
         let reference = context.reference(callee)?;
         let id = reference.symbol.decl()?;
         let decl = &context.program[id];
-        let callable =
-            decl.callable().filter(|callable| callable.parameters.len() >= arguments.len())?;
-        let bind = |(parameter, argument): (&Variable, &Expr)| match argument.kind() {
-            ExprKind::Named(name, value) => (name.clone(), value.clone()),
-            _ => (parameter.name.clone(), argument.clone()),
-        };
-        let mut bindings: Substitution =
-            callable.parameters.iter().zip(arguments).map(bind).collect();
+        let callable = decl.callable()?;
+        let arguments = in_order(context, id, callee, arguments)?.into_owned();
+        let names = callable.parameters.iter().map(|parameter| parameter.name.clone());
+        let mut bindings: Substitution = names.zip(arguments.iter().cloned()).collect();
         if let Some(receiver) = reference.receiver {
             bindings.insert("this".to_owned(), receiver);
-        }
-        let mut arguments = arguments.clone();
-        for Variable { name, .. } in &callable.parameters {
-            if !bindings.contains_key(name) {
-                let value = import(context, id, callable.defaults.get(name)?, &bindings);
-                arguments.push(ExprKind::Named(name.clone(), value.clone()).into());
-                bindings.insert(name.clone(), value);
-            }
         }
         if let [result] = callable.results.as_slice() {
             bindings.insert(result.name.clone(), expr.clone());
@@ -60,6 +50,47 @@ impl<'p> Call<'p> {
     pub fn is_opaque(&self) -> bool {
         self.decl.item.is_opaque()
     }
+}
+
+/// An argument for each parameter of `id`, where `callee(written)` calls it: those that are given by
+/// name in their places, and default values for those that are left out.
+pub fn in_order<'e>(
+    context: &Context<'_>,
+    id: DeclId,
+    callee: &Expr,
+    written: &'e [Expr],
+) -> Option<Cow<'e, [Expr]>> {
+    let Callable { parameters, defaults, .. } = context.program[id].callable()?;
+    let is_named = |argument: &Expr| matches!(argument.kind(), ExprKind::Named(..));
+    if written.len() > parameters.len() {
+        return None;
+    } else if written.len() == parameters.len() && !written.iter().any(is_named) {
+        return Some(Cow::Borrowed(written));
+    }
+    let mut values = Substitution::new();
+    if context.program.receiver_of(id).is_some() {
+        let receiver = match callee.kind() {
+            ExprKind::Field(receiver, _) => receiver.clone(),
+            _ => Expr::name("this"),
+        };
+        values.insert("this".to_owned(), receiver);
+    }
+    for (parameter, argument) in parameters.iter().zip(written) {
+        match argument.kind() {
+            ExprKind::Named(name, value) => values.insert(name.clone(), value.clone()),
+            _ => values.insert(parameter.name.clone(), argument.clone()),
+        };
+    }
+    let mut arguments = Vec::new();
+    for parameter in parameters {
+        let name = &parameter.name;
+        if !values.contains_key(name) {
+            let default = import(context, id, defaults.get(name)?, &values);
+            values.insert(name.clone(), default);
+        }
+        arguments.push(values[name].clone());
+    }
+    Some(Cow::Owned(arguments))
 }
 
 /// Rewrites an expression of the declaration `from` for use in `context`. A name that cannot be

@@ -81,4 +81,23 @@ method Heap() {
   Show(sum);
 }
 
-method Main() { Numbers(); Collections(); Data(); Heap(); }
+function Window(s: seq<int>, from: nat := 1, to: nat := from + 2): int {
+  if from < to <= |s| then 10 * Window(s, from, to - 1) + s[to - 1] else 0
+}
+
+class Dial {
+  var step: int
+  constructor(first: int := 4) { step := first; }
+  method Turn(from: int, times: int := 1, each: int := step) returns (to: int) { to := from + times * each; }
+}
+
+method Defaults() {
+  var digits := [5, 6, 7, 8];
+  Show(Window(digits)); Show(Window(digits, 2)); Show(Window(to := 4, s := digits));
+  var dial := new Dial();
+  var once := dial.Turn(100);
+  var thrice := dial.Turn(times := 3, from := once);
+  Show(once); Show(thrice);
+}
+
+method Main() { Numbers(); Collections(); Data(); Heap(); Defaults(); }

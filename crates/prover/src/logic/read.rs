@@ -1,7 +1,7 @@
 //! From Dafny's expressions to terms. A `match` becomes a nest of `if`s, and a `var` is put in.
 
 use laurel_symbolic::make::as_int;
-use laurel_symbolic::unfold::import;
+use laurel_symbolic::unfold::{import, in_order};
 use laurel_syntax::{
     Assign, BindingKind, Collection, Context, DeclId, Expr, ExprKind, Literal, Op, Pattern,
     Substitution, Symbol, Type,
@@ -68,7 +68,9 @@ impl<'t, 'p> Reader<'t, 'p> {
             },
             ExprKind::Literal(Literal::Str(text)) if text == "\"\"" => Term::new(Head::Display, []),
             ExprKind::Name(_) | ExprKind::Field(..) => self.path(expr)?,
-            ExprKind::Call(callee, arguments) => self.call(callee, self.all(arguments)?)?,
+            ExprKind::Call(callee, arguments) => {
+                self.call(callee, self.arguments(callee, arguments)?)?
+            }
             ExprKind::Not(inner) => self.read(inner)?.denied(),
             ExprKind::Proof(_, value) => self.read(value)?,
             ExprKind::Chain(..) => Term::all(self.all(&expr.conjuncts())?),
@@ -219,6 +221,16 @@ impl<'t, 'p> Reader<'t, 'p> {
         }
     }
 
+    fn arguments(&self, callee: &Expr, written: &[Expr]) -> Option<Vec<Term>> {
+        match self.symbol(callee) {
+            Some(Symbol::Decl(id)) if self.theory.is_function(id) => {
+                let context = Context::new(self.theory.program, self.owner);
+                self.all(in_order(&context, id, callee, written)?.iter())
+            }
+            _ => self.all(written),
+        }
+    }
+
     fn call(&self, callee: &Expr, arguments: Vec<Term>) -> Option<Term> {
         let (theory, program) = (self.theory, self.theory.program);
         let with = |receiver: Term| [vec![receiver], arguments.clone()].concat();
@@ -246,7 +258,7 @@ impl<'t, 'p> Reader<'t, 'p> {
             _ => None,
         };
         match known {
-            // With fewer arguments, some parameters have their default values.
+            // The default values of a constructor, and of a function that is called on a value, are not read.
             Some((head, all)) => (theory.signature(head)?.parameters.len() == all.len())
                 .then(|| Term::new(head, all)),
             None => Some(Term::new(Head::Apply, with(self.read(callee)?))),
