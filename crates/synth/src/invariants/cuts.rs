@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use laurel_symbolic::make::{add, as_int, equal, slice, sub};
 use laurel_symbolic::sum::{minus, shifted};
+use laurel_symbolic::unfold::Call;
 use laurel_syntax::{Binding, Expr, ExprKind, Op, Substitution};
 
 use super::effects::Loop;
@@ -113,7 +114,9 @@ impl Loop<'_, '_> {
             if self.ideas.is_full() {
                 return;
             }
-            let ExprKind::Call(callee, arguments) = whole.kind() else { continue };
+            let ExprKind::Call(callee, written) = whole.kind() else { continue };
+            // The argument that moves may be one that the goal leaves at its default.
+            let arguments = Call::of(context, whole).map_or(written.clone(), |call| call.arguments);
             let options = |argument: &Expr| {
                 let ty = context.type_of(argument);
                 let variables = self

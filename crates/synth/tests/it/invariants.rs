@@ -38,6 +38,21 @@ fn the_postcondition_is_cut_down_to_the_part_done_so_far() {
 }
 
 #[test]
+fn an_argument_that_the_postcondition_leaves_at_its_default_moves_with_the_loop() {
+    proposes(
+        "function Toasts(guests: nat, from: nat := 0): nat decreases guests - from {
+           if from >= guests then 0 else guests - from + Toasts(guests, from + 1)
+         }
+         method Target(guests: nat) returns (count: nat) ensures count == Toasts(guests) {
+           count := 0;
+           var at := 0;
+           while at < guests { /*here*/ count, at := count + guests - at, at + 1; }
+         }",
+        &["count + Toasts(guests, at) == Toasts(guests)"],
+    );
+}
+
+#[test]
 fn what_a_run_refutes_is_left_out_and_so_is_what_adds_nothing() {
     let all = likely(STOCK);
     assert!(
