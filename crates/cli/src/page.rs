@@ -4,4 +4,4 @@
 pub(crate) const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/page.rs"));
 
 /// What to tell the user when [`FILES`] is empty.
-pub(crate) const MISSING: &str = "this binary was built without the page; in the repository, run `cargo xtask serve` or `cargo xtask build`";
+pub(crate) const MISSING: &str = "this binary was built without the page; in the repository, `cargo xtask build` makes one that has it";
