@@ -34,7 +34,7 @@ test("a student climbs the ladder, keeps their work, and is graded on it", async
   await expect(student.tasks).toContainText("The blank is still empty.");
   await student.replace("/*{*/", "6");
   await expect(student.tasks).toContainText("The exercise is solved.");
-  await student.button("Run").click();
+  await student.page.getByRole("button", { name: /^Run( needs a newer Dafny)?$/ }).click();
   await expect(student.output).toContainText(/Your change is 6|needs Dafny 4/);
   await student.button("Next exercise").click();
   await expect(student.editor).toContainText("method Larger");

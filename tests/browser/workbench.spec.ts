@@ -25,7 +25,8 @@ test("a repair is previewed in an editor with room, and keys accept and undo it"
   const height = async () => (await editor.boundingBox())?.height ?? 0;
   const line = (await app.editor.locator(".cm-line").first().boundingBox())?.height ?? 0;
   const before = await height();
-  expect(before / line).toBeGreaterThan(20);
+  const linesOfWarning = (await page.getByText("used as a last resort").isVisible()) ? 2 : 0;
+  expect(before / line).toBeGreaterThan(20 - linesOfWarning);
 
   await page.keyboard.press("Alt+Enter");
   await expect(app.proofs).toContainText("Everything is verified.");
