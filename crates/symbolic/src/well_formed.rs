@@ -192,9 +192,13 @@ fn own_guards(context: &Context<'_>, expr: &Expr) -> Vec<Expr> {
 }
 
 fn preconditions(context: &Context<'_>, call: &Call<'_>) -> Vec<Expr> {
-    let naturals = call.callable.parameters.iter().filter(|parameter| parameter.ty.is("nat"));
-    let arguments = naturals.filter_map(|parameter| call.bindings.get(&parameter.name));
-    let signs = arguments.map(|argument| Expr::binary(Op::Le, &int(0), argument));
+    let naturals = call
+        .callable
+        .parameters
+        .iter()
+        .zip(&call.arguments)
+        .filter(|(parameter, _)| parameter.ty.is("nat"));
+    let signs = naturals.map(|(_, argument)| Expr::binary(Op::Le, &int(0), argument));
     let required = clauses_of(&call.callable.clauses, ClauseKind::Requires)
         .map(|required| simplify(context, &call.instantiate(context, required)));
     signs.chain(required).collect()
