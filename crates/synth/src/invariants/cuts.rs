@@ -142,12 +142,12 @@ impl Loop<'_, '_> {
                 [(argument.clone(), 0)].into_iter().chain(variables).chain(cuts).collect::<Vec<_>>()
             };
             let options: Vec<_> = arguments.iter().map(options).collect();
-            for (arguments, extra) in combinations(&options, 40) {
-                self.splits(
-                    whole,
-                    &ExprKind::Call(callee.clone(), arguments).into(),
-                    cost + extra + 1,
-                );
+            let defaults = arguments.strip_prefix(written.as_slice()).unwrap_or_default();
+            for (moved, extra) in combinations(&options, 40) {
+                // With its defaults written out, a claim that Dafny has refused would be tried again.
+                let moved = moved.strip_suffix(defaults).unwrap_or(&moved);
+                let rest = ExprKind::Call(callee.clone(), moved.to_vec()).into();
+                self.splits(whole, &rest, cost + extra + 1);
             }
         }
         // A variable that starts as a copy of an input stands for what is left of it.

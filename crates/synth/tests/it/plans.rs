@@ -160,3 +160,18 @@ fn members_that_call_each_other_get_their_clauses_together() {
     let first: Vec<&str> = plans[0].iter().map(|(_, clause)| clause.hint.as_str()).collect();
     assert_eq!(first, ["decreases last - page, 1", "decreases last - page, 0"]);
 }
+
+#[test]
+fn a_refused_claim_does_not_come_back_with_its_defaults_written_out() {
+    let all = plan(
+        "function Takings(fares: seq<nat>, from: nat := 0): nat decreases |fares| - from {
+           if from >= |fares| then 0 else fares[from] + Takings(fares, from + 1)
+         }
+         method Target(fares: seq<nat>) returns (sum: nat) ensures sum == Takings(fares) {
+           sum := 0;
+           for at := 0 to |fares| { sum := sum + fares[at]; }
+         }",
+        &["sum == Takings(fares[..at])"],
+    );
+    assert!(all.iter().any(|claim| claim.contains("Takings(fares, at)")), "{all:#?}");
+}
