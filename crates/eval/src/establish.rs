@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use laurel_syntax::{Assign, BindingKind, Collection, Expr, ExprKind, Op};
+use laurel_syntax::{Assign, BindingKind, Collection, Expr, ExprKind, Op, Symbol};
 
 use crate::assignments::{Place, put};
 use crate::machine::Machine;
@@ -107,7 +107,7 @@ impl Machine<'_> {
     ) -> Outcome<()> {
         let (id, this) = self.callee(state, callee)?.ok_or(Stuck::Unknown)?;
         let callable = self.program[id].callable().ok_or(Stuck::Unknown)?;
-        let written = self.in_order(state, id, callee, written)?;
+        let written = self.in_order(state, Symbol::Decl(id), callee, written)?;
         let arguments = self.all(state, &written)?;
         let mut inner = self.enter(state, id, this, &arguments)?;
         let pairs = || callable.parameters.iter().zip(written.iter());

@@ -30,7 +30,9 @@ impl Machine<'_> {
 
     pub(crate) fn named_value(&mut self, state: &mut State, expr: &Expr) -> Outcome<Value> {
         match (self.path(state, expr), expr.kind()) {
-            (Some(Symbol::Constructor(id, index)), _) => self.construct(id, index, Vec::new()),
+            (Some(Symbol::Constructor(id, index)), _) => {
+                self.construct(state, (id, index), expr, &[])
+            }
             (Some(Symbol::Decl(id)), _) if self.program.receiver_of(id).is_none() => {
                 self.member_value(state, id, None)
             }
@@ -52,9 +54,20 @@ impl Machine<'_> {
         }
     }
 
-    fn construct(&self, id: DeclId, index: usize, fields: Vec<Value>) -> Outcome<Value> {
-        let is_complete = self.program[id].constructors()[index].fields.len() == fields.len();
-        if is_complete { Ok(Value::Data(id, index, fields.into())) } else { Err(Stuck::Unknown) }
+    fn construct(
+        &mut self,
+        state: &mut State,
+        (id, index): (DeclId, usize),
+        callee: &Expr,
+        written: &[Expr],
+    ) -> Outcome<Value> {
+        let written = self.in_order(state, Symbol::Constructor(id, index), callee, written)?;
+        let mut arguments = self.all(state, &written)?;
+        let fields = &self.program[id].constructors()[index].fields;
+        for (argument, field) in arguments.iter_mut().zip(fields) {
+            *argument = self.conform(state, argument.clone(), &field.ty, id)?;
+        }
+        Ok(Value::Data(id, index, arguments.into()))
     }
 
     fn member_value(&mut self, state: &State, id: DeclId, this: Option<Value>) -> Outcome<Value> {
@@ -161,12 +174,7 @@ impl Machine<'_> {
         written: &[Expr],
     ) -> Outcome<Value> {
         if let Some(Symbol::Constructor(id, index)) = self.path(state, callee) {
-            let mut arguments = self.all(state, written)?;
-            let fields = &self.program[id].constructors()[index].fields;
-            for (argument, field) in arguments.iter_mut().zip(fields) {
-                *argument = self.conform(state, argument.clone(), &field.ty, id)?;
-            }
-            return self.construct(id, index, arguments);
+            return self.construct(state, (id, index), callee, written);
         }
         if let ExprKind::Field(function, name) = callee.kind()
             && name == "requires"
@@ -183,7 +191,7 @@ impl Machine<'_> {
             let arguments = self.all(state, written)?;
             return self.apply(state, &function, arguments);
         };
-        let written = self.in_order(state, id, callee, written)?;
+        let written = self.in_order(state, Symbol::Decl(id), callee, written)?;
         let arguments = self.all(state, &written)?;
         if self.auditing().is_some() {
             self.check_recursion(state, span, &written, id, this, &arguments)?;
@@ -194,11 +202,11 @@ impl Machine<'_> {
     pub(crate) fn in_order<'e>(
         &self,
         state: &State,
-        id: DeclId,
+        called: Symbol,
         callee: &Expr,
         written: &'e [Expr],
     ) -> Outcome<Cow<'e, [Expr]>> {
-        in_order(&Context::new(self.program, state.owner), id, callee, written)
+        in_order(&Context::new(self.program, state.owner), called, callee, written)
             .ok_or(Stuck::Unknown)
     }
 

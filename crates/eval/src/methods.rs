@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use laurel_symbolic::make;
 use laurel_syntax::ast::{CallableKind, ClauseKind, clauses_of};
-use laurel_syntax::{DeclId, Expr, ExprKind, Op, Program, Type};
+use laurel_syntax::{DeclId, Expr, ExprKind, Op, Program, Symbol, Type};
 
 use crate::machine::Machine;
 use crate::state::{Cell, State, indices};
@@ -91,7 +91,7 @@ impl Machine<'_> {
         if !self.is_strict && (callable.kind == CallableKind::Lemma || callable.body.is_none()) {
             return if is_pure { Ok(unknown) } else { Err(Stuck::Unknown) };
         }
-        let written = self.in_order(state, id, call.children()[0], written)?;
+        let written = self.in_order(state, Symbol::Decl(id), call.children()[0], written)?;
         let arguments = self.all(state, &written)?;
         self.check_recursion(state, call.span, &written, id, this.clone(), &arguments)?;
         let entered = self.enter(state, id, this, &arguments);

@@ -1,7 +1,7 @@
 //! Why an expression is ill formed, or false, in the terms of its own text.
 
 use laurel_symbolic::make;
-use laurel_symbolic::unfold::{import, in_order};
+use laurel_symbolic::unfold::{import, in_order, receiver};
 use laurel_syntax::ast::{ClauseKind, clauses_of};
 use laurel_syntax::{
     Assign, BindingKind, Context, DeclId, Expr, ExprKind, Literal, Op, Pattern, Scope,
@@ -57,17 +57,16 @@ fn at_most(low: &Expr, high: &Expr) -> Expr {
 /// What the parameters and `this` of `callee` stand for at a call.
 pub(crate) fn bindings(context: &Context<'_>, callee: DeclId, call: &Expr) -> Substitution {
     let Some(&name) = call.children().first() else { return Substitution::new() };
-    let (receiver, written) = match (call.kind(), name.kind()) {
-        (ExprKind::Call(_, written), _) => (name.children().first().copied().cloned(), written),
-        (_, ExprKind::Builtin(_, written)) => (None, written),
+    let written = match (call.kind(), name.kind()) {
+        (ExprKind::Call(_, written), _) | (_, ExprKind::Builtin(_, written)) => written,
         _ => return Substitution::new(),
     };
-    let arguments = in_order(context, callee, name, written).unwrap_or_default();
+    let arguments = in_order(context, Symbol::Decl(callee), name, written).unwrap_or_default();
     let parameters = context.program[callee].callable().into_iter().flat_map(|it| &it.parameters);
     let mut bindings: Substitution =
         parameters.map(|it| it.name.clone()).zip(arguments.iter().cloned()).collect();
     if context.program.receiver_of(callee).is_some() {
-        bindings.insert("this".to_owned(), receiver.unwrap_or_else(|| Expr::name("this")));
+        bindings.insert("this".to_owned(), receiver(name));
     }
     bindings
 }
@@ -152,8 +151,10 @@ impl Machine<'_> {
         callee: &Expr,
         arguments: &[Expr],
     ) -> Vec<Expr> {
-        if let Some(Symbol::Constructor(id, index)) = self.path(state, callee) {
-            let fields = self.program[id].constructors()[index].fields.iter().zip(arguments);
+        if let Some(constructor @ Symbol::Constructor(id, index)) = self.path(state, callee) {
+            let arguments =
+                self.in_order(state, constructor, callee, arguments).unwrap_or_default();
+            let fields = self.program[id].constructors()[index].fields.iter().zip(&*arguments);
             return fields
                 .flat_map(|(field, it)| constraints(self.program, id, &field.ty, it))
                 .collect();
@@ -234,7 +235,7 @@ impl Machine<'_> {
     pub(crate) fn false_conjunct(&mut self, state: &mut State, call: &Expr) -> Option<Expr> {
         let ExprKind::Call(callee, arguments) = call.kind() else { return None };
         let (id, this) = self.callee(state, callee).ok()??;
-        let arguments = self.in_order(state, id, callee, arguments).ok()?;
+        let arguments = self.in_order(state, Symbol::Decl(id), callee, arguments).ok()?;
         let arguments = self.all(state, &arguments).ok()?;
         let mut inner = self.enter(state, id, this, &arguments).ok()?;
         let body = self.program[id].callable()?.value.as_ref()?;

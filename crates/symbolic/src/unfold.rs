@@ -30,7 +30,7 @@ impl<'p> Call<'p> {
         let id = reference.symbol.decl()?;
         let decl = &context.program[id];
         let callable = decl.callable()?;
-        let arguments = in_order(context, id, callee, arguments)?.into_owned();
+        let arguments = in_order(context, reference.symbol, callee, arguments)?.into_owned();
         let names = callable.parameters.iter().map(|parameter| parameter.name.clone());
         let mut bindings: Substitution = names.zip(arguments.iter().cloned()).collect();
         if let Some(receiver) = reference.receiver {
@@ -52,15 +52,24 @@ impl<'p> Call<'p> {
     }
 }
 
-/// An argument for each parameter of `id`, where `callee(written)` calls it: those that are given by
-/// name in their places, and default values for those that are left out.
+/// An argument for each parameter or field of `called`, where `callee(written)` calls it: those that
+/// are given by name in their places, and default values for those that are left out.
 pub fn in_order<'e>(
     context: &Context<'_>,
-    id: DeclId,
+    called: Symbol,
     callee: &Expr,
     written: &'e [Expr],
 ) -> Option<Cow<'e, [Expr]>> {
-    let Callable { parameters, defaults, .. } = context.program[id].callable()?;
+    let (id, parameters, defaults) = match called {
+        Symbol::Decl(id) => {
+            let callable = context.program[id].callable()?;
+            (id, &callable.parameters, &callable.defaults)
+        }
+        Symbol::Constructor(id, index) => {
+            let constructor = &context.program[id].constructors()[index];
+            (id, &constructor.fields, &constructor.defaults)
+        }
+    };
     let is_named = |argument: &Expr| matches!(argument.kind(), ExprKind::Named(..));
     if written.len() > parameters.len() {
         return None;
@@ -69,11 +78,7 @@ pub fn in_order<'e>(
     }
     let mut values = Substitution::new();
     if context.program.receiver_of(id).is_some() {
-        let receiver = match callee.kind() {
-            ExprKind::Field(receiver, _) => receiver.clone(),
-            _ => Expr::name("this"),
-        };
-        values.insert("this".to_owned(), receiver);
+        values.insert("this".to_owned(), receiver(callee));
     }
     for (parameter, argument) in parameters.iter().zip(written) {
         match argument.kind() {
@@ -91,6 +96,14 @@ pub fn in_order<'e>(
         arguments.push(values[name].clone());
     }
     Some(Cow::Owned(arguments))
+}
+
+/// What `this` stands for in an instance's member that is called as `callee`.
+pub fn receiver(callee: &Expr) -> Expr {
+    match callee.kind() {
+        ExprKind::Field(receiver, _) => receiver.clone(),
+        _ => Expr::name("this"),
+    }
 }
 
 /// Rewrites an expression of the declaration `from` for use in `context`. A name that cannot be
@@ -131,16 +144,18 @@ pub fn import(context: &Context<'_>, from: DeclId, expr: &Expr, bindings: &Subst
     bounded(expr.substitute(&all))
 }
 
-/// The constructor that an expression applies, with its arguments.
+/// The constructor that an expression applies, with its arguments [`in_order`].
 pub fn construction<'p, 'e>(
     context: &Context<'p>,
     expr: &'e Expr,
-) -> Option<(&'p Constructor, &'e [Expr])> {
-    let (name, arguments) = match expr.kind() {
+) -> Option<(&'p Constructor, Cow<'e, [Expr]>)> {
+    let (name, written) = match expr.kind() {
         ExprKind::Call(callee, arguments) => (callee, arguments.as_slice()),
         _ => (expr, [].as_slice()),
     };
-    let Symbol::Constructor(id, index) = context.reference(name)?.symbol else { return None };
+    let symbol = context.reference(name)?.symbol;
+    let Symbol::Constructor(id, index) = symbol else { return None };
+    let arguments = in_order(context, symbol, name, written).unwrap_or_default();
     Some((&context.program[id].constructors()[index], arguments))
 }
 
@@ -180,7 +195,7 @@ pub fn destructure(
         _ if name.is_empty() => {
             (0..parts.len()).map(|index| field(subject, index.to_string())).collect()
         }
-        (_, Some((constructor, arguments))) if constructor.name == name => arguments.to_vec(),
+        (_, Some((constructor, arguments))) if constructor.name == name => arguments.into_owned(),
         (_, Some(_)) => return None,
         _ => {
             conditions.push(field(subject, format!("{name}?")));

@@ -7,7 +7,7 @@ use crate::make::{as_int, field, implies, int, not};
 use crate::simplify::{length, simplify};
 use crate::size::{MAX_NODES, is_within};
 use crate::sum::{minus, plus, shifted};
-use crate::unfold::Call;
+use crate::unfold::{Call, in_order};
 
 /// Each new guard is compared with all those before it, so their number has a limit.
 const MAX_GUARDS: usize = 48;
@@ -61,11 +61,13 @@ pub fn is_well_typed(context: &Context<'_>, expr: &Expr) -> bool {
                 && at.iter().all(|key| fits(key, &ty(base).argument(0)))
         }
         ExprKind::Field(base, _) => ty(expr) != Type::Unknown || ty(base) == Type::Unknown,
-        ExprKind::Call(callee, arguments) => match ty(callee) {
+        ExprKind::Call(callee, written) => match ty(callee) {
             Type::Arrow(parameters, _) => {
-                // The others then have default values.
-                let may_be_fewer = || Call::of(context, expr).is_some();
-                (parameters.len() == arguments.len() || may_be_fewer())
+                let arguments = context
+                    .reference(callee)
+                    .and_then(|called| in_order(context, called.symbol, callee, written));
+                let arguments = arguments.as_deref().unwrap_or(written);
+                parameters.len() == arguments.len()
                     && arguments
                         .iter()
                         .zip(&parameters)

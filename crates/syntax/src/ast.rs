@@ -84,6 +84,8 @@ pub struct Constructor {
     pub name: String,
     /// A field without a name is named by its index.
     pub fields: Vec<Variable>,
+    /// The values of the fields that a call may leave out.
+    pub defaults: Substitution,
 }
 
 #[derive(Clone, Debug)]

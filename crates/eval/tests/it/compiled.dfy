@@ -91,6 +91,8 @@ class Dial {
   method Turn(from: int, times: int := 1, each: int := step) returns (to: int) { to := from + times * each; }
 }
 
+datatype Stall = Stall(row: int, seat: int := row + 1) | Standing(level: int := 9)
+
 method Defaults() {
   var digits := [5, 6, 7, 8];
   Show(Window(digits)); Show(Window(digits, 2)); Show(Window(to := 4, s := digits));
@@ -98,6 +100,7 @@ method Defaults() {
   var once := dial.Turn(100);
   var thrice := dial.Turn(times := 3, from := once);
   Show(once); Show(thrice);
+  Show(Stall(3).seat); Show(Stall(seat := 1, row := 2).row); Show(Standing().level);
 }
 
 method Main() { Numbers(); Collections(); Data(); Heap(); Defaults(); }

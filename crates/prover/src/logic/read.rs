@@ -68,9 +68,7 @@ impl<'t, 'p> Reader<'t, 'p> {
             },
             ExprKind::Literal(Literal::Str(text)) if text == "\"\"" => Term::new(Head::Display, []),
             ExprKind::Name(_) | ExprKind::Field(..) => self.path(expr)?,
-            ExprKind::Call(callee, arguments) => {
-                self.call(callee, self.arguments(callee, arguments)?)?
-            }
+            ExprKind::Call(callee, written) => self.call(callee, written)?,
             ExprKind::Not(inner) => self.read(inner)?.denied(),
             ExprKind::Proof(_, value) => self.read(value)?,
             ExprKind::Chain(..) => Term::all(self.all(&expr.conjuncts())?),
@@ -182,11 +180,7 @@ impl<'t, 'p> Reader<'t, 'p> {
             return Some(value.clone());
         }
         match (self.symbol(expr), expr.kind()) {
-            (Some(Symbol::Constructor(datatype, index)), _) => {
-                Some(Term::new(Head::Constructor(datatype, index), [])).filter(|_| {
-                    self.theory.program[datatype].constructors()[index].fields.is_empty()
-                })
-            }
+            (Some(Symbol::Constructor(..)), _) => self.call(expr, &[]),
             (Some(Symbol::Decl(id)), _) if self.theory.program.receiver_of(id).is_none() => {
                 self.closed(expr)
             }
@@ -221,48 +215,41 @@ impl<'t, 'p> Reader<'t, 'p> {
         }
     }
 
-    fn arguments(&self, callee: &Expr, written: &[Expr]) -> Option<Vec<Term>> {
-        match self.symbol(callee) {
-            Some(Symbol::Decl(id)) if self.theory.is_function(id) => {
-                let context = Context::new(self.theory.program, self.owner);
-                self.all(in_order(&context, id, callee, written)?.iter())
-            }
-            _ => self.all(written),
-        }
-    }
-
-    fn call(&self, callee: &Expr, arguments: Vec<Term>) -> Option<Term> {
+    fn call(&self, callee: &Expr, written: &[Expr]) -> Option<Term> {
         let (theory, program) = (self.theory, self.theory.program);
-        let with = |receiver: Term| [vec![receiver], arguments.clone()].concat();
-        let known = match (self.symbol(callee), callee.kind()) {
-            (Some(Symbol::Constructor(datatype, index)), _) => {
-                Some((Head::Constructor(datatype, index), arguments.clone()))
-            }
-            (Some(Symbol::Decl(id)), _) if theory.is_function(id) => {
+        let (called, receiver) = match (self.symbol(callee), callee.kind()) {
+            (Some(constructor @ Symbol::Constructor(..)), _) => (Some(constructor), None),
+            (Some(function @ Symbol::Decl(id)), _) if theory.is_function(id) => {
                 match program.receiver_of(id) {
-                    Some(_) => Some((Head::Call(id), with(self.local("this")?.clone()))),
-                    None => Some((Head::Call(id), arguments.clone())),
+                    Some(_) => (Some(function), Some(self.local("this")?.clone())),
+                    None => (Some(function), None),
                 }
             }
             (None, ExprKind::Field(base, name)) => {
                 let receiver = self.read(base)?;
-                let owner = match self.base_type(&receiver) {
-                    Type::Named(ty, _) => program.lookup_type(theory.member, &ty),
-                    _ => None,
-                };
-                let function = owner.and_then(|owner| program.member(owner, name)?.decl());
-                function
-                    .filter(|&id| theory.is_function(id))
-                    .map(|id| (Head::Call(id), with(receiver)))
+                (self.function_of(&receiver, name).map(Symbol::Decl), Some(receiver))
             }
-            _ => None,
+            _ => (None, None),
         };
-        match known {
-            // The default values of a constructor, and of a function that is called on a value, are not read.
-            Some((head, all)) => (theory.signature(head)?.parameters.len() == all.len())
-                .then(|| Term::new(head, all)),
-            None => Some(Term::new(Head::Apply, with(self.read(callee)?))),
-        }
+        let Some(called) = called else {
+            let parts = self.all([callee].into_iter().chain(written))?;
+            return Some(Term::new(Head::Apply, parts));
+        };
+        let head = match called {
+            Symbol::Constructor(datatype, index) => Head::Constructor(datatype, index),
+            Symbol::Decl(id) => Head::Call(id),
+        };
+        let arguments = in_order(&Context::new(program, self.owner), called, callee, written)?;
+        let all: Vec<Term> = receiver.into_iter().chain(self.all(arguments.iter())?).collect();
+        // A static function that is called on a value has no parameter for it.
+        (theory.signature(head)?.parameters.len() == all.len()).then(|| Term::new(head, all))
+    }
+
+    fn function_of(&self, receiver: &Term, name: &str) -> Option<DeclId> {
+        let program = self.theory.program;
+        let Type::Named(ty, _) = self.base_type(receiver) else { return None };
+        let owner = program.lookup_type(self.theory.member, &ty)?;
+        program.member(owner, name)?.decl().filter(|&id| self.theory.is_function(id))
     }
 
     /// `base.(field := value)`, for a datatype with one constructor.
@@ -362,7 +349,12 @@ impl Theory<'_> {
                 reader.locals.extend(names.zip(arguments.iter().cloned()));
                 reader.read(lambda.terms.first()?)
             }
-            _ => reader.call(&template, arguments.to_vec()).filter(Term::is_call),
+            _ => {
+                let holes = (function.arguments().len()..).map(Self::hole).take(arguments.len());
+                reader.locals.extend(holes.clone().zip(arguments.iter().cloned()));
+                let written: Vec<Expr> = holes.map(Expr::name).collect();
+                reader.call(&template, &written).filter(Term::is_call)
+            }
         }
     }
 }

@@ -176,8 +176,9 @@ impl Parser<'_> {
                 } else {
                     self.name()
                 };
-                let fields = if self.at("(") { self.parameters() } else { Vec::new() };
-                constructors.push(Constructor { name, fields });
+                let (fields, defaults) =
+                    if self.at("(") { self.parameters_with_defaults() } else { Default::default() };
+                constructors.push(Constructor { name, fields, defaults });
             }
         }
         ItemKind::Datatype(constructors)

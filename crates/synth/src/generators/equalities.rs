@@ -2,6 +2,7 @@
 //! contents are not interchangeable until something compares them.
 
 use laurel_symbolic::make::{add, equal};
+use laurel_symbolic::unfold::Call;
 use laurel_syntax::{Expr, ExprKind, Op};
 
 use super::idea::{Idea, Material, Role};
@@ -10,13 +11,17 @@ use crate::terms::Term;
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let terms = material.terms;
     let is_collection = |expr: &Expr| terms.context.type_of(expr).collection().is_some();
+    let operands = |application: &Expr| match Call::of(&terms.context, application) {
+        Some(call) => [vec![call.callee], call.arguments].concat(),
+        None => application.children().into_iter().cloned().collect(),
+    };
     let applications = terms.iter().filter(|term| {
         matches!(term.expr.kind(), ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Size(_))
     });
     for (a, b) in
         pairs(applications.clone().take(80)).filter(|(a, b)| same_function(&a.expr, &b.expr))
     {
-        for (left, right) in a.expr.children().into_iter().zip(b.expr.children()) {
+        for (left, right) in operands(&a.expr).iter().zip(&operands(&b.expr)) {
             if left != right && is_collection(left) {
                 let explanation = "The same function is applied to both, so Dafny needs to know that they are equal.";
                 let is_size = matches!(a.expr.kind(), ExprKind::Size(_));

@@ -98,11 +98,14 @@ impl<'p> Terms<'p> {
     /// Whether an expression can be written at this place.
     pub(crate) fn is_closed(&self, expr: &Expr) -> bool {
         let program = self.context.program;
+        // `name := value` means something only in a list of arguments.
+        let is_named = |part: &Expr| matches!(part.kind(), ExprKind::Named(..));
         let is_written = |part: &Expr| match part.kind() {
             ExprKind::Other(_) => false,
             ExprKind::Builtin(name, _) => !name.starts_with("new"),
             ExprKind::Call(..) => !self.is_method_call(part),
-            _ => true,
+            ExprKind::With(..) | ExprKind::Tuple(_) => true,
+            _ => !part.children().into_iter().any(is_named),
         };
         let resolves = |name: &str| {
             self.context.variable(name).is_some()
@@ -110,7 +113,8 @@ impl<'p> Terms<'p> {
                 || self.context.type_of(&Expr::name(name)) != Type::Unknown
         };
         let has_value = |name: &str| !self.unassigned.contains(name);
-        expr.descendants().all(is_written)
+        !is_named(expr)
+            && expr.descendants().all(is_written)
             && expr.free_names().into_iter().all(|name| resolves(name) && has_value(name))
     }
 

@@ -102,6 +102,17 @@ fn a_call_that_leaves_out_a_default_argument_is_a_term_and_is_unfolded() {
 }
 
 #[test]
+fn a_named_argument_stands_for_its_value() {
+    let text = "function Padded(s: seq<int>, width: nat): seq<int> { s + seq(width, _ => 0) }
+         function Weight(s: seq<int>): int
+         lemma Target(t: seq<int>) ensures Weight(Padded(width := 0, s := t)) == Weight(t) { /*here*/ }";
+    proposes(text, "equalities: assert Padded(width := 0, s := t) == t;");
+    for hint in suggestions(text) {
+        assert!(!hint.replace("Padded(width := 0, s := t)", "").contains(":="), "{hint}");
+    }
+}
+
+#[test]
 fn a_set_that_a_call_needs_not_to_be_empty_is_shown_a_member() {
     let all = suggestions(
         "predicate Fits(size: int) { size % 4 == 0 }

@@ -112,6 +112,23 @@ async fn each_strategy_gives_a_proof_that_verifies_as_in_the_snapshot_needs_dafn
 }
 
 #[tokio::test]
+async fn the_prover_reads_named_and_default_arguments_needs_dafny_4() {
+    let text = "datatype Stack = Empty | Push(top: int, rest: Stack := Empty) {
+  function Size(): nat { if Empty? then 0 else 1 + rest.Size() }
+  function Onto(other: Stack := Empty): Stack {
+    if Empty? then other else rest.Onto(Push(rest := other, top := top))
+  }
+}
+lemma Target(stack: Stack)
+  ensures stack.Onto().Size() == stack.Size()
+{
+}";
+    let run = Dafny::best().synthesise(text, "Target").await;
+    assert_eq!(run.patch().0.leans_on, []);
+    assert!(run.outline().goals.iter().any(|goal| goal.kind == GoalKind::Lemma));
+}
+
+#[tokio::test]
 async fn a_proof_is_laid_out_as_its_file_is_needs_dafny_4() {
     let dafny = Dafny::best();
     let plain = format!("{REVERSE}{TWICE}");
