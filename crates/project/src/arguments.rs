@@ -12,6 +12,7 @@ use crate::libraries::{Flags, Libraries};
 use crate::paths::{self, has_extension};
 use crate::project::{Project, Unsaved};
 use crate::source;
+use crate::stamps::Stamps;
 
 /// Reads files, folders and project files, for a Dafny that will be given `dafny_flags`. A file
 /// that cannot be read is an error only of the programs that need it.
@@ -28,8 +29,10 @@ pub fn load_self_contained(arguments: &[PathBuf]) -> Result<Vec<Project>> {
 /// The project of one file that is open in an editor, and that need not be on disk yet.
 pub fn load_unsaved(file: &Path, dafny_flags: &[String], unsaved: &Unsaved) -> Result<Project> {
     let (flags, library_sources) = (&Flags::parse(dafny_flags)?, LibrarySources::LeftOnDisk);
-    let reading = Reading { flags, built: &[], library_sources, unsaved };
-    reading.project(config::nearest(file), vec![file.to_owned()])
+    let mut searched = Stamps::default();
+    let config = config::nearest(file, &mut searched);
+    let reading = Reading { flags, built: &[], library_sources, unsaved, searched };
+    reading.project(config, vec![file.to_owned()])
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,12 +56,13 @@ fn load_projects(
     let mut groups = BTreeMap::<Option<PathBuf>, Vec<PathBuf>>::new();
     let mut built = Vec::new();
     let mut seen = HashSet::new();
+    let mut searched = Stamps::default();
     for argument in arguments {
         if has_extension(argument, "doo") {
             built.push(paths::absolute(argument)?);
             continue;
         }
-        for Target { path, config } in targets(argument, &flagged)? {
+        for Target { path, config } in targets(argument, &flagged, &mut searched)? {
             if seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
                 groups.entry(config).or_default().push(path);
             }
@@ -66,7 +70,8 @@ fn load_projects(
     }
     ensure!(!groups.is_empty(), "a .doo file is a library; name a .dfy file that uses it too");
 
-    let reading = Reading { flags, built: &built, library_sources, unsaved: &Unsaved::new() };
+    let unsaved = &Unsaved::new();
+    let reading = Reading { flags, built: &built, library_sources, unsaved, searched };
     groups.into_iter().map(|(config, targets)| reading.project(config, targets)).collect()
 }
 
@@ -77,11 +82,13 @@ struct Reading<'a> {
     built: &'a [PathBuf],
     library_sources: LibrarySources,
     unsaved: &'a Unsaved,
+    /// The places where a project file was looked for.
+    searched: Stamps,
 }
 
 impl Reading<'_> {
     fn project(&self, config_path: Option<PathBuf>, targets: Vec<PathBuf>) -> Result<Project> {
-        let Self { flags, built, library_sources, unsaved } = *self;
+        let Self { flags, built, library_sources, unsaved, .. } = *self;
         let config = config_path.as_deref().map(Config::read).transpose()?.unwrap_or_default();
         let mut listed = config.files("dfy")?;
         let mut named = built.to_vec();
@@ -110,26 +117,23 @@ impl Reading<'_> {
             project.setup_stamps.note(library);
         }
         project.stamps.absorb(&project.setup_stamps);
-        // A project file that appears in one of these places changes the project too.
-        for place in project.targets.iter().flat_map(|target| config::places_for(target)) {
-            project.stamps.note(&place);
-        }
+        project.stamps.absorb(&self.searched);
         Ok(project)
     }
 }
 
 /// The Dafny files that one argument stands for.
-fn targets(argument: &Path, libraries: &Libraries) -> Result<Vec<Target>> {
+fn targets(argument: &Path, libraries: &Libraries, searched: &mut Stamps) -> Result<Vec<Target>> {
     let name = argument.display();
     let kind = argument.metadata().with_context(|| format!("cannot read {name}"))?;
     let path = paths::absolute(argument)?;
     let mut found = if kind.is_dir() {
-        in_folder(&path, libraries)?
+        in_folder(&path, libraries, searched)?
     } else if has_extension(&path, "toml") {
         let files = Config::read(&path)?.files("dfy")?;
         files.into_iter().map(|file| Target { path: file, config: Some(path.clone()) }).collect()
     } else if has_extension(&path, "dfy") {
-        return Ok(vec![Target { config: config::nearest(&path), path }]);
+        return Ok(vec![Target { config: config::nearest(&path, searched), path }]);
     } else {
         bail!("{name} is not a .dfy file, a folder or a dfyconfig.toml");
     };
@@ -142,11 +146,11 @@ fn targets(argument: &Path, libraries: &Libraries) -> Result<Vec<Target>> {
 
 /// The Dafny files under a folder that their project lists or, with no project, that are in none
 /// of the `libraries`.
-fn in_folder(folder: &Path, libraries: &Libraries) -> Result<Vec<Target>> {
+fn in_folder(folder: &Path, libraries: &Libraries, searched: &mut Stamps) -> Result<Vec<Target>> {
     let mut listed = HashMap::<PathBuf, BTreeSet<PathBuf>>::new();
     let mut found = Vec::new();
     for path in paths::files_under(folder, "dfy")? {
-        let config = config::nearest(&path);
+        let config = config::nearest(&path, searched);
         let is_wanted = match &config {
             Some(config) => {
                 if !listed.contains_key(config) {

@@ -42,13 +42,11 @@ pub(crate) struct Config {
     pub(crate) stamps: Stamps,
 }
 
-pub(crate) fn nearest(file: &Path) -> Option<PathBuf> {
-    places_for(file).find(|config| config.is_file())
-}
-
-/// Where a file's project file may be, nearest first.
-pub(crate) fn places_for(file: &Path) -> impl Iterator<Item = PathBuf> {
-    file.ancestors().skip(1).map(|folder| folder.join(NAME))
+/// The project file of `file`. Each place is noted in `searched` before it is looked at, since a
+/// project file that appears there at any later time changes the project.
+pub(crate) fn nearest(file: &Path, searched: &mut Stamps) -> Option<PathBuf> {
+    let places = file.ancestors().skip(1).map(|folder| folder.join(NAME));
+    places.inspect(|place| searched.note(place)).find(|place| place.is_file())
 }
 
 impl Config {

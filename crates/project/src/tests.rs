@@ -172,3 +172,17 @@ fn a_file_gives_the_same_text_however_it_was_saved() {
     let project = Project::of_file(&folder.path().join("a.dfy")).unwrap();
     assert_eq!((&*project.files[0].text, project.with_mark(0).text), (text, marked));
 }
+
+#[test]
+fn a_project_file_that_appears_after_it_was_looked_for_is_noticed() {
+    let folder = folder(&[("inner/a.dfy", "const a := 1")]);
+    let file = folder.path().join("inner/a.dfy");
+    let mut searched = Stamps::default();
+    assert_eq!(config::nearest(&file, &mut searched), None);
+    let in_editor = load_unsaved(&file, &[], &Unsaved::new()).unwrap();
+    let watched = load(&[folder.path().join("inner")], &[]).unwrap().remove(0);
+    let all = [searched, in_editor.stamps, watched.stamps];
+    assert!(!all.iter().any(Stamps::are_outdated));
+    fs::write(folder.path().join("dfyconfig.toml"), "").unwrap();
+    assert!(all.iter().all(Stamps::are_outdated));
+}
