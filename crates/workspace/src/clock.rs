@@ -13,15 +13,19 @@ pub trait Clock {
 }
 
 /// Gives up on `work` at `end`, if there is one. Work is not started once that has passed.
-pub async fn until<T>(
+pub fn until<T>(
     clock: &impl Clock,
     end: Option<Duration>,
     work: impl Future<Output = T>,
-) -> Option<T> {
-    match end {
-        None => Some(work.await),
-        Some(end) if end <= clock.now() => None,
-        Some(end) => unless(work, clock.sleep_until(end)).await,
+) -> impl Future<Output = Option<T>> {
+    // An `async fn` would keep room for `work` at each move, so every nested limit would triple it.
+    let work = Box::pin(work);
+    async move {
+        match end {
+            None => Some(work.await),
+            Some(end) if end <= clock.now() => None,
+            Some(end) => unless(work, clock.sleep_until(end)).await,
+        }
     }
 }
 

@@ -117,7 +117,9 @@ async fn run<V: Verifier, M: Model>(
         Err(Stop::Failed(error)) => return Err(error),
     };
     let confirmer = Confirmer::new(&session, &report, first);
-    match repair_or_explain(&confirmer, tools, &report).await {
+    // The search's state is tens of kilobytes. Unboxed, it would be part of every caller's future,
+    // and an unoptimised build copies those on the stack until that overflows.
+    match Box::pin(repair_or_explain(&confirmer, tools, &report)).await {
         Ok(Some(outcome)) => Ok(outcome),
         Ok(None) | Err(Stop::OutOfChecks) => {
             Ok(confirmer.into_best_patch().map_or(Outcome::NoHint, Outcome::Repaired))
