@@ -266,7 +266,9 @@ mod needs_dafny_4 {
         assert_eq!(profiles.count(), expected, "one for the server, and one for a cold run");
         check(user.run(&["doctor"]), 0, &["/bin/z3", "proves a true lemma"]);
 
-        fs::write(z3, broken).unwrap();
+        // The Z3 that `doctor` killed may not be gone yet, and until then its file cannot be written.
+        fs::remove_file(z3).unwrap();
+        user.write("bin/z3", broken);
         check(setup(), 2, &["cannot get Z3 4.12.1"]);
     }
 
