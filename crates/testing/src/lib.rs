@@ -5,6 +5,7 @@
 //! for tests of what a search asks, and in which order. [`warm_launcher`] shares real servers
 //! among the `laurel` processes that tests start. [`Editor`] is a client for `laurel lsp`.
 
+mod counted;
 mod editor;
 mod lending;
 mod replay;
@@ -15,6 +16,7 @@ use std::path::Path;
 
 use laurel_proxy::install::{Installation, locate};
 
+pub use crate::counted::Counted;
 pub use crate::editor::Editor;
 pub use crate::lending::warm_launcher;
 pub use crate::replay::Replay;

@@ -3,9 +3,9 @@
 use laurel_core::verify::{Budget, Options, Priority, Query, Scope, Verdict, Verifier};
 use laurel_course::{Course, grade};
 use laurel_syntax::SourceFile;
-use laurel_testing::SharedDafny;
+use laurel_testing::{Counted, SharedDafny};
 
-use super::{Counted, Sheet, filled};
+use super::{Sheet, filled};
 
 const LEAST: &str = "/*2*/
 method Least(a: int, b: int) returns (low: int) /*1*/ { low := if a < b then a else b; }";
@@ -24,10 +24,10 @@ async fn sheet() -> Sheet {
 async fn needs_dafny_4_a_contract_must_ask_no_more_and_promise_no_less() {
     let sheet = sheet().await;
     assert_eq!(sheet.tasks(), ["Least"]);
-    let (dafny, inline) = (Counted::new(), filled(LEAST, &[&format!("ensures {IS_LEAST}")]));
+    let (dafny, inline) = (Counted::best(), filled(LEAST, &[&format!("ensures {IS_LEAST}")]));
     let grade = grade(&dafny, &sheet.0, &inline).await.unwrap();
     assert!(grade.passes() && grade.marks[0].reviews.is_empty());
-    assert_eq!(dafny.checks.get(), 3, "the verdicts, vacuity and the comparison");
+    assert_eq!(dafny.checks(), 3, "the verdicts, vacuity and the comparison");
 
     for (claim, definition, expected, words) in [
         ("ensures IsLeast(b, a, low)", "low == if a <= b then a else b", "+", ""),

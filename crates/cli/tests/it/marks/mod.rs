@@ -5,21 +5,12 @@ mod definitions;
 mod proofs;
 mod tasks;
 
-use std::cell::Cell;
-
-use laurel_core::verify::{MemberVerdict, Query, Report, Verifier, VerifierError};
 use laurel_course::{Exercise, Grade, Status, grade};
 use laurel_syntax::SourceFile;
 use laurel_testing::SharedDafny;
 
 /// An exercise with the tasks that the grader finds in it.
 struct Sheet(Exercise);
-
-/// The shared Dafny, with a count of its checks.
-struct Counted {
-    dafny: SharedDafny,
-    checks: Cell<usize>,
-}
 
 impl Sheet {
     async fn new(starter: &str, solution: Option<&str>) -> Self {
@@ -65,21 +56,4 @@ fn filled(text: &str, parts: &[&str]) -> String {
     let fill =
         |text: String, (number, part): (usize, &&str)| text.replace(&format!("/*{number}*/"), part);
     (1..).zip(parts).fold(text.to_owned(), fill)
-}
-
-impl Counted {
-    fn new() -> Self {
-        Self { dafny: SharedDafny::best(), checks: Cell::new(0) }
-    }
-}
-
-impl Verifier for Counted {
-    async fn check(
-        &self,
-        query: &Query,
-        on_verdict: &mut dyn FnMut(&MemberVerdict),
-    ) -> Result<Report, VerifierError> {
-        self.checks.set(self.checks.get() + 1);
-        self.dafny.check(query, on_verdict).await
-    }
 }

@@ -1,8 +1,9 @@
 //! Proofs that Dafny accepts and a teacher would not.
 
 use laurel_course::grade;
+use laurel_testing::Counted;
 
-use super::{Counted, Sheet, filled};
+use super::{Sheet, filled};
 
 #[tokio::test]
 async fn needs_dafny_4_nothing_proves_the_impossible() {
@@ -80,9 +81,9 @@ async fn needs_dafny_4_a_contradiction_is_honest_where_it_is_meant() {
     sheet.marks(&filled(starter, &["{ Absurd(); }", by_contradiction]), "++", "").await;
     sheet.marks(&filled(starter, &["{ Absurd(); }", "{ Absurd(); }"]), "+-", "vacuous").await;
 
-    let dafny = Counted::new();
+    let dafny = Counted::best();
     assert!(grade(&dafny, &sheet.0, &solution).await.unwrap().passes());
-    assert_eq!(dafny.checks.get(), 2, "what the solution's proof is has been worked out already");
+    assert_eq!(dafny.checks(), 2, "what the solution's proof is has been worked out already");
 }
 
 #[tokio::test]

@@ -2,9 +2,9 @@
 
 use laurel_core::verify::{MemberVerdict, Query, Report, Scope, Verifier, VerifierError};
 use laurel_course::{Grading, grade};
-use laurel_testing::SharedDafny;
+use laurel_testing::{Counted, SharedDafny};
 
-use super::{Counted, Sheet, filled, reasons, statuses};
+use super::{Sheet, filled, reasons, statuses};
 
 const LEGS: &str = "
 function Hens(n: nat): int /*1*/ { if n == 0 then 0 else Hens(n - 1) + 2 }
@@ -23,9 +23,9 @@ async fn needs_dafny_4_a_task_is_what_fails_and_any_route_earns_it() {
     assert_eq!(sheet.tasks(), ["CountHens", "CountCows"]);
 
     let (dafny, other_route) =
-        (Counted::new(), filled(LEGS, &["", cows, "Legs(n);", "", "", &lemma(hens)]));
+        (Counted::best(), filled(LEGS, &["", cows, "Legs(n);", "", "", &lemma(hens)]));
     assert!(grade(&dafny, &sheet.0, &other_route).await.unwrap().passes());
-    assert_eq!(dafny.checks.get(), 2, "the verdicts, and whether any is vacuous");
+    assert_eq!(dafny.checks(), 2, "the verdicts, and whether any is vacuous");
 
     let unproved = filled(LEGS, &[hens, "ensures Cows(n) == 4 * n && n < 9"]);
     sheet.marks(&unproved, "+-", "postcondition").await;

@@ -6,11 +6,10 @@ use laurel_core::event::CauseKind;
 use laurel_core::propose::{Proposer, Site, Suggestion};
 use laurel_core::repair::{Outcome, Settings};
 use laurel_core::suspicion::{Breach, Detours, Inputs, Inquiry, Move, Survey, Suspicion};
-use laurel_core::verify::{MemberVerdict, Query, Report, Verifier, VerifierError};
 use laurel_syntax::ast::{ClauseKind, clauses_of};
 use laurel_syntax::{Context, parse_expression};
 use laurel_synth::Synthesiser;
-use laurel_testing::SharedDafny;
+use laurel_testing::Counted;
 
 use super::Dafny;
 
@@ -171,24 +170,12 @@ async fn a_run_that_dafny_does_not_follow_gets_hints_needs_dafny_4() {
 
 /// Offers hints that would do but cannot be proved, and notes when it is asked about loops, which
 /// is among the causes that a repair would overrule.
-struct Witness {
-    dafny: SharedDafny,
-    checks: Cell<usize>,
+struct Witness<'a> {
+    dafny: &'a Counted,
     checks_before_causes: Cell<Option<usize>>,
 }
 
-impl Verifier for Witness {
-    async fn check(
-        &self,
-        query: &Query,
-        progress: &mut dyn FnMut(&MemberVerdict),
-    ) -> Result<Report, VerifierError> {
-        self.checks.set(self.checks.get() + 1);
-        self.dafny.check(query, progress).await
-    }
-}
-
-impl Proposer for Witness {
+impl Proposer for Witness<'_> {
     fn suggest<'a>(&'a self, _: Site<'a>) -> Box<dyn Iterator<Item = Suggestion> + 'a> {
         let hint = |bound| Suggestion::new(format!("assert Weight(n) > {bound};"), "listed", "");
         Box::new((1..500).map(hint))
@@ -196,7 +183,7 @@ impl Proposer for Witness {
 
     fn suspect(&self, _: &Context<'_>, inquiry: &Inquiry) -> Survey {
         if inquiry.detours == Detours::AtLoops {
-            self.checks_before_causes.set(Some(self.checks.get()));
+            self.checks_before_causes.set(Some(self.dafny.checks()));
         }
         Survey::default()
     }
@@ -208,14 +195,11 @@ async fn other_causes_interrupt_a_long_search_only_in_a_small_program_needs_dafn
     let filler: String = (0..2100).map(|at| format!("const Unused{at} := {at}\n")).collect();
     let max_checks = 20;
     for (text, interrupts) in [(small.to_owned(), true), (filler + small, false)] {
-        let dafny = Dafny(Witness {
-            dafny: SharedDafny::best(),
-            checks: Cell::default(),
-            checks_before_causes: Cell::default(),
-        });
+        let dafny = Dafny(Counted::best());
+        let witness = Witness { dafny: &dafny.0, checks_before_causes: Cell::default() };
         let settings = Settings { max_checks, ..Settings::default() };
-        dafny.run(&text, "Target", None, &dafny.0, settings).await;
-        let checks = dafny.0.checks_before_causes.get().unwrap();
+        dafny.run(&text, "Target", None, &witness, settings).await;
+        let checks = witness.checks_before_causes.get().unwrap();
         assert_eq!(checks < max_checks, interrupts, "causes were looked for after {checks} checks");
     }
 }
