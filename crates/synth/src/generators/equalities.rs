@@ -6,7 +6,6 @@ use laurel_symbolic::unfold::Call;
 use laurel_syntax::{Expr, ExprKind, Op};
 
 use super::idea::{Idea, Material, Role};
-use crate::terms::Term;
 
 pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let terms = material.terms;
@@ -18,10 +17,12 @@ pub(super) fn generate(material: &mut Material<'_, '_>, ideas: &mut Vec<Idea>) {
     let applications = terms.iter().filter(|term| {
         matches!(term.expr.kind(), ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Size(_))
     });
-    for (a, b) in
-        pairs(applications.clone().take(80)).filter(|(a, b)| same_function(&a.expr, &b.expr))
+    let applied: Vec<_> =
+        applications.clone().take(80).map(|term| (term, operands(&term.expr))).collect();
+    for ((a, lefts), (b, rights)) in
+        pairs(applied.iter()).filter(|((a, _), (b, _))| same_function(&a.expr, &b.expr))
     {
-        for (left, right) in operands(&a.expr).iter().zip(&operands(&b.expr)) {
+        for (left, right) in lefts.iter().zip(rights) {
             if left != right && is_collection(left) {
                 let explanation = "The same function is applied to both, so Dafny needs to know that they are equal.";
                 let is_size = matches!(a.expr.kind(), ExprKind::Size(_));
@@ -102,9 +103,7 @@ fn same_function(a: &Expr, b: &Expr) -> bool {
     }
 }
 
-fn pairs<'a>(
-    terms: impl Iterator<Item = &'a Term> + Clone,
-) -> impl Iterator<Item = (&'a Term, &'a Term)> {
+fn pairs<T: Copy>(terms: impl Iterator<Item = T> + Clone) -> impl Iterator<Item = (T, T)> {
     terms
         .clone()
         .enumerate()
